@@ -1,0 +1,99 @@
+#include "common/files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <system_error>
+
+#include "common/crypto.hpp"
+
+namespace brood {
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+std::string last_system_error() { return std::generic_category().message(errno); }
+
+Descriptor open_to_read(const fs::path& path) {
+  return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+std::string read_piece(const Descriptor& file) {
+  std::string piece(1 << 18, '\0');
+  const auto size = read(file.get(), piece.data(), piece.size());
+  if (size < 0) throw Error("cannot read a file: {}", last_system_error());
+  piece.resize(size);
+  return piece;
+}
+
+std::string read_file(const fs::path& path) {
+  const Descriptor file = open_to_read(path);
+  std::error_code unknown;
+  const auto expected = fs::file_size(path, unknown);
+  std::string bytes(unknown ? 4096 : expected + 1, '\0');
+  for (std::size_t filled = 0; file;) {
+    if (filled == bytes.size()) bytes.resize(2 * filled);
+    const auto size = read(file.get(), &bytes[filled], bytes.size() - filled);
+    if (size < 0) break;
+    filled += size;
+    if (size == 0) {
+      bytes.resize(filled);
+      return bytes;
+    }
+  }
+  throw Error("cannot read {}: {}", path.string(), last_system_error());
+}
+
+NewFile::NewFile(fs::path path)
+    : path_(std::move(path)),
+      partial_(fs::absolute(path_).parent_path() / (std::string(prefix) + random_hex(8))),
+      file_(open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
+  if (!file_) fail();
+}
+
+NewFile::~NewFile() { unlink(partial_.c_str()); }
+
+void NewFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto size = ::write(file_.get(), bytes.data(), bytes.size());
+    if (size < 0) fail();
+    bytes.remove_prefix(size);
+  }
+}
+
+void NewFile::commit() {
+  if (fdatasync(file_.get()) != 0 || rename(partial_.c_str(), path_.c_str()) != 0) fail();
+  if (fsync(open_to_read(partial_.parent_path()).get()) != 0) fail();
+}
+
+void NewFile::fail() const {
+  throw DiskError("cannot write {}: {}", path_.string(), last_system_error());
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  NewFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+Descriptor try_lock(const fs::path& path) {
+  Descriptor file = open_to_read(path);
+  return file && flock(file.get(), LOCK_EX | LOCK_NB) == 0 ? std::move(file) : Descriptor();
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = (fs::temp_directory_path() / "brood-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) {
+    throw Error("cannot make a folder like {}: {}", name, last_system_error());
+  }
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+}  // namespace brood

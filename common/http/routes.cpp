@@ -1,0 +1,48 @@
+#include "common/http/routes.hpp"
+
+namespace brood::http {
+namespace {
+
+/// What stands for the pattern's `{name}`, if the path fits.
+std::optional<std::string_view> match(std::string_view pattern, std::string_view path) {
+  const auto open = pattern.find('{');
+  if (open == std::string_view::npos) {
+    return pattern == path ? std::optional<std::string_view>("") : std::nullopt;
+  }
+  const std::string_view tail = pattern.substr(pattern.find('}') + 1);
+  if (path.size() <= open + tail.size() || !path.starts_with(pattern.substr(0, open)) ||
+      !path.ends_with(tail)) {
+    return std::nullopt;
+  }
+  const std::string_view argument = path.substr(open, path.size() - open - tail.size());
+  return argument.find('/') == std::string_view::npos ? std::optional(argument) : std::nullopt;
+}
+
+}  // namespace
+
+const Route* find_route(const Routes& routes, Request& request) {
+  for (const Route& route : routes) {
+    if (route.method != request.method) continue;
+    if (const auto argument = match(route.path, request.path)) {
+      request.argument = *argument;
+      return &route;
+    }
+  }
+  return nullptr;
+}
+
+Response answer_unrouted(const Routes& routes, const Request& request) {
+  std::string allowed;
+  for (const Route& route : routes) {
+    if (match(route.path, request.path)) allowed += fmt::format("{}, ", route.method);
+  }
+  if (allowed.empty()) return problem(404, fmt::format("there is no route {}", request.path));
+  allowed += "OPTIONS";
+  Response response = request.method == "OPTIONS"
+                          ? Response{.status = 204}
+                          : problem(405, fmt::format("{} takes {}", request.path, allowed));
+  response.headers.emplace_back("Allow", allowed);
+  return response;
+}
+
+}  // namespace brood::http

@@ -1,0 +1,50 @@
+// A child process with pipes, which cannot outlive its owner, nor can its own children.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/files.hpp"
+
+namespace brood {
+
+using Command = std::vector<std::string>;
+
+/// Splits at white space, minding quotes and backslashes as a shell does. Nothing is expanded.
+Command split_command(std::string_view text);
+
+/// Whether `program` is a file that can be run, as given or on the PATH.
+bool can_run(const std::string& program);
+
+class Process {
+ public:
+  explicit Process(const Command& command);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process() { end(); }
+
+  // None of these blocks.
+  const Descriptor& input() const { return input_; }
+  const Descriptor& output() const { return output_; }
+  const Descriptor& errors() const { return errors_; }
+
+  bool has_exited() const;
+  /// Of the process and its descendants.
+  std::uint64_t resident_bytes() const;
+
+  /// Kills what is left of it, and says how it ended: "exited with status 3".
+  std::string end();
+
+ private:
+  pid_t pid_ = 0;
+  Descriptor input_;
+  Descriptor output_;
+  Descriptor errors_;
+  Descriptor lifeline_;
+};
+
+}  // namespace brood

@@ -1,0 +1,168 @@
+#include "common/wire.hpp"
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+
+#include "common/crypto.hpp"
+#include "common/errors.hpp"
+
+namespace brood::wire {
+namespace {
+
+using raw_json::quote;
+
+constexpr std::array<std::string_view, 5> state_names{"queued", "running", "done", "failed",
+                                                      "cancelled"};
+constexpr std::size_t max_error_bytes = 16 << 10;
+
+template <class... Args>
+void append(std::string& out, fmt::format_string<Args...> format, Args&&... args) {
+  fmt::format_to(std::back_inserter(out), format, std::forward<Args>(args)...);
+}
+
+std::optional<Seconds> read_timeout(const raw_json::Object& in) {
+  const auto seconds = in.number("timeout_s", 0.001, 1e8);
+  return seconds ? std::optional(Seconds(*seconds)) : std::nullopt;
+}
+
+std::vector<std::string> read_blobs(const raw_json::Object& in) {
+  if (!in.find("blobs")) return {};
+  auto blobs = in.texts("blobs");
+  if (blobs.size() > max_list || !std::ranges::all_of(blobs, is_sha256)) {
+    throw Misuse("blobs must be at most {} SHA-256 hashes in lower-case hex", max_list);
+  }
+  return blobs;
+}
+
+/// Writes the members that a task and its lease share, and closes the object.
+void write_work(std::string& out, const auto& work) {
+  if (work.timeout) append(out, R"("timeout_s":{},)", work.timeout->count());
+  if (!work.blobs.empty()) append(out, R"("blobs":{},)", raw_json::quote_all(work.blobs));
+  out.append(R"("type":)").append(quote(work.type));
+  out.append(R"(,"payload":)").append(work.payload).append("}");
+}
+
+}  // namespace
+
+std::string checked_name(std::string name, std::string_view what) {
+  const bool has_control = std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; });
+  if (name.empty() || name.size() > max_name_bytes || has_control) {
+    throw Misuse("{} must have 1 to {} bytes and no control characters", what, max_name_bytes);
+  }
+  return name;
+}
+
+Resources Resources::read(const raw_json::Object& in) {
+  return {.cores = in.integer("cores", 0, 1 << 20).value_or(0),
+          .memory_mb = in.integer("memory_mb", 0, 2'000'000'000).value_or(0),
+          .gpu = in.flag("gpu")};
+}
+
+void Resources::write(std::string& out) const {
+  append(out, R"({{"cores":{},"memory_mb":{},"gpu":{}}})", cores, memory_mb, gpu);
+}
+
+TaskSpec TaskSpec::read(const raw_json::Object& in) {
+  TaskSpec spec{.type = checked_name(in.required_text("type"), "type"),
+                .payload = std::string(in.at("payload")),
+                .timeout = read_timeout(in),
+                .blobs = read_blobs(in)};
+  if (auto key = in.text("key")) spec.key = checked_name(std::move(*key), "key");
+  spec.max_attempts = in.integer("max_attempts", 1, 1000).value_or(spec.max_attempts);
+  if (const auto needs = in.object("needs")) spec.needs = Resources::read(*needs);
+  return spec;
+}
+
+void TaskSpec::write(std::string& out) const {
+  append(out, R"({{"max_attempts":{},"needs":{},)", max_attempts, wire::to_text(needs));
+  if (!key.empty()) append(out, R"("key":{},)", quote(key));
+  write_work(out, *this);
+}
+
+std::string_view name_of(State state) { return state_names.at(static_cast<std::size_t>(state)); }
+
+State state_named(std::string_view name) {
+  const auto* found = std::ranges::find(state_names, name);
+  if (found == state_names.end()) throw Misuse("\"{}\" is no state of a task", name);
+  return static_cast<State>(found - state_names.begin());
+}
+
+TaskStatus TaskStatus::read(const raw_json::Object& in) {
+  const State state = state_named(in.required_text("state"));
+  return {.id = in.required_text("id"),
+          .type = in.required_text("type"),
+          .state = state,
+          .attempts = in.integer("attempts", 0, 1000).value_or(0),
+          .outcome = state == State::done ? std::string(in.at("result"))
+                                          : in.text("error").value_or("")};
+}
+
+void TaskStatus::write(std::string& out) const {
+  append(out, R"({{"id":"{}","type":{},"state":"{}","attempts":{})", id, quote(type),
+         name_of(state), attempts);
+  if (state == State::done) {
+    out.append(R"(,"result":)").append(outcome);
+  } else if (has_ended(state)) {
+    out.append(R"(,"error":)").append(quote(outcome));
+  }
+  out += '}';
+}
+
+Offer Offer::read(const raw_json::Object& in) {
+  const std::string id = checked_name(in.required_text("id"), "id");
+  const auto has = in.object("has");
+  Offer offer{.id = id,
+              .name = checked_name(in.text("name").value_or(id), "name"),
+              .version = checked_name(in.text("version").value_or("unknown"), "version"),
+              .types = in.texts("types"),
+              .slots = in.integer("slots", 1, 100'000).value_or(1),
+              .has = has ? Resources::read(*has) : Resources{.cores = 1}};
+  if (offer.types.empty() || offer.types.size() > max_list) {
+    throw Misuse("types must name 1 to {} task types", max_list);
+  }
+  for (std::string& type : offer.types) type = checked_name(std::move(type), "a type");
+  return offer;
+}
+
+void Offer::write(std::string& out) const {
+  append(out, R"({{"id":{},"name":{},"version":{},"types":{},"slots":{},"has":{}}})", quote(id),
+         quote(name), quote(version), raw_json::quote_all(types), slots, wire::to_text(has));
+}
+
+Lease Lease::read(const raw_json::Object& in) {
+  return {.id = in.required_text("lease"),
+          .type = in.required_text("type"),
+          .payload = std::string(in.at("payload")),
+          .timeout = read_timeout(in),
+          .blobs = read_blobs(in),
+          .heartbeat = Seconds(in.number("heartbeat_s", 0, 1e8).value_or(1))};
+}
+
+void Lease::write(std::string& out) const {
+  append(out, R"({{"lease":"{}","heartbeat_s":{},)", id, heartbeat.count());
+  write_work(out, *this);
+}
+
+Report Report::read(const raw_json::Object& in) {
+  std::string lease = in.required_text("lease");
+  if (auto error = in.text("error")) {
+    error->resize(std::min(error->size(), max_error_bytes));
+    return {.lease = std::move(lease), .kind = Kind::error, .text = std::move(*error)};
+  }
+  if (const auto result = in.find("result")) {
+    return {.lease = std::move(lease), .kind = Kind::result, .text = std::string(*result)};
+  }
+  if (in.flag("hand_back")) return {.lease = std::move(lease)};
+  throw Misuse("a report needs a result, an error or \"hand_back\": true");
+}
+
+void Report::write(std::string& out) const {
+  append(out, R"({{"lease":{},)", quote(lease));
+  if (kind == Kind::result) out.append(R"("result":)").append(text);
+  if (kind == Kind::error) out.append(R"("error":)").append(quote(text));
+  if (kind == Kind::hand_back) out.append(R"("hand_back":true)");
+  out += '}';
+}
+
+}  // namespace brood::wire

@@ -1,0 +1,122 @@
+// What producers, routers and workers say to each other. Payloads and results stay raw JSON.
+// Each `read` throws `Misuse` on bad input, and each `write` appends to `out`.
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/raw_json.hpp"
+#include "common/time.hpp"
+
+namespace brood::wire {
+
+constexpr std::size_t max_batch = 10'000;
+constexpr std::size_t max_name_bytes = 200;
+constexpr std::size_t max_list = 256;  // Types of a worker, blobs of a task.
+constexpr std::size_t max_value_bytes = 32 << 20;
+
+/// Type names, keys and workers' names are 1 to 200 bytes without control characters.
+std::string checked_name(std::string name, std::string_view what);
+
+/// What a task needs, or what a worker has.
+struct Resources {
+  static Resources read(const raw_json::Object& in);
+  void write(std::string& out) const;
+  bool covers(const Resources& needs) const {
+    return cores >= needs.cores && memory_mb >= needs.memory_mb && (gpu || !needs.gpu);
+  }
+  auto operator<=>(const Resources&) const = default;
+
+  int cores = 0;
+  int memory_mb = 0;
+  bool gpu = false;
+};
+
+struct TaskSpec {
+  static TaskSpec read(const raw_json::Object& in);
+  void write(std::string& out) const;
+
+  std::string type;
+  std::string payload;
+  std::string key = {};
+  int max_attempts = 3;
+  std::optional<Seconds> timeout = {};
+  Resources needs = {};
+  std::vector<std::string> blobs = {};
+};
+
+enum class State { queued, running, done, failed, cancelled };
+std::string_view name_of(State state);
+State state_named(std::string_view name);
+inline bool has_ended(State state) { return state != State::queued && state != State::running; }
+
+struct TaskStatus {
+  static TaskStatus read(const raw_json::Object& in);
+  void write(std::string& out) const;
+
+  std::string id;
+  std::string type;
+  State state = State::queued;
+  int attempts = 0;
+  std::string outcome = {};  // The raw result if done, the error's text if ended otherwise.
+};
+
+/// A worker, as it declares itself.
+struct Offer {
+  static Offer read(const raw_json::Object& in);
+  void write(std::string& out) const;
+
+  std::string id;
+  std::string name;
+  std::string version;
+  std::vector<std::string> types;
+  int slots = 1;
+  Resources has;
+};
+
+struct Lease {
+  static Lease read(const raw_json::Object& in);
+  void write(std::string& out) const;
+
+  std::string id;
+  std::string type;
+  std::string payload;
+  std::optional<Seconds> timeout;
+  std::vector<std::string> blobs;
+  Seconds heartbeat{1};  // How often the router wants to hear that the task still runs.
+};
+
+/// How a lease ended.
+struct Report {
+  enum class Kind { result, error, hand_back };
+  static Report read(const raw_json::Object& in);
+  void write(std::string& out) const;
+
+  std::string lease;
+  Kind kind = Kind::hand_back;
+  std::string text = {};  // The raw result, or the error's text.
+};
+
+template <class Item>
+std::vector<Item> read_all(std::string_view array) {
+  std::vector<Item> items;
+  for (const auto& in : raw_json::objects(array, max_batch)) items.push_back(Item::read(in));
+  return items;
+}
+
+template <class Item>
+std::string write_all(const std::vector<Item>& items) {
+  return raw_json::array_of(items, [](std::string& out, const Item& item) { item.write(out); });
+}
+
+template <class Item>
+std::string to_text(const Item& item) {
+  std::string out;
+  item.write(out);
+  return out;
+}
+
+}  // namespace brood::wire

@@ -1,0 +1,33 @@
+# Everything that builds, tests and runs brood. `./run` creates it in `.env/brood`.
+name: brood
+channels:
+  - conda-forge
+dependencies:
+  - libtorch=2.14.*=cpu_mkl*
+  # Build
+  - gxx_linux-64=15
+  - cmake
+  - ninja
+  - nodejs
+  # Libraries
+  - cli11
+  - fmt
+  - libboost-devel=1.91
+  - libhwy
+  - libjpeg-turbo
+  - libonnx
+  - libpng
+  - libsqlite
+  - nlohmann_json
+  - onnxruntime-cpp=*=*cpu
+  - openssl
+  - spdlog
+  - zlib
+  # Tests and benchmarks
+  - gmock
+  - gtest
+  - jsonschema
+  - pillow
+  - pytest
+  - python=3.13
+  - pyyaml
