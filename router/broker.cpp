@@ -1,0 +1,311 @@
+#include "router/broker.hpp"
+
+#include "common/crypto.hpp"
+#include "common/log.hpp"
+
+namespace brood::router {
+namespace {
+
+constexpr Seconds longest_heartbeat{2};
+constexpr int removals_per_commit = 5000;
+
+http::Response disk_problem() {
+  return http::problem(507, "the router's disk is full or failing; it keeps what it has, and takes more once there is room");
+}
+
+Seconds heartbeat_period(const QueueRules& rules) {
+  return std::min(rules.heartbeat_timeout / 4, longest_heartbeat);
+}
+
+}  // namespace
+
+Broker::Broker(EventLoop& loop, std::unique_ptr<Store> store, BrokerOptions options)
+    : options_(options),
+      store_(std::move(store)),
+      queue_(options.rules, Random(random_seed())),
+      roster_(Seconds(1) + 2 * heartbeat_period(options.rules)),
+      idle_workers_(loop,
+                    [](IdleWorker& worker) {
+                      --worker.record->polls;
+                      if (!worker.reply->abandoned()) worker.record->last_heard = Clock::now();
+                      worker.reply->send(worker.format({}));
+                    }),
+      watchers_(loop,
+                [](Watcher& watcher) {
+                  if (!watcher.reply->abandoned()) watcher.reply->send(watcher.format({}));
+                }),
+      expiry_(loop),
+      roll_call_(loop),
+      cleaning_(loop),
+      journal_(loop, queue_, *store_,
+               {.on_ended = [this](std::vector<Task>& tasks) { on_ended(tasks); },
+                .on_refused =
+                    [this](TaskId id) {
+                      keys_.erase(queue_.find(id)->spec->key);
+                      queue_.forget(id);
+                    }}) {
+  Store::Contents contents = store_->load();
+  for (Task& task : contents.unfinished) queue_.add(std::move(task), Clock::now());
+  queue_.take_changes();
+  keys_.insert(contents.keys.begin(), contents.keys.end());
+  // Ids go on from the time of day, so that none from a lost or cleaned store means a new task.
+  const auto today = std::chrono::system_clock::now().time_since_epoch();
+  last_id_ = std::max(static_cast<std::int64_t>(contents.last_id),
+                      std::chrono::duration_cast<std::chrono::microseconds>(today).count());
+
+  expiry_.repeat(std::min(Seconds(0.1), options.rules.heartbeat_timeout / 4), [this] {
+    queue_.expire(Clock::now());
+    settle();
+  });
+  roll_call_.repeat(Seconds(1), [this] { roster_.drop_silent(Clock::now()); });
+  remove_old_tasks();
+}
+
+void Broker::submit(std::vector<wire::TaskSpec> specs, const http::Reply& reply,
+                    const Format<std::vector<TaskId>, bool>& format) {
+  std::size_t fresh = 0;
+  std::size_t bytes = 0;
+  for (const wire::TaskSpec& spec : specs) {
+    if (keys_.contains(spec.key)) continue;
+    ++fresh;
+    bytes += spec.payload.size();
+  }
+  if (fresh > 0 && !journal_.has_room()) return reply->send(disk_problem());
+  check_room(fresh, bytes);
+
+  std::vector<TaskId> ids;
+  for (wire::TaskSpec& spec : specs) {
+    const auto known = keys_.find(spec.key);
+    ids.push_back(known == keys_.end() ? add(std::move(spec), true) : known->second);
+  }
+  settle();
+  journal_.when_saved(ids, [reply, response = format(ids, fresh > 0)](bool saved) {
+    reply->send(saved ? response : disk_problem());
+  });
+}
+
+void Broker::run(wire::TaskSpec spec, const http::Reply& reply, Format<Task> format) {
+  check_room(1, spec.payload.size());
+  const TaskId id = add(std::move(spec), false);
+  runners_.emplace(id, Runner{.reply = reply, .format = std::move(format)});
+  reply->on_abandon([this, id] {
+    queue_.cancel(id);
+    settle();
+  });
+  settle();
+}
+
+void Broker::lease(LeaseRequest request, const http::Reply& reply, Format<Leases> format) {
+  auto record = roster_.greet(request.worker, request.anonymous, Clock::now());
+  Leases leases = take(request.worker, request.max_tasks);
+  if (!leases.empty() || request.wait <= Seconds(0)) {
+    return deliver(std::move(leases), {}, reply, std::move(format));
+  }
+  ++record->polls;
+  const std::vector<std::string> types = request.worker.types;
+  idle_workers_.add(types, request.wait, reply,
+                    {.record = std::move(record),
+                     .offer = std::move(request.worker),
+                     .max_tasks = request.max_tasks,
+                     .reply = reply,
+                     .format = std::move(format)});
+}
+
+void Broker::report(std::vector<wire::Report> reports, std::optional<LeaseRequest> next,
+                    const http::Reply& reply, const Format<std::vector<std::string>, Leases>& format) {
+  std::vector<TaskId> ids;
+  std::vector<std::string> lost;
+  for (wire::Report& report : reports) {
+    const LeaseId lease = lease_id_from(report.lease);
+    // A repeated report waits too, in case the first one is not on disk yet.
+    ids.push_back(lease.task);
+    if (!queue_.report(lease, report.kind, std::move(report.text))) {
+      lost.push_back(std::move(report.lease));
+    } else if (WorkerRecord* worker = roster_.find(queue_.find(lease.task)->worker)) {
+      worker->finished += report.kind == wire::Report::Kind::hand_back ? 0 : 1;
+    }
+  }
+  settle();
+  Leases leases;
+  if (next) {
+    roster_.greet(next->worker, false, Clock::now());
+    leases = take(next->worker, next->max_tasks);
+  }
+  deliver(std::move(leases), std::move(ids), reply,
+          [format, lost = std::move(lost)](const Leases& taken) { return format(lost, taken); });
+}
+
+bool Broker::heartbeat(std::string_view lease) {
+  return queue_.heartbeat(lease_id_from(lease), Clock::now());
+}
+
+void Broker::watch(std::vector<TaskId> ids, Seconds wait, const http::Reply& reply,
+                   Format<Sighting> format) {
+  std::vector<TaskId> elsewhere;
+  std::ranges::copy_if(ids, std::back_inserter(elsewhere), [&](TaskId id) {
+    const Task* task = queue_.find(id);
+    return task == nullptr || !task->durable;
+  });
+  if (!elsewhere.empty()) return look_up(std::move(elsewhere), reply, std::move(format));
+  if (wait <= Seconds(0)) return reply->send(format({}));
+  watchers_.add(ids, wait, reply, {.ids = ids, .reply = reply, .format = std::move(format)});
+}
+
+void Broker::cancel(TaskId id, const http::Reply& reply, Format<Sighting> format) {
+  if (const Task* task = queue_.find(id); task != nullptr && task->durable) queue_.cancel(id);
+  settle();
+  journal_.when_saved({id}, [this, id, reply, format = std::move(format)](bool saved) {
+    saved ? look_up({id}, reply, format) : reply->send(disk_problem());
+  });
+}
+
+wire::TaskStatus Broker::unfinished_status(TaskId id) const {
+  const Task* task = queue_.find(id);
+  if (task == nullptr) return {.id = text_of(id), .type = ""};
+  wire::TaskStatus status = task->status();
+  if (has_ended(status.state)) {
+    status.attempts -= status.state == wire::State::done ? 1 : 0;
+    status.state = task->worker.empty() ? wire::State::queued : wire::State::running;
+  }
+  return status;
+}
+
+void Broker::check_room(std::size_t tasks, std::size_t bytes) const {
+  if (tasks > 0 && (queue_.size() + tasks > options_.max_tasks ||
+                    queue_.payload_bytes() + bytes > options_.max_payload_bytes)) {
+    throw http::StatusError(503, "the queue is full: it holds up to {} unfinished tasks with {} MiB of payloads",
+                            options_.max_tasks, options_.max_payload_bytes >> 20);
+  }
+}
+
+TaskId Broker::add(wire::TaskSpec spec, bool durable) {
+  const TaskId id{++last_id_};
+  if (!spec.key.empty()) keys_.emplace(spec.key, id);
+  queue_.add({.id = id, .spec = std::make_shared<wire::TaskSpec>(std::move(spec)), .durable = durable},
+             Clock::now());
+  if (durable) journal_.note(id, true);
+  ++submitted_;
+  return id;
+}
+
+Broker::Leases Broker::take(const wire::Offer& worker, std::size_t max_tasks) {
+  Leases leases;
+  const Time now = Clock::now();
+  for (std::size_t bytes = 0; leases.size() < max_tasks && bytes < wire::max_value_bytes;) {
+    const Task* task = queue_.take(worker, now);
+    if (task == nullptr) break;
+    bytes += task->spec->payload.size();
+    leases.push_back({.id = text_of(task->lease()),
+                      .type = task->spec->type,
+                      .payload = task->spec->payload,
+                      .timeout = task->spec->timeout,
+                      .blobs = task->spec->blobs,
+                      .heartbeat = heartbeat_period(options_.rules)});
+    if (task->durable) journal_.note(task->id, false);
+  }
+  return leases;
+}
+
+void Broker::deliver(Leases leases, std::vector<TaskId> also_changed, const http::Reply& reply,
+                     Format<Leases> format) {
+  for (const wire::Lease& lease : leases) also_changed.push_back(lease_id_from(lease.id).task);
+  journal_.when_saved(also_changed, [this, reply, leases = std::move(leases), format = std::move(format)](bool saved) {
+    if (saved && !reply->abandoned()) return reply->send(format(leases));
+    reply->send(disk_problem());
+    for (const wire::Lease& lease : leases) {
+      queue_.report(lease_id_from(lease.id), wire::Report::Kind::hand_back, "");
+    }
+    settle();
+  });
+}
+
+void Broker::settle() {
+  for (const TaskId id : queue_.take_changes()) {
+    const Task* task = queue_.find(id);
+    // `take` has told the journal of the running ones.
+    if (task == nullptr || task->state == wire::State::running) continue;
+    if (task->durable) journal_.note(id, false);
+    if (task->state == wire::State::queued) {
+      offer_to_idle_workers(*task);
+    } else if (!task->durable) {
+      const Runner runner = std::move(runners_.extract(id).mapped());
+      http::Response response = runner.format(*task);
+      ++ended_.at(static_cast<std::size_t>(task->state));
+      queue_.forget(id);
+      runner.reply->send(std::move(response));
+    }
+  }
+}
+
+void Broker::offer_to_idle_workers(const Task& task) {
+  const TaskId id = task.id;
+  const auto spec = task.spec;
+  // A worker may pick another task than this one, so go on until this one is taken.
+  for (const Task* waiting = &task; waiting != nullptr && waiting->state == wire::State::queued;
+       waiting = queue_.find(id)) {
+    auto worker = idle_workers_.take(
+        spec->type, [&](const IdleWorker& idle) { return idle.offer.has.covers(spec->needs); });
+    if (!worker) return;
+    --worker->record->polls;
+    worker->record->last_heard = Clock::now();
+    deliver(take(worker->offer, worker->max_tasks), {}, worker->reply, std::move(worker->format));
+  }
+}
+
+void Broker::on_ended(std::vector<Task>& tasks) {
+  for (const Task& task : tasks) {
+    ++ended_.at(static_cast<std::size_t>(task.state));
+    queue_.forget(task.id);
+  }
+  for (const Task& task : tasks) {
+    while (auto watcher = watchers_.take(task.id, [](const Watcher&) { return true; })) {
+      Sighting sighting;
+      for (const TaskId id : watcher->ids) {
+        const auto found = std::ranges::lower_bound(tasks, id, {}, &Task::id);
+        if (found != tasks.end() && found->id == id) sighting.ended.push_back(found->status());
+      }
+      watcher->reply->send(watcher->format(sighting));
+    }
+  }
+}
+
+void Broker::look_up(std::vector<TaskId> ids, const http::Reply& reply, Format<Sighting> format) {
+  journal_.with_store([ids = std::move(ids), reply, format = std::move(format)](Store& store) {
+    http::Response response;
+    try {
+      Sighting sighting;
+      std::size_t bytes = 0;
+      for (auto id = ids.begin(); id != ids.end() && bytes < wire::max_value_bytes; ++id) {
+        if (auto status = store.find_ended(*id)) {
+          bytes += status->outcome.size();
+          sighting.ended.push_back(std::move(*status));
+        } else {
+          sighting.unknown.push_back(*id);
+        }
+      }
+      response = format(sighting);
+    } catch (const std::exception&) {
+      response = http::current_problem();
+    }
+    return [reply, response = std::move(response)]() mutable { reply->send(std::move(response)); };
+  });
+}
+
+void Broker::remove_old_tasks() {
+  const auto retention = std::chrono::duration_cast<Date::duration>(options_.retention);
+  journal_.with_store([this, retention](Store& store) {
+    std::vector<std::string> keys;
+    try {
+      keys = store.remove_ended(std::chrono::system_clock::now() - retention, removals_per_commit);
+    } catch (const std::exception& error) {
+      log::warn("cannot remove old tasks: {}", error.what());
+    }
+    return [this, keys = std::move(keys)] {
+      for (const std::string& key : keys) keys_.erase(key);
+      const Seconds pause = std::min(options_.retention / 4, Seconds(10));
+      cleaning_.set(keys.size() == removals_per_commit ? Seconds(0) : pause, [this] { remove_old_tasks(); });
+    };
+  });
+}
+
+}  // namespace brood::router

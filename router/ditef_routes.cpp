@@ -1,0 +1,78 @@
+// DiTEF's four routes, so that its producers and workers need no change.
+#include <fmt/ranges.h>
+
+#include "router/routes.hpp"
+
+namespace brood::router {
+namespace {
+
+using http::Reply;
+using http::Request;
+
+std::string required(const Request& request, std::string_view name) {
+  if (const auto value = request.parameter(name)) return std::string(*value);
+  throw Misuse("the query lacks {}", name);
+}
+
+http::Response lease_answer(bool holds) {
+  return holds ? http::Response{}
+               : http::problem(404, "this taskId is unknown, expired, cancelled or already answered");
+}
+
+void run_task(Broker& broker, const Request& request, const Reply& reply) {
+  wire::TaskSpec spec{.type = wire::checked_name(required(request, "taskType"), "taskType"),
+                      .payload = std::string(raw_json::check(request.body))};
+  broker.run(std::move(spec), reply, [](const Task& task) {
+    return task.state == wire::State::done ? http::json_response(task.outcome)
+                                           : http::problem(500, task.outcome);
+  });
+}
+
+void get_task(Broker& broker, const Request& request, const Reply& reply) {
+  const auto wait = request.preferred_wait();
+  if (!wait) throw Misuse("this route needs a header like \"Prefer: wait=60\"");
+  wire::Offer worker{.id = "", .name = "DiTEF worker", .version = "DiTEF", .types = {}, .has = {.cores = 1}};
+  for (const auto& [name, value] : request.query) {
+    if (name == "taskType") worker.types.push_back(wire::checked_name(value, "taskType"));
+  }
+  if (worker.types.empty() || worker.types.size() > wire::max_list) {
+    throw Misuse("the query must have taskType 1 to {} times", wire::max_list);
+  }
+  worker.id = fmt::format("ditef:{}", fmt::join(worker.types, ","));
+  broker.lease({.worker = std::move(worker), .anonymous = true, .wait = *wait}, reply,
+               [](const Broker::Leases& leases) -> http::Response {
+                 if (leases.empty()) return {.status = 204};
+                 const wire::Lease& lease = leases.front();
+                 return http::json_response(
+                     fmt::format(R"({{"taskType":{},"taskId":"{}","payload":{}}})",
+                                 raw_json::quote(lease.type), lease.id, lease.payload));
+               });
+}
+
+void heartbeat(Broker& broker, const Request& request, const Reply& reply) {
+  reply->send(lease_answer(broker.heartbeat(required(request, "taskId"))));
+}
+
+void set_result(Broker& broker, const Request& request, const Reply& reply) {
+  std::vector<wire::Report> reports(1);
+  reports[0].lease = required(request, "taskId");
+  // DiTEF answers 404 for an unknown id whatever the body is.
+  if (broker.heartbeat(reports[0].lease)) reports[0].text = raw_json::check(request.body);
+  reports[0].kind = wire::Report::Kind::result;
+  broker.report(std::move(reports), std::nullopt, reply,
+                [](const std::vector<std::string>& lost, const Broker::Leases&) {
+                  return lease_answer(lost.empty());
+                });
+}
+
+}  // namespace
+
+http::Routes ditef_routes(Broker& broker) {
+  const auto on = [&](auto handler) { return std::bind_front(handler, std::ref(broker)); };
+  return {{"POST", "/task/run", on(run_task)},
+          {"GET", "/task/get", on(get_task)},
+          {"POST", "/task/heartbeat", on(heartbeat)},
+          {"POST", "/result/set", on(set_result)}};
+}
+
+}  // namespace brood::router
