@@ -1,0 +1,35 @@
+// The blobs that this machine has fetched, bounded in size and shared by all of its workers.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <string>
+
+#include "common/files.hpp"
+
+namespace brood::worker {
+
+class BlobCache {
+ public:
+  BlobCache(fs::path folder, std::uint64_t max_bytes)
+      : folder_(fs::absolute(folder)), max_bytes_(max_bytes) {}
+
+  using Fetch = std::function<void(const fs::path& destination)>;
+
+  /// Puts the blob into the folder unless it is there. No worker evicts it while the returned
+  /// descriptor lives, so blobs in use may take the cache over its bound.
+  Descriptor hold(const std::string& hash, const Fetch& fetch);
+
+  const fs::path& folder() const { return folder_; }
+
+ private:
+  Descriptor try_hold(const std::string& hash) const;
+  void evict() const;
+
+  fs::path folder_;
+  std::uint64_t max_bytes_;
+  std::mutex fetching_;
+};
+
+}  // namespace brood::worker

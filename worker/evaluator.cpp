@@ -1,0 +1,148 @@
+#include "worker/evaluator.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/crypto.hpp"
+
+namespace brood::worker {
+namespace {
+
+using Kind = wire::Report::Kind;
+
+constexpr std::size_t kept_error_bytes = 4000;
+constexpr std::size_t shown_output_bytes = 300;
+constexpr std::chrono::milliseconds check_period{50};
+/// Leaves room for the envelope in which a result goes to the router.
+constexpr std::size_t max_answer_bytes = wire::max_value_bytes - (128 << 10);
+
+enum class Reading { some, none, closed };
+
+Reading append_from(const Descriptor& pipe, std::string& text) {
+  std::array<char, 1 << 16> piece;  // NOLINT(*-member-init): `read` fills it.
+  const auto size = read(pipe.get(), piece.data(), piece.size());
+  if (size <= 0) return size == 0 ? Reading::closed : Reading::none;
+  text.append(piece.data(), size);
+  return Reading::some;
+}
+
+Evaluator::Answer understand(const std::string& line) {
+  try {
+    const raw_json::Object answer(line);
+    if (const auto error = answer.find("error"); error && error != "null") {
+      return {.kind = Kind::error,
+              .text = error->starts_with('"') ? answer.required_text("error") : std::string(*error)};
+    }
+    Evaluator::Answer understood{.kind = Kind::result, .text = std::string(answer.at("result"))};
+    understood.blobs = answer.texts("outbox");
+    if (!std::ranges::all_of(understood.blobs, is_sha256)) throw Misuse("outbox must list SHA-256 hashes");
+    return understood;
+  } catch (const Misuse& error) {
+    throw Error(R"(printed something other than one line of {{"result"}} or {{"error"}} ({}): {})",
+                error.what(), line.substr(0, std::min(shown_output_bytes, line.find_last_not_of('\n') + 1)));
+  }
+}
+
+}  // namespace
+
+Evaluator::Answer Evaluator::ask(std::string line, const Limits& limits, const std::stop_token& stop) {
+  std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  line += '\n';
+  try {
+    make_ready();
+  } catch (const Error& error) {
+    return failure(error.what());
+  }
+  try {
+    const auto output = exchange(line, limits, stop);
+    if (!output) {
+      process_.reset();
+      return {};
+    }
+    Answer answer = understand(*output);
+    return answer.kind == Kind::error ? failure(std::move(answer.text)) : answer;
+  } catch (const Error& error) {
+    Answer answer = failure(fmt::format("the evaluator {} {}", command_.front(), error.what()));
+    process_.reset();
+    return answer;
+  }
+}
+
+void Evaluator::make_ready() {
+  if (process_) {
+    collect_errors();
+    // Output between tasks would be taken for the next answer.
+    std::string stray;
+    const bool closed = append_from(process_->output(), stray) == Reading::closed;
+    if (closed || stray.find_first_not_of(" \r\n") != std::string::npos || process_->has_exited()) {
+      process_.reset();
+    }
+  }
+  errors_.clear();
+  if (!process_) process_.emplace(command_);
+}
+
+std::optional<std::string> Evaluator::exchange(std::string_view line, const Limits& limits,
+                                               const std::stop_token& stop) {
+  const Time start = Clock::now();
+  Time last_check = start;
+  std::string output;
+  std::array<pollfd, 3> pipes{{{.fd = process_->input().get(), .events = POLLOUT, .revents = 0},
+                               {.fd = process_->output().get(), .events = POLLIN, .revents = 0},
+                               {.fd = process_->errors().get(), .events = POLLIN, .revents = 0}}};
+  auto& [to_input, from_output, from_errors] = pipes;
+  while (!stop.stop_requested()) {
+    // Asked before reading, so that what it printed just before its end is not missed.
+    const bool exited = process_->has_exited();
+    poll(pipes.data(), pipes.size(), exited ? 0 : static_cast<int>(check_period.count()));
+    if (to_input.revents != 0) {
+      const auto size = write(to_input.fd, line.data(), line.size());
+      if (size > 0) line.remove_prefix(size);
+      if (line.empty() || (size < 0 && errno != EAGAIN)) to_input.fd = -1;
+    }
+    if (from_errors.revents != 0) collect_errors();
+    if ((from_errors.revents & POLLHUP) != 0) from_errors.fd = -1;
+
+    const std::size_t known = output.size();
+    const Reading reading = append_from(process_->output(), output);
+    if (output.find('\n', known) != std::string::npos) return output;
+    if (output.size() > max_answer_bytes) throw Error("printed a line of more than {} bytes", max_answer_bytes);
+    if (exited && reading != Reading::some) {
+      collect_errors();
+      throw Error("{} without an answer{}{}", process_->end(), output.empty() ? "" : ", after printing: ",
+                  output.substr(0, shown_output_bytes));
+    }
+    if (reading == Reading::closed) from_output.fd = -1;
+    if (since(last_check) >= check_period) {
+      last_check = Clock::now();
+      enforce(limits, last_check - start);
+    }
+  }
+  return std::nullopt;
+}
+
+void Evaluator::enforce(const Limits& limits, Seconds elapsed) const {
+  if (limits.timeout && elapsed > *limits.timeout) {
+    throw Error("ran past the task's timeout of {} s", limits.timeout->count());
+  }
+  if (limits.memory_mb > 0 && process_->resident_bytes() >> 20 > static_cast<std::uint64_t>(limits.memory_mb)) {
+    throw Error("outgrew its memory limit of {} MB", limits.memory_mb);
+  }
+}
+
+void Evaluator::collect_errors() {
+  if (process_) append_from(process_->errors(), errors_);
+  errors_.erase(0, errors_.size() - std::min(errors_.size(), kept_error_bytes));
+}
+
+Evaluator::Answer Evaluator::failure(std::string cause) {
+  collect_errors();
+  cause.resize(std::min(cause.size(), 2 * kept_error_bytes));
+  if (!errors_.empty()) cause += "\nThe end of its stderr:\n" + errors_;
+  return {.kind = Kind::error, .text = std::move(cause)};
+}
+
+}  // namespace brood::worker

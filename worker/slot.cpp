@@ -1,0 +1,79 @@
+#include "worker/slot.hpp"
+
+namespace brood::worker {
+namespace {
+
+constexpr Seconds long_poll{30};
+
+}  // namespace
+
+Slot::Slot(Crew& crew, std::stop_token stop)
+    : crew_(crew), stop_(std::move(stop)), router_(crew.router, stop_) {}
+
+void Slot::run() {
+  std::optional<wire::Lease> lease;
+  while (lease || crew_.outage.retry(stop_, [&] { lease = router_.lease(crew_.offer, long_poll); })) {
+    if (lease) lease = work_on(*lease);
+  }
+}
+
+std::optional<wire::Lease> Slot::work_on(const wire::Lease& lease) {
+  Heartbeats::Cover cover(crew_.heartbeats, lease);
+  const std::stop_callback on_stop(stop_, [&] { cover.lost.request_stop(); });
+  const wire::Report report = evaluate(lease, cover.lost.get_token());
+  if (report.kind == wire::Report::Kind::error) {
+    log::warn("a task of type {} failed: {}", lease.type, report.text);
+  }
+  std::optional<wire::Lease> next;
+  if (!crew_.outage.retry(stop_, [&] { next = router_.report(report, &crew_.offer); })) {
+    report_and_leave(report);
+  }
+  return next;
+}
+
+wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& stop) {
+  const wire::Report hand_back{.lease = lease.id};
+  try {
+    std::vector<Descriptor> held;
+    for (const std::string& hash : lease.blobs) {
+      const auto fetch = [&](const fs::path& file) { router_.download(hash, file); };
+      if (!crew_.outage.retry(stop, [&] { held.push_back(crew_.cache.hold(hash, fetch)); })) return hand_back;
+    }
+    if (stop.stop_requested()) return hand_back;
+    const Command& command = crew_.programs.at(lease.type);
+    Evaluator::Answer answer = evaluators_.try_emplace(command, command).first->second.ask(
+        request_line(lease), {.timeout = lease.timeout, .memory_mb = crew_.offer.has.memory_mb}, stop);
+    send_outbox(answer.blobs, stop);
+    if (!answer.blobs.empty() && stop.stop_requested()) return hand_back;
+    return {.lease = lease.id, .kind = answer.kind, .text = std::move(answer.text)};
+  } catch (const std::exception& error) {
+    return {.lease = lease.id, .kind = wire::Report::Kind::error, .text = error.what()};
+  }
+}
+
+std::string Slot::request_line(const wire::Lease& lease) {
+  // Made anew if it is gone: some systems clear out /tmp under programs that run for weeks.
+  if (!outbox_ || !fs::exists(outbox_->path())) outbox_.emplace();
+  return fmt::format(R"({{"type":{},"payload":{},"blobs":{},"outbox":{}}})",
+                     raw_json::quote(lease.type), lease.payload,
+                     raw_json::quote(crew_.cache.folder().string()),
+                     raw_json::quote(outbox_->path().string()));
+}
+
+void Slot::send_outbox(const std::vector<std::string>& blobs, const std::stop_token& stop) {
+  if (!outbox_) return;
+  for (const std::string& hash : blobs) {
+    crew_.outage.retry(stop, [&] { router_.upload(hash, outbox_->path() / hash); });
+  }
+  for (const auto& entry : fs::directory_iterator(outbox_->path())) fs::remove_all(entry);
+}
+
+void Slot::report_and_leave(const wire::Report& report) const {
+  try {
+    RouterClient(crew_.router, {}, Seconds(2)).report(report, nullptr);
+  } catch (const Error& error) {
+    log::warn("a task goes back only when its lease runs out: {}", error.what());
+  }
+}
+
+}  // namespace brood::worker

@@ -1,0 +1,44 @@
+// One slot of a worker: takes a task, has it evaluated, reports, and takes the next.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "common/retry.hpp"
+#include "worker/blob_cache.hpp"
+#include "worker/evaluator.hpp"
+#include "worker/heartbeats.hpp"
+
+namespace brood::worker {
+
+/// What the slots of one worker share.
+struct Crew {
+  http::Endpoint router;
+  std::map<std::string, Command> programs;
+  wire::Offer offer;
+  BlobCache& cache;
+  Heartbeats& heartbeats;
+  Outage outage = {};
+};
+
+class Slot {
+ public:
+  Slot(Crew& crew, std::stop_token stop);
+  void run();
+
+ private:
+  /// Gives the next lease if the report brought one.
+  std::optional<wire::Lease> work_on(const wire::Lease& lease);
+  wire::Report evaluate(const wire::Lease& lease, const std::stop_token& stop);
+  std::string request_line(const wire::Lease& lease);
+  void send_outbox(const std::vector<std::string>& blobs, const std::stop_token& stop);
+  void report_and_leave(const wire::Report& report) const;
+
+  Crew& crew_;
+  std::stop_token stop_;
+  RouterClient router_;
+  std::optional<TemporaryFolder> outbox_;
+  std::map<Command, Evaluator> evaluators_;
+};
+
+}  // namespace brood::worker
