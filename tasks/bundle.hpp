@@ -1,0 +1,50 @@
+// The form of brood's binary files: one line of JSON that names the kind and its format, then bytes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/errors.hpp"
+#include "common/json.hpp"
+
+namespace brood {
+
+struct BundleKind {
+  std::string_view name;
+  int format;
+
+  std::string start(Json header) const {
+    header.update({{"kind", name}, {"format", format}});
+    return to_text(header) + '\n';
+  }
+
+  /// Takes the header off `bytes`.
+  Json open(std::string_view& bytes) const {
+    const auto end = bytes.find('\n');
+    const Json header = Json::parse(bytes.substr(0, end), nullptr, false);
+    if (end == std::string_view::npos || !header.is_object() || header.value("kind", "") != name) {
+      throw Error("this is no file of {}", name);
+    }
+    if (header.at("format") > format) {
+      throw Error("this file of {} has format {}, from a newer brood; this one reads up to {}. Upgrade brood",
+                  name, to_text(header.at("format")), format);
+    }
+    bytes.remove_prefix(end + 1);
+    return header;
+  }
+};
+
+template <class Number>
+void append_numbers(std::string& bytes, const std::vector<Number>& numbers) {
+  bytes.append(reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number));
+}
+
+template <class Number>
+std::vector<Number> take_numbers(std::string_view& bytes, std::size_t count) {
+  if (count > bytes.size() / sizeof(Number)) throw Error("the file ends too early");
+  std::vector<Number> numbers(count);
+  bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(numbers.data()), count * sizeof(Number)));
+  return numbers;
+}
+
+}  // namespace brood

@@ -1,0 +1,72 @@
+#include "tasks/evaluation.hpp"
+
+#include <istream>
+#include <ostream>
+
+#include "common/blob_file.hpp"
+#include "common/time.hpp"
+#include "tasks/bitvector/bitvector.hpp"
+#include "tasks/string/string.hpp"
+#include "tasks/summation/summation.hpp"
+
+namespace brood {
+namespace {
+
+Json evaluate_candidates(const Evaluation& evaluation, const Json& request) {
+  const Time start = Clock::now();
+  const Json& payload = request.at("payload");
+  Assignment assignment{.settings = payload.at("settings"),
+                        .data = fs::path(request.value("blobs", "")) / payload.value("data", ""),
+                        .keep = KeepRule::from(payload.value("keep", Json::object())),
+                        .outbox = request.value("outbox", "")};
+  Json answer;
+  Json& outcomes = answer["result"]["outcomes"] = Json::array();
+  for (const Json& candidate : payload.at("candidates")) {
+    outcomes.push_back(evaluation.candidate(candidate.at("genome"), candidate.at("seed"), assignment).to_json());
+  }
+  answer["result"]["seconds"] = since(start).count();
+  answer["outbox"] = assignment.attached;
+  return answer;
+}
+
+Json answer_to(const Evaluations& evaluations, const std::string& line) {
+  // The router has bounded the depth already.
+  const Json request = Json::parse(line);
+  const std::string type = request.at("type");
+  const auto found = evaluations.find(type);
+  if (found == evaluations.end()) throw Error("this evaluator does not know the type {}", type);
+  const Evaluation& evaluation = found->second;
+  const Json& payload = request.at("payload");
+  if (evaluation.candidate && payload.contains("candidates")) return evaluate_candidates(evaluation, request);
+  if (evaluation.plain == nullptr) throw Error("a task of type {} must hold a study's candidates", type);
+  return {{"result", evaluation.plain(payload)}};
+}
+
+}  // namespace
+
+std::string Assignment::attach(std::string_view bytes) {
+  return attached.emplace_back(write_blob(outbox, bytes));
+}
+
+Evaluations light_evaluations() {
+  return {
+      {"bitvector", bitvector::evaluation()},
+      {"ditef_worker_genetic_individual_bitvector", bitvector::evaluation()},
+      {"string", string::evaluation()},
+      {"ditef_worker_genetic_individual_string", string::evaluation()},
+      {"summation", summation::evaluation()},
+  };
+}
+
+void serve(const Evaluations& evaluations, std::istream& in, std::ostream& out) {
+  for (std::string line; std::getline(in, line);) {
+    try {
+      line = to_text(answer_to(evaluations, line));
+    } catch (const std::exception& error) {
+      line = to_text({{"error", error.what()}});
+    }
+    out << line << '\n' << std::flush;
+  }
+}
+
+}  // namespace brood

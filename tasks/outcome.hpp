@@ -1,0 +1,46 @@
+// What comes of evaluating one candidate, and which candidates' models are worth keeping.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+
+namespace brood {
+
+struct Tradeoff {
+  double quality = 0;  // Higher is better.
+  double cost = 0;
+
+  bool as_good_as(const Tradeoff& other) const { return quality >= other.quality && cost <= other.cost; }
+};
+
+struct Outcome {
+  static Outcome failure(std::string error) { return {.error = std::move(error)}; }
+  /// Whatever does not hold a finite fitness is a failure.
+  static Outcome from(const Json& json);
+  Json to_json() const;
+
+  std::optional<double> fitness = {};  // Empty for a failure.
+  std::string error = {};
+  Json metrics = Json::object();
+  Json curves = nullptr;
+  std::optional<Tradeoff> tradeoff = {};
+  /// Blobs by their kind: `onnx`, `weights` and `outputs`.
+  std::map<std::string, std::string> files = {};
+};
+
+/// Travels with a task, so that only models that may be kept are ever uploaded.
+struct KeepRule {
+  static KeepRule from(const Json& json);
+  Json to_json() const;
+
+  bool wants(const Outcome& outcome) const;
+
+  std::optional<double> fitness_above;
+  std::vector<Tradeoff> front;
+};
+
+}  // namespace brood

@@ -1,0 +1,27 @@
+#include "tasks/problem.hpp"
+
+#include "tasks/ball_detector/problem.hpp"
+#include "tasks/bitvector/bitvector.hpp"
+#include "tasks/string/string.hpp"
+#include "tasks/summation/summation.hpp"
+
+namespace brood {
+
+const std::vector<ProblemKind>& problem_kinds() {
+  static const std::vector<ProblemKind> kinds{
+      ball::problem_kind(),
+      bitvector::problem_kind(),
+      string::problem_kind(),
+      summation::problem_kind(),
+  };
+  return kinds;
+}
+
+Genome cross_elements(Genome first, const Genome& second, Random& random) {
+  for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    if (random.chance(0.5)) first[i] = second[i];
+  }
+  return first;
+}
+
+}  // namespace brood

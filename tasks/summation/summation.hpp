@@ -1,0 +1,12 @@
+// The paper's example: [42, 1337] gives 1379. As a study, it seeks the largest sum.
+#pragma once
+
+#include "tasks/evaluation.hpp"
+#include "tasks/problem.hpp"
+
+namespace brood::summation {
+
+ProblemKind problem_kind();
+Evaluation evaluation();
+
+}  // namespace brood::summation

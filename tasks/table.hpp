@@ -1,0 +1,40 @@
+// Reads CSV files as people and spreadsheets save them: with commas, semicolons or tabs, columns in
+// any order and letter case, empty rows, a title above the header, and decimal commas.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace brood {
+
+class Table {
+ public:
+  /// The header is the first row that has all of `columns`, which are in lower case.
+  Table(const std::filesystem::path& file, std::vector<std::string> columns);
+
+  std::size_t size() const { return rows_.size(); }
+  /// `column` counts in the order in which the columns were asked for.
+  const std::string& text(std::size_t row, std::size_t column) const { return rows_[row].cells[column]; }
+  double number(std::size_t row, std::size_t column) const;
+
+  /// The file and line, for a message.
+  std::string place(std::size_t row) const;
+
+ private:
+  struct Row {
+    std::size_t line;
+    std::vector<std::string> cells;
+  };
+
+  std::filesystem::path file_;
+  std::vector<std::string> columns_;
+  std::vector<Row> rows_;
+};
+
+/// One field for a CSV file, quoted if need be.
+std::string csv_field(std::string_view text);
+/// As `csv_field`, and such that a spreadsheet does not take it for a formula.
+std::string csv_text(std::string_view text);
+
+}  // namespace brood
