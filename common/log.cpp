@@ -56,7 +56,8 @@ bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
 std::string printable(std::string_view text) {
   std::string result(text);
   std::ranges::replace_if(
-      result, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; }, '?');
+      result, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; },
+      '?');
   return result;
 }
 

@@ -17,7 +17,8 @@ void write(Level level, std::string_view text);
 void set_status(std::string line);
 bool on_terminal();
 
-/// Replaces control characters other than line breaks, so that foreign text cannot steer a terminal.
+/// Replaces control characters other than line breaks, so that foreign text cannot steer a
+/// terminal.
 std::string printable(std::string_view text);
 
 template <class... Args>

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 #include <ranges>
+#include <thread>
 
 namespace brood {
 namespace {
@@ -17,7 +18,8 @@ namespace {
 struct Pipe {
   Pipe() {
     std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", last_system_error());
+    if (pipe2(ends.data(), O_CLOEXEC) != 0)
+      throw Error("cannot make a pipe: {}", last_system_error());
     read_end = Descriptor(ends[0]);
     write_end = Descriptor(ends[1]);
   }
@@ -66,7 +68,8 @@ std::uint64_t resident_pages(const fs::path& process) {
   std::uint64_t pages = 0;
   std::ifstream(process / "statm") >> size >> pages;
   std::error_code gone;
-  for (fs::directory_iterator thread(process / "task", gone), end; thread != end; thread.increment(gone)) {
+  for (fs::directory_iterator thread(process / "task", gone), end; thread != end;
+       thread.increment(gone)) {
     std::ifstream children(thread->path() / "children");
     for (std::string child; children >> child;) pages += resident_pages("/proc/" + child);
   }
@@ -86,8 +89,9 @@ Command split_command(std::string_view text) {
       continue;
     }
     if (!std::exchange(in_word, true)) words.emplace_back();
-    const bool escapes = c == '\\' && i + 1 < text.size() &&
-                         (quote == 0 || (quote == '"' && (text[i + 1] == '"' || text[i + 1] == '\\')));
+    const bool escapes =
+        c == '\\' && i + 1 < text.size() &&
+        (quote == 0 || (quote == '"' && (text[i + 1] == '"' || text[i + 1] == '\\')));
     if (escapes) {
       words.back() += text[++i];
     } else if (quote == 0 && (c == '"' || c == '\'')) {
@@ -109,7 +113,8 @@ bool can_run(const std::string& program) {
   };
   if (program.find('/') != std::string::npos) return runnable(program);
   const char* path = std::getenv("PATH");
-  for (const auto folder : std::string_view(path == nullptr ? "/bin:/usr/bin" : path) | std::views::split(':')) {
+  for (const auto folder :
+       std::string_view(path == nullptr ? "/bin:/usr/bin" : path) | std::views::split(':')) {
     if (runnable(fs::path(folder.begin(), folder.end()) / program)) return true;
   }
   return false;
@@ -151,6 +156,26 @@ std::string Process::end() {
   return WIFSIGNALED(status) ? fmt::format("was killed by signal {} ({})", WTERMSIG(status),
                                            sigdescr_np(WTERMSIG(status)))
                              : fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+std::string output_of(const Command& command) {
+  Process process(command);
+  process.close_input();
+  std::array<std::string, 2> texts;
+  const auto drain = [](const Descriptor& pipe, std::string& text) {
+    std::array<char, 4096> piece{};
+    for (ssize_t size = 0; (size = read(pipe.get(), piece.data(), piece.size())) > 0;)
+      text.append(piece.data(), size);
+  };
+  for (bool exited = false; !exited;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    exited = process.has_exited();
+    drain(process.output(), texts[0]);
+    drain(process.errors(), texts[1]);
+  }
+  const std::string ending = process.end();
+  if (ending != "exited with status 0") throw Error("{} {}: {}", command.front(), ending, texts[1]);
+  return texts[0];
 }
 
 }  // namespace brood

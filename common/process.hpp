@@ -32,6 +32,7 @@ class Process {
   const Descriptor& output() const { return output_; }
   const Descriptor& errors() const { return errors_; }
 
+  void close_input() { input_ = Descriptor(); }
   bool has_exited() const;
   /// Of the process and its descendants.
   std::uint64_t resident_bytes() const;
@@ -46,5 +47,8 @@ class Process {
   Descriptor errors_;
   Descriptor lifeline_;
 };
+
+/// Runs a command to its end. If it fails, throws with what it wrote to stderr.
+std::string output_of(const Command& command);
 
 }  // namespace brood

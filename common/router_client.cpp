@@ -41,7 +41,8 @@ RouterClient::Outcomes RouterClient::outcomes(const std::vector<std::string>& id
                                    .body = fmt::format(R"({{"ids":{}}})", raw_json::quote_all(ids)),
                                    .wait = wait});
   const raw_json::Object in(answer);
-  return {.ended = wire::read_all<wire::TaskStatus>(in.at("ended")), .unknown = in.texts("unknown")};
+  return {.ended = wire::read_all<wire::TaskStatus>(in.at("ended")),
+          .unknown = in.texts("unknown")};
 }
 
 std::optional<wire::Lease> RouterClient::lease(const wire::Offer& worker, Seconds wait) {
@@ -55,10 +56,10 @@ std::optional<wire::Lease> RouterClient::report(const wire::Report& report,
                                                 const wire::Offer* worker) {
   const std::string next =
       worker == nullptr ? "null" : fmt::format(R"({{"worker":{}}})", wire::to_text(*worker));
-  return first_lease(send(
-      {.method = "POST",
-       .path = "/v1/reports",
-       .body = fmt::format(R"({{"next":{},"reports":[{}]}})", next, wire::to_text(report))}));
+  return first_lease(
+      send({.method = "POST",
+            .path = "/v1/reports",
+            .body = fmt::format(R"({{"next":{},"reports":[{}]}})", next, wire::to_text(report))}));
 }
 
 std::vector<std::string> RouterClient::heartbeat(const wire::Offer& worker,
@@ -82,9 +83,9 @@ void RouterClient::upload(const std::string& hash, const fs::path& file) {
 
 void RouterClient::download(const std::string& hash, const fs::path& file) {
   NewBlob blob(file, hash);
-  send({.method = "GET",
-        .path = "/v1/blobs/" + hash,
-        .receive = [&](std::string_view piece) { blob.write(piece); }});
+  send({.method = "GET", .path = "/v1/blobs/" + hash, .receive = [&](std::string_view piece) {
+          blob.write(piece);
+        }});
   blob.commit();
 }
 

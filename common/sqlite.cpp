@@ -74,8 +74,8 @@ void Database::migrate(std::int32_t application_id, std::string_view kind,
   }
   auto format = static_cast<std::size_t>(integer("PRAGMA user_version"));
   if (format > steps.size()) {
-    throw Error("{} has format {}, from a newer brood; this one reads up to {}. Upgrade brood", file,
-                format, steps.size());
+    throw Error("{} has format {}, from a newer brood; this one reads up to {}. Upgrade brood",
+                file, format, steps.size());
   }
   for (; format < steps.size(); ++format) {
     transaction([&] {

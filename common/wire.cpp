@@ -46,7 +46,8 @@ void write_work(std::string& out, const auto& work) {
 }  // namespace
 
 std::string checked_name(std::string name, std::string_view what) {
-  const bool has_control = std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; });
+  const bool has_control =
+      std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; });
   if (name.empty() || name.size() > max_name_bytes || has_control) {
     throw Misuse("{} must have 1 to {} bytes and no control characters", what, max_name_bytes);
   }
@@ -94,8 +95,8 @@ TaskStatus TaskStatus::read(const raw_json::Object& in) {
           .type = in.required_text("type"),
           .state = state,
           .attempts = in.integer("attempts", 0, 1000).value_or(0),
-          .outcome = state == State::done ? std::string(in.at("result"))
-                                          : in.text("error").value_or("")};
+          .outcome =
+              state == State::done ? std::string(in.at("result")) : in.text("error").value_or("")};
 }
 
 void TaskStatus::write(std::string& out) const {

@@ -51,10 +51,12 @@ http::Response BlobStore::serve(const std::string& hash) const {
   const auto file = std::make_shared<Descriptor>(open_to_read(path_of(hash)));
   if (!*file) throw http::StatusError(404, "there is no blob {}", hash);
   futimens(file->get(), nullptr);
-  return {.content_type = "application/octet-stream", .stream = [file] { return read_piece(*file); }};
+  return {.content_type = "application/octet-stream",
+          .stream = [file] { return read_piece(*file); }};
 }
 
-void BlobStore::remove_unused(Seconds retention, const std::unordered_set<std::string>& needed) const {
+void BlobStore::remove_unused(Seconds retention,
+                              const std::unordered_set<std::string>& needed) const {
   const auto now = fs::file_time_type::clock::now();
   std::error_code ignored;  // What stays now goes in the next round.
   for (const auto& entry : fs::directory_iterator(folder_, ignored)) {

@@ -1,5 +1,7 @@
 #include "router/broker.hpp"
 
+#include <algorithm>
+
 #include "common/crypto.hpp"
 #include "common/log.hpp"
 
@@ -10,7 +12,9 @@ constexpr Seconds longest_heartbeat{2};
 constexpr int removals_per_commit = 5000;
 
 http::Response disk_problem() {
-  return http::problem(507, "the router's disk is full or failing; it keeps what it has, and takes more once there is room");
+  return http::problem(507,
+                       "the router's disk is full or failing; it keeps what it has, and takes more "
+                       "once there is room");
 }
 
 Seconds heartbeat_period(const QueueRules& rules) {
@@ -112,7 +116,8 @@ void Broker::lease(LeaseRequest request, const http::Reply& reply, Format<Leases
 }
 
 void Broker::report(std::vector<wire::Report> reports, std::optional<LeaseRequest> next,
-                    const http::Reply& reply, const Format<std::vector<std::string>, Leases>& format) {
+                    const http::Reply& reply,
+                    const Format<std::vector<std::string>, Leases>& format) {
   std::vector<TaskId> ids;
   std::vector<std::string> lost;
   for (wire::Report& report : reports) {
@@ -173,16 +178,18 @@ wire::TaskStatus Broker::unfinished_status(TaskId id) const {
 void Broker::check_room(std::size_t tasks, std::size_t bytes) const {
   if (tasks > 0 && (queue_.size() + tasks > options_.max_tasks ||
                     queue_.payload_bytes() + bytes > options_.max_payload_bytes)) {
-    throw http::StatusError(503, "the queue is full: it holds up to {} unfinished tasks with {} MiB of payloads",
-                            options_.max_tasks, options_.max_payload_bytes >> 20);
+    throw http::StatusError(
+        503, "the queue is full: it holds up to {} unfinished tasks with {} MiB of payloads",
+        options_.max_tasks, options_.max_payload_bytes >> 20);
   }
 }
 
 TaskId Broker::add(wire::TaskSpec spec, bool durable) {
   const TaskId id{++last_id_};
   if (!spec.key.empty()) keys_.emplace(spec.key, id);
-  queue_.add({.id = id, .spec = std::make_shared<wire::TaskSpec>(std::move(spec)), .durable = durable},
-             Clock::now());
+  queue_.add(
+      {.id = id, .spec = std::make_shared<wire::TaskSpec>(std::move(spec)), .durable = durable},
+      Clock::now());
   if (durable) journal_.note(id, true);
   ++submitted_;
   return id;
@@ -209,7 +216,8 @@ Broker::Leases Broker::take(const wire::Offer& worker, std::size_t max_tasks) {
 void Broker::deliver(Leases leases, std::vector<TaskId> also_changed, const http::Reply& reply,
                      Format<Leases> format) {
   for (const wire::Lease& lease : leases) also_changed.push_back(lease_id_from(lease.id).task);
-  journal_.when_saved(also_changed, [this, reply, leases = std::move(leases), format = std::move(format)](bool saved) {
+  journal_.when_saved(also_changed, [this, reply, leases = std::move(leases),
+                                     format = std::move(format)](bool saved) {
     if (saved && !reply->abandoned()) return reply->send(format(leases));
     reply->send(disk_problem());
     for (const wire::Lease& lease : leases) {
@@ -303,7 +311,8 @@ void Broker::remove_old_tasks() {
     return [this, keys = std::move(keys)] {
       for (const std::string& key : keys) keys_.erase(key);
       const Seconds pause = std::min(options_.retention / 4, Seconds(10));
-      cleaning_.set(keys.size() == removals_per_commit ? Seconds(0) : pause, [this] { remove_old_tasks(); });
+      cleaning_.set(keys.size() == removals_per_commit ? Seconds(0) : pause,
+                    [this] { remove_old_tasks(); });
     };
   });
 }

@@ -60,7 +60,8 @@ class Broker {
   };
   /// Waits until at least one of the tasks has ended or proves unknown. Both lists are empty if the
   /// time runs out.
-  void watch(std::vector<TaskId> ids, Seconds wait, const http::Reply& reply, Format<Sighting> format);
+  void watch(std::vector<TaskId> ids, Seconds wait, const http::Reply& reply,
+             Format<Sighting> format);
 
   /// Cancels the task unless it has ended. The outcome is as for `watch`.
   void cancel(TaskId id, const http::Reply& reply, Format<Sighting> format);
@@ -71,7 +72,9 @@ class Broker {
   const Queue& queue() const { return queue_; }
   const Roster& roster() const { return roster_; }
   std::uint64_t submitted() const { return submitted_; }
-  std::uint64_t ended(wire::State state) const { return ended_.at(static_cast<std::size_t>(state)); }
+  std::uint64_t ended(wire::State state) const {
+    return ended_.at(static_cast<std::size_t>(state));
+  }
 
  private:
   struct IdleWorker {

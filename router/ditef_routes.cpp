@@ -15,8 +15,9 @@ std::string required(const Request& request, std::string_view name) {
 }
 
 http::Response lease_answer(bool holds) {
-  return holds ? http::Response{}
-               : http::problem(404, "this taskId is unknown, expired, cancelled or already answered");
+  return holds
+             ? http::Response{}
+             : http::problem(404, "this taskId is unknown, expired, cancelled or already answered");
 }
 
 void run_task(Broker& broker, const Request& request, const Reply& reply) {
@@ -31,7 +32,8 @@ void run_task(Broker& broker, const Request& request, const Reply& reply) {
 void get_task(Broker& broker, const Request& request, const Reply& reply) {
   const auto wait = request.preferred_wait();
   if (!wait) throw Misuse("this route needs a header like \"Prefer: wait=60\"");
-  wire::Offer worker{.id = "", .name = "DiTEF worker", .version = "DiTEF", .types = {}, .has = {.cores = 1}};
+  wire::Offer worker{
+      .id = "", .name = "DiTEF worker", .version = "DiTEF", .types = {}, .has = {.cores = 1}};
   for (const auto& [name, value] : request.query) {
     if (name == "taskType") worker.types.push_back(wire::checked_name(value, "taskType"));
   }

@@ -31,7 +31,8 @@ class Queue {
   /// Takes a task that is queued, or one that was running before a restart.
   void add(Task task, Time now);
 
-  /// Leases the oldest task that the worker can run, of a type picked at random. Null if none waits.
+  /// Leases the oldest task that the worker can run, of a type picked at random. Null if none
+  /// waits.
   const Task* take(const wire::Offer& worker, Time now);
 
   // These are false, and change nothing, if the lease no longer holds.

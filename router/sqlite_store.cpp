@@ -56,17 +56,19 @@ class SqliteStore : public Store {
         "SELECT id, spec, attempts, lost_leases, nonce, worker "
         "FROM specs LEFT JOIN runs USING (id) ORDER BY id");
     while (tasks.next()) {
-      const Task& task = contents.unfinished.emplace_back(Task{
-          .id = TaskId{tasks.integer(0)},
-          .spec = std::make_shared<wire::TaskSpec>(wire::TaskSpec::read(raw_json::Object(tasks.text(1)))),
-          .state = tasks.is_null(4) ? wire::State::queued : wire::State::running,
-          .attempts = static_cast<int>(tasks.integer(2)),
-          .lost_leases = static_cast<int>(tasks.integer(3)),
-          .nonce = static_cast<std::uint64_t>(tasks.integer(4)),
-          .worker = tasks.text(5)});
+      const Task& task = contents.unfinished.emplace_back(
+          Task{.id = TaskId{tasks.integer(0)},
+               .spec = std::make_shared<wire::TaskSpec>(
+                   wire::TaskSpec::read(raw_json::Object(tasks.text(1)))),
+               .state = tasks.is_null(4) ? wire::State::queued : wire::State::running,
+               .attempts = static_cast<int>(tasks.integer(2)),
+               .lost_leases = static_cast<int>(tasks.integer(3)),
+               .nonce = static_cast<std::uint64_t>(tasks.integer(4)),
+               .worker = tasks.text(5)});
       if (!task.spec->key.empty()) contents.keys.emplace_back(task.spec->key, task.id);
     }
-    for (auto keys = database_.query("SELECT key, id FROM outcomes WHERE key != ''"); keys.next();) {
+    for (auto keys = database_.query("SELECT key, id FROM outcomes WHERE key != ''");
+         keys.next();) {
       contents.keys.emplace_back(keys.text(0), TaskId{keys.integer(1)});
     }
     contents.last_id = TaskId{std::max(database_.integer("SELECT max(id) FROM specs"),
@@ -109,15 +111,16 @@ class SqliteStore : public Store {
 
   bool has_room() override {
     // The file never shrinks, but the pages of removed tasks are used again.
-    return disk_has_room(file_) || database_.integer("PRAGMA freelist_count") >
-                                       database_.integer("PRAGMA page_count") / 4;
+    return disk_has_room(file_) ||
+           database_.integer("PRAGMA freelist_count") > database_.integer("PRAGMA page_count") / 4;
   }
 
  private:
   void save_unfinished(const Change& change) {
     const Task& task = change.task;
     const auto id = static_cast<std::int64_t>(task.id);
-    if (change.is_new) database_.run("INSERT INTO specs VALUES (?, ?)", id, wire::to_text(*task.spec));
+    if (change.is_new)
+      database_.run("INSERT INTO specs VALUES (?, ?)", id, wire::to_text(*task.spec));
     if (task.worker.empty()) return;
     const bool running = task.state == wire::State::running;
     database_.run("REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", id, task.attempts, task.lost_leases,
@@ -131,7 +134,8 @@ class SqliteStore : public Store {
     database_.run("DELETE FROM specs WHERE id = ?", id);
     database_.run("DELETE FROM runs WHERE id = ?", id);
     database_.run("REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?)", id, milliseconds(now),
-                  task.spec->key, task.spec->type, name_of(task.state), task.attempts, task.outcome);
+                  task.spec->key, task.spec->type, name_of(task.state), task.attempts,
+                  task.outcome);
   }
 
   fs::path file_;

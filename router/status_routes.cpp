@@ -62,7 +62,8 @@ std::string why_waiting(const Queue::Lanes& lanes, const TypeSummary& summary) {
   if (summary.offers.empty()) return "no worker offers this type";
   for (const auto& [needs, lane] : lanes) {
     if (std::ranges::none_of(summary.offers, [&](const auto& has) { return has.covers(needs); })) {
-      return fmt::format("no worker of this type has {}, which {} of the tasks need", in_words(needs), lane.size());
+      return fmt::format("no worker of this type has {}, which {} of the tasks need",
+                         in_words(needs), lane.size());
     }
   }
   return "every worker that can run them is busy";
@@ -71,11 +72,14 @@ std::string why_waiting(const Queue::Lanes& lanes, const TypeSummary& summary) {
 http::Response queues(const Broker& broker, const http::Request&) {
   Json list = Json::array();
   for (const auto& [type, summary] : summarise_types(broker)) {
-    list.push_back({{"type", type},
-                    {"queued", summary.queued},
-                    {"running", summary.running},
-                    {"slots", summary.slots},
-                    {"waiting_because", summary.queued == 0 ? Json() : Json(why_waiting(broker.queue().waiting().at(type), summary))}});
+    list.push_back(
+        {{"type", type},
+         {"queued", summary.queued},
+         {"running", summary.running},
+         {"slots", summary.slots},
+         {"waiting_because", summary.queued == 0
+                                 ? Json()
+                                 : Json(why_waiting(broker.queue().waiting().at(type), summary))}});
   }
   return http::json_response(to_text({{"queues", list}}));
 }
@@ -107,7 +111,8 @@ http::Response metrics(const Broker& broker, const http::Request&) {
   const auto per_type = [&](std::string_view name, std::string_view help, auto member) {
     declare(name, "gauge", help);
     for (const auto& [type, summary] : types) {
-      // Going through JSON escapes what Prometheus wants escaped, and mends bytes that are no UTF-8.
+      // Going through JSON escapes what Prometheus wants escaped, and mends bytes that are no
+      // UTF-8.
       text += fmt::format("brood_{}{{type={}}} {}\n", name, raw_json::quote(type), summary.*member);
     }
   };
@@ -120,7 +125,8 @@ http::Response metrics(const Broker& broker, const http::Request&) {
   text += fmt::format("brood_tasks_submitted_total {}\n", broker.submitted());
   declare("tasks_ended_total", "counter", "Tasks ended since the router started.");
   for (const auto state : {wire::State::done, wire::State::failed, wire::State::cancelled}) {
-    text += fmt::format("brood_tasks_ended_total{{state=\"{}\"}} {}\n", name_of(state), broker.ended(state));
+    text += fmt::format("brood_tasks_ended_total{{state=\"{}\"}} {}\n", name_of(state),
+                        broker.ended(state));
   }
   return {.content_type = "text/plain; version=0.0.4; charset=utf-8", .body = std::move(text)};
 }
@@ -132,7 +138,9 @@ http::Response health(const Broker&, const http::Request&) {
 }  // namespace
 
 http::Routes status_routes(const Broker& broker) {
-  const auto on = [&](auto handler) { return http::immediate(std::bind_front(handler, std::cref(broker))); };
+  const auto on = [&](auto handler) {
+    return http::immediate(std::bind_front(handler, std::cref(broker)));
+  };
   return {{"GET", "/v1/queues", on(queues)},
           {"GET", "/v1/workers", on(workers)},
           {"GET", "/metrics", on(metrics)},

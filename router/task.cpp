@@ -31,7 +31,11 @@ LeaseId lease_id_from(std::string_view text) {
 }
 
 wire::TaskStatus Task::status() const {
-  return {.id = text_of(id), .type = spec->type, .state = state, .attempts = attempts, .outcome = outcome};
+  return {.id = text_of(id),
+          .type = spec->type,
+          .state = state,
+          .attempts = attempts,
+          .outcome = outcome};
 }
 
 }  // namespace brood::router

@@ -27,8 +27,10 @@ void submit(Broker& broker, const Request& request, const Reply& reply) {
 
 Broker::Format<Broker::Sighting> status_of(const Broker& broker, TaskId id) {
   return [&broker, id](const Broker::Sighting& seen) {
-    if (!seen.unknown.empty()) return http::problem(404, "there is no such task, or it has expired");
-    return json_response(wire::to_text(seen.ended.empty() ? broker.unfinished_status(id) : seen.ended.front()));
+    if (!seen.unknown.empty())
+      return http::problem(404, "there is no such task, or it has expired");
+    return json_response(
+        wire::to_text(seen.ended.empty() ? broker.unfinished_status(id) : seen.ended.front()));
   };
 }
 
@@ -53,7 +55,9 @@ void outcomes(Broker& broker, const Request& request, const Reply& reply) {
   }
   broker.watch(std::move(ids), request.preferred_wait().value_or(Seconds(0)), reply,
                [](const Broker::Sighting& seen) {
-                 const auto append = [](std::string& out, TaskId id) { out += raw_json::quote(text_of(id)); };
+                 const auto append = [](std::string& out, TaskId id) {
+                   out += raw_json::quote(text_of(id));
+                 };
                  return json_response(fmt::format(R"({{"unknown":{},"ended":{}}})",
                                                   raw_json::array_of(seen.unknown, append),
                                                   wire::write_all(seen.ended)));
@@ -62,7 +66,8 @@ void outcomes(Broker& broker, const Request& request, const Reply& reply) {
 
 LeaseRequest read_lease_request(const raw_json::Object& in) {
   return {.worker = wire::Offer::read(raw_json::Object(in.at("worker"))),
-          .max_tasks = static_cast<std::size_t>(in.integer("max_tasks", 1, wire::max_batch).value_or(1))};
+          .max_tasks =
+              static_cast<std::size_t>(in.integer("max_tasks", 1, wire::max_batch).value_or(1))};
 }
 
 void lease(Broker& broker, const Request& request, const Reply& reply) {
@@ -76,12 +81,13 @@ void lease(Broker& broker, const Request& request, const Reply& reply) {
 void report(Broker& broker, const Request& request, const Reply& reply) {
   const raw_json::Object in(request.body);
   const auto next = in.object("next");
-  broker.report(wire::read_all<wire::Report>(in.at("reports")),
-                next ? std::optional(read_lease_request(*next)) : std::nullopt, reply,
-                [](const std::vector<std::string>& lost, const Broker::Leases& leases) {
-                  return json_response(fmt::format(R"({{"lost":{},"leases":{}}})",
-                                                   raw_json::quote_all(lost), wire::write_all(leases)));
-                });
+  broker.report(
+      wire::read_all<wire::Report>(in.at("reports")),
+      next ? std::optional(read_lease_request(*next)) : std::nullopt, reply,
+      [](const std::vector<std::string>& lost, const Broker::Leases& leases) {
+        return json_response(fmt::format(R"({{"lost":{},"leases":{}}})", raw_json::quote_all(lost),
+                                         wire::write_all(leases)));
+      });
 }
 
 void heartbeats(Broker& broker, const Request& request, const Reply& reply) {
@@ -107,9 +113,9 @@ http::Routes task_routes(Broker& broker, const BlobStore& blobs) {
           {"POST", "/v1/heartbeats", on(heartbeats)},
           {"GET", "/v1/blobs/{hash}", serve_blob},
           {"HEAD", "/v1/blobs/{hash}", serve_blob},
-          {.method = "PUT",
-           .path = "/v1/blobs/{hash}",
-           .upload = [&](const Request& request) { return blobs.receive(request.argument); }}};
+          {.method = "PUT", .path = "/v1/blobs/{hash}", .upload = [&](const Request& request) {
+             return blobs.receive(request.argument);
+           }}};
 }
 
 }  // namespace brood::router

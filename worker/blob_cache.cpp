@@ -29,8 +29,9 @@ Descriptor BlobCache::try_hold(const std::string& hash) const {
   Descriptor file = open_to_read(folder_ / hash);
   if (!file) return file;
   flock(file.get(), LOCK_SH);
-  struct stat status {};
-  if (fstat(file.get(), &status) != 0 || status.st_nlink == 0) return Descriptor();  // Just evicted.
+  struct stat status{};
+  if (fstat(file.get(), &status) != 0 || status.st_nlink == 0)
+    return Descriptor();  // Just evicted.
   futimens(file.get(), nullptr);
   return file;
 }

@@ -33,22 +33,26 @@ Evaluator::Answer understand(const std::string& line) {
   try {
     const raw_json::Object answer(line);
     if (const auto error = answer.find("error"); error && error != "null") {
-      return {.kind = Kind::error,
-              .text = error->starts_with('"') ? answer.required_text("error") : std::string(*error)};
+      return {
+          .kind = Kind::error,
+          .text = error->starts_with('"') ? answer.required_text("error") : std::string(*error)};
     }
     Evaluator::Answer understood{.kind = Kind::result, .text = std::string(answer.at("result"))};
     understood.blobs = answer.texts("outbox");
-    if (!std::ranges::all_of(understood.blobs, is_sha256)) throw Misuse("outbox must list SHA-256 hashes");
+    if (!std::ranges::all_of(understood.blobs, is_sha256))
+      throw Misuse("outbox must list SHA-256 hashes");
     return understood;
   } catch (const Misuse& error) {
     throw Error(R"(printed something other than one line of {{"result"}} or {{"error"}} ({}): {})",
-                error.what(), line.substr(0, std::min(shown_output_bytes, line.find_last_not_of('\n') + 1)));
+                error.what(),
+                line.substr(0, std::min(shown_output_bytes, line.find_last_not_of('\n') + 1)));
   }
 }
 
 }  // namespace
 
-Evaluator::Answer Evaluator::ask(std::string line, const Limits& limits, const std::stop_token& stop) {
+Evaluator::Answer Evaluator::ask(std::string line, const Limits& limits,
+                                 const std::stop_token& stop) {
   std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
   line += '\n';
   try {
@@ -109,11 +113,12 @@ std::optional<std::string> Evaluator::exchange(std::string_view line, const Limi
     const std::size_t known = output.size();
     const Reading reading = append_from(process_->output(), output);
     if (output.find('\n', known) != std::string::npos) return output;
-    if (output.size() > max_answer_bytes) throw Error("printed a line of more than {} bytes", max_answer_bytes);
+    if (output.size() > max_answer_bytes)
+      throw Error("printed a line of more than {} bytes", max_answer_bytes);
     if (exited && reading != Reading::some) {
       collect_errors();
-      throw Error("{} without an answer{}{}", process_->end(), output.empty() ? "" : ", after printing: ",
-                  output.substr(0, shown_output_bytes));
+      throw Error("{} without an answer{}{}", process_->end(),
+                  output.empty() ? "" : ", after printing: ", output.substr(0, shown_output_bytes));
     }
     if (reading == Reading::closed) from_output.fd = -1;
     if (since(last_check) >= check_period) {
@@ -128,7 +133,8 @@ void Evaluator::enforce(const Limits& limits, Seconds elapsed) const {
   if (limits.timeout && elapsed > *limits.timeout) {
     throw Error("ran past the task's timeout of {} s", limits.timeout->count());
   }
-  if (limits.memory_mb > 0 && process_->resident_bytes() >> 20 > static_cast<std::uint64_t>(limits.memory_mb)) {
+  if (limits.memory_mb > 0 &&
+      process_->resident_bytes() >> 20 > static_cast<std::uint64_t>(limits.memory_mb)) {
     throw Error("outgrew its memory limit of {} MB", limits.memory_mb);
   }
 }

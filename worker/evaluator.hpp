@@ -33,7 +33,8 @@ class Evaluator {
  private:
   void make_ready();
   /// Empty on a stop request. Throws what went wrong.
-  std::optional<std::string> exchange(std::string_view line, const Limits& limits, const std::stop_token& stop);
+  std::optional<std::string> exchange(std::string_view line, const Limits& limits,
+                                      const std::stop_token& stop);
   void enforce(const Limits& limits, Seconds elapsed) const;
   void collect_errors();
   Answer failure(std::string cause);

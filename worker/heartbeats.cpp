@@ -37,7 +37,8 @@ void Heartbeats::run(const std::stop_token& stop) {
     }
     lock.lock();
     for (const std::string& lost : held) {
-      if (const auto found = leases_.find(lost); found != leases_.end()) found->second.request_stop();
+      if (const auto found = leases_.find(lost); found != leases_.end())
+        found->second.request_stop();
     }
   }
 }

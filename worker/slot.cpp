@@ -12,7 +12,8 @@ Slot::Slot(Crew& crew, std::stop_token stop)
 
 void Slot::run() {
   std::optional<wire::Lease> lease;
-  while (lease || crew_.outage.retry(stop_, [&] { lease = router_.lease(crew_.offer, long_poll); })) {
+  while (lease ||
+         crew_.outage.retry(stop_, [&] { lease = router_.lease(crew_.offer, long_poll); })) {
     if (lease) lease = work_on(*lease);
   }
 }
@@ -37,12 +38,16 @@ wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& sto
     std::vector<Descriptor> held;
     for (const std::string& hash : lease.blobs) {
       const auto fetch = [&](const fs::path& file) { router_.download(hash, file); };
-      if (!crew_.outage.retry(stop, [&] { held.push_back(crew_.cache.hold(hash, fetch)); })) return hand_back;
+      if (!crew_.outage.retry(stop, [&] { held.push_back(crew_.cache.hold(hash, fetch)); }))
+        return hand_back;
     }
     if (stop.stop_requested()) return hand_back;
     const Command& command = crew_.programs.at(lease.type);
-    Evaluator::Answer answer = evaluators_.try_emplace(command, command).first->second.ask(
-        request_line(lease), {.timeout = lease.timeout, .memory_mb = crew_.offer.has.memory_mb}, stop);
+    Evaluator::Answer answer =
+        evaluators_.try_emplace(command, command)
+            .first->second.ask(request_line(lease),
+                               {.timeout = lease.timeout, .memory_mb = crew_.offer.has.memory_mb},
+                               stop);
     send_outbox(answer.blobs, stop);
     if (!answer.blobs.empty() && stop.stop_requested()) return hand_back;
     return {.lease = lease.id, .kind = answer.kind, .text = std::move(answer.text)};

@@ -6,8 +6,8 @@
 #include <future>
 
 #include "common/crypto.hpp"
-#include "common/version.hpp"
 #include "common/host.hpp"
+#include "common/version.hpp"
 #include "worker/slot.hpp"
 
 namespace brood::worker {

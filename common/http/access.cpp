@@ -18,11 +18,13 @@ std::string_view without_port(std::string_view host) {
 
 bool same_origin(std::string_view origin, std::string_view host) {
   const auto scheme_end = origin.find("://");
-  return scheme_end != std::string_view::npos && boost::iequals(origin.substr(scheme_end + 3), host);
+  return scheme_end != std::string_view::npos &&
+         boost::iequals(origin.substr(scheme_end + 3), host);
 }
 
 std::optional<std::string> offered_token(std::string_view authorization) {
-  const std::string value = boost::trim_copy(std::string(authorization.substr(authorization.find(' ') + 1)));
+  const std::string value =
+      boost::trim_copy(std::string(authorization.substr(authorization.find(' ') + 1)));
   if (boost::istarts_with(authorization, "Bearer ")) return value;
   if (!boost::istarts_with(authorization, "Basic ")) return std::nullopt;
   const auto pair = decode_base64(value);

@@ -33,11 +33,12 @@ std::string detail_of(const std::string& body, int status) {
 }  // namespace
 
 Endpoint Endpoint::parse(std::string_view url, std::string token) {
-  const std::string full = url.find("://") == std::string_view::npos ? fmt::format("http://{}", url) : std::string(url);
+  const std::string full =
+      url.find("://") == std::string_view::npos ? fmt::format("http://{}", url) : std::string(url);
   const auto parsed = boost::urls::parse_uri(full);
   // The URL may hold a token, so the message does not repeat it.
-  if (!parsed || parsed->scheme_id() != boost::urls::scheme::http || parsed->encoded_host().empty() ||
-      (parsed->has_port() && parsed->port_number() == 0)) {
+  if (!parsed || parsed->scheme_id() != boost::urls::scheme::http ||
+      parsed->encoded_host().empty() || (parsed->has_port() && parsed->port_number() == 0)) {
     throw Misuse("the router's address must be like http://host:8080");
   }
   std::string prefix(parsed->encoded_path());
@@ -79,7 +80,8 @@ class Client::Line {
 
   void connect(const Endpoint& endpoint, const Call& call) {
     const auto addresses = boost::asio::ip::tcp::resolver(context_).resolve(
-        endpoint.host, std::to_string(endpoint.port), boost::asio::ip::tcp::resolver::numeric_service);
+        endpoint.host, std::to_string(endpoint.port),
+        boost::asio::ip::tcp::resolver::numeric_service);
     await(call, std::min(call.patience, Seconds(10)),
           [&](auto done) { boost::asio::async_connect(socket_, addresses, done); });
     // While nobody listens on a local port, TCP can connect a socket to itself and block that port.
@@ -93,7 +95,8 @@ class Client::Line {
   void write(const Call& call, std::string_view bytes) {
     for (constexpr std::size_t piece = 256 << 10; !bytes.empty();) {
       const auto buffer = boost::asio::buffer(bytes, piece);
-      await(call, call.patience, [&](auto done) { boost::asio::async_write(socket_, buffer, done); });
+      await(call, call.patience,
+            [&](auto done) { boost::asio::async_write(socket_, buffer, done); });
       bytes.remove_prefix(buffer.size());
     }
   }
@@ -109,7 +112,8 @@ class Client::Line {
         make_url(endpoint.host, endpoint.port).substr(std::string_view("http://").size()),
         file ? "application/octet-stream" : "application/json",
         file ? fs::file_size(call.file) : call.body.size());
-    if (!endpoint.token.empty()) head += fmt::format("Authorization: Bearer {}\r\n", endpoint.token);
+    if (!endpoint.token.empty())
+      head += fmt::format("Authorization: Bearer {}\r\n", endpoint.token);
     if (call.wait > Seconds(0)) head += fmt::format("Prefer: wait={:.3f}\r\n", call.wait.count());
     write(call, head + "\r\n" + call.body);
     for (std::string piece; file && !(piece = read_piece(file)).empty();) write(call, piece);
@@ -117,7 +121,8 @@ class Client::Line {
 
   std::pair<int, std::string> receive_response(const Call& call) {
     boost::beast::http::response_parser<boost::beast::http::string_body> parser;
-    parser.body_limit(call.receive ? std::numeric_limits<std::uint64_t>::max() : max_response_bytes);
+    parser.body_limit(call.receive ? std::numeric_limits<std::uint64_t>::max()
+                                   : max_response_bytes);
     parser.skip(call.method == "HEAD");
     parser.eager(true);
     buffer_.reserve(64 << 10);

@@ -88,7 +88,8 @@ void Connection::parse() {
       if (!parser_->got_some()) allow(site_.options.client_timeout);
       Code error;
       input_.erase(0, parser_->put(boost::asio::buffer(input_), error));
-      if (error == boost::beast::http::error::header_limit || (error && input_.size() > large_read)) {
+      if (error == boost::beast::http::error::header_limit ||
+          (error && input_.size() > large_read)) {
         throw StatusError(431, "a header may have {} bytes", RequestParser::max_header_bytes);
       }
       if (error == boost::beast::http::error::need_more) break;
@@ -119,7 +120,8 @@ void Connection::on_header() {
   if (route_->upload) upload_ = route_->upload(request);
   if (request.header("expect") == "100-continue") {
     Code ignored;  // A client that misses this sends its body after a pause anyway.
-    socket_.write_some(boost::asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")), ignored);
+    socket_.write_some(boost::asio::buffer(std::string_view("HTTP/1.1 100 Continue\r\n\r\n")),
+                       ignored);
   }
   phase_ = Phase::body;
   body_milestone_ = 0;

@@ -13,8 +13,8 @@
 namespace brood::http {
 
 class Connection;
-using Socket = boost::asio::ip::tcp::socket::rebind_executor<
-    boost::asio::io_context::executor_type>::other;
+using Socket =
+    boost::asio::ip::tcp::socket::rebind_executor<boost::asio::io_context::executor_type>::other;
 
 /// What the connections of one server share.
 struct Site {

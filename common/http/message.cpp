@@ -15,7 +15,8 @@ Fields parse_form(std::string_view text) {
   // Clients leave characters such as `[` and `|` bare, which the URL grammar forbids.
   std::string escaped;
   for (const unsigned char c : text) {
-    if (c >= 0x7f || std::string_view("\"<>[\\]^`{|}").find(static_cast<char>(c)) != std::string_view::npos) {
+    if (c >= 0x7f ||
+        std::string_view("\"<>[\\]^`{|}").find(static_cast<char>(c)) != std::string_view::npos) {
       escaped += fmt::format("%{:02X}", c);
     } else {
       escaped += static_cast<char>(c);
@@ -26,7 +27,8 @@ Fields parse_form(std::string_view text) {
   boost::urls::encoding_opts form;
   form.space_as_plus = true;
   Fields fields;
-  for (const auto& field : *parsed) fields.emplace_back(field.key.decode(form), field.value.decode(form));
+  for (const auto& field : *parsed)
+    fields.emplace_back(field.key.decode(form), field.value.decode(form));
   return fields;
 }
 

@@ -51,7 +51,9 @@ class Server::Listener {
     try {
       const std::string host = options.host == "localhost" ? "127.0.0.1" : options.host;
       const tcp::endpoint address =
-          *tcp::resolver(site.loop.context()).resolve(host, std::to_string(options.port), tcp::resolver::passive).begin();
+          *tcp::resolver(site.loop.context())
+               .resolve(host, std::to_string(options.port), tcp::resolver::passive)
+               .begin();
       acceptor.open(address.protocol());
       acceptor.set_option(tcp::acceptor::reuse_address(true));
       acceptor.bind(address);
@@ -63,7 +65,8 @@ class Server::Listener {
   }
 
   void accept() {
-    acceptor.async_accept(site.loop.context(), [this](boost::system::error_code error, Socket socket) {
+    acceptor.async_accept(site.loop.context(), [this](boost::system::error_code error,
+                                                      Socket socket) {
       if (error == boost::asio::error::operation_aborted) return;
       // Most likely no descriptor is left, and trying again at once would spin.
       if (error) return retry_.set(Seconds(0.05), [this] { accept(); });
