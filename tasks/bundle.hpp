@@ -1,4 +1,5 @@
-// The form of brood's binary files: one line of JSON that names the kind and its format, then bytes.
+// The form of brood's binary files: one line of JSON that names the kind and its format, then
+// bytes.
 #pragma once
 
 #include <string>
@@ -26,8 +27,10 @@ struct BundleKind {
       throw Error("this is no file of {}", name);
     }
     if (header.at("format") > format) {
-      throw Error("this file of {} has format {}, from a newer brood; this one reads up to {}. Upgrade brood",
-                  name, to_text(header.at("format")), format);
+      throw Error(
+          "this file of {} has format {}, from a newer brood; this one reads up to {}. Upgrade "
+          "brood",
+          name, to_text(header.at("format")), format);
     }
     bytes.remove_prefix(end + 1);
     return header;

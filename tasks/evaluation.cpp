@@ -22,7 +22,8 @@ Json evaluate_candidates(const Evaluation& evaluation, const Json& request) {
   Json answer;
   Json& outcomes = answer["result"]["outcomes"] = Json::array();
   for (const Json& candidate : payload.at("candidates")) {
-    outcomes.push_back(evaluation.candidate(candidate.at("genome"), candidate.at("seed"), assignment).to_json());
+    outcomes.push_back(
+        evaluation.candidate(candidate.at("genome"), candidate.at("seed"), assignment).to_json());
   }
   answer["result"]["seconds"] = since(start).count();
   answer["outbox"] = assignment.attached;
@@ -37,8 +38,10 @@ Json answer_to(const Evaluations& evaluations, const std::string& line) {
   if (found == evaluations.end()) throw Error("this evaluator does not know the type {}", type);
   const Evaluation& evaluation = found->second;
   const Json& payload = request.at("payload");
-  if (evaluation.candidate && payload.contains("candidates")) return evaluate_candidates(evaluation, request);
-  if (evaluation.plain == nullptr) throw Error("a task of type {} must hold a study's candidates", type);
+  if (evaluation.candidate && payload.contains("candidates"))
+    return evaluate_candidates(evaluation, request);
+  if (evaluation.plain == nullptr)
+    throw Error("a task of type {} must hold a study's candidates", type);
   return {{"result", evaluation.plain(payload)}};
 }
 

@@ -28,7 +28,8 @@ Image decode_png(std::string_view bytes) {
   struct Decoder {
     ~Decoder() { png_destroy_read_struct(&png, &info, nullptr); }
     png_structp png = png_create_read_struct(
-        PNG_LIBPNG_VER_STRING, nullptr, [](png_structp, const char* cause) { throw Error("{}", cause); },
+        PNG_LIBPNG_VER_STRING, nullptr,
+        [](png_structp, const char* cause) { throw Error("{}", cause); },
         [](png_structp, const char*) {});
     png_infop info = png_create_info_struct(png);
   } decoder;
@@ -58,14 +59,16 @@ Image decode_jpeg(std::string_view bytes) {
   };
   const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
   check(tj3DecompressHeader(decoder.get(), data, bytes.size()));
-  Image image = blank_colour_image(tj3Get(decoder.get(), TJPARAM_JPEGHEIGHT), tj3Get(decoder.get(), TJPARAM_JPEGWIDTH));
+  Image image = blank_colour_image(tj3Get(decoder.get(), TJPARAM_JPEGHEIGHT),
+                                   tj3Get(decoder.get(), TJPARAM_JPEGWIDTH));
   check(tj3Decompress8(decoder.get(), data, bytes.size(), image.pixels.data(), 0, TJPF_RGB));
   return image;
 }
 
 bool is_gray(const Image& colour) {
   for (std::size_t i = 0; i < colour.pixels.size(); i += 3) {
-    if (colour.pixels[i] != colour.pixels[i + 1] || colour.pixels[i] != colour.pixels[i + 2]) return false;
+    if (colour.pixels[i] != colour.pixels[i + 1] || colour.pixels[i] != colour.pixels[i + 2])
+      return false;
   }
   return true;
 }
@@ -76,7 +79,8 @@ Image read_image(const fs::path& file) {
   const std::string bytes = read_file(file);
   try {
     const bool png = bytes.starts_with("\x89PNG");
-    if (!png && !bytes.starts_with("\xff\xd8")) throw Error("it is {}", bytes.empty() ? "empty" : "neither PNG nor JPEG");
+    if (!png && !bytes.starts_with("\xff\xd8"))
+      throw Error("it is {}", bytes.empty() ? "empty" : "neither PNG nor JPEG");
     Image image = png ? decode_png(bytes) : decode_jpeg(bytes);
     const int channels = is_gray(image) ? 1 : 3;
     return with_channels(std::move(image), channels);
@@ -91,8 +95,10 @@ Image with_channels(Image image, int channels) {
   image.pixels = std::vector<std::uint8_t>(from.size() / image.channels * channels);
   image.channels = channels;
   for (std::size_t i = 0; i < image.pixels.size(); ++i) {
-    image.pixels[i] = channels == 3 ? from[i / 3]
-                                    : (299 * from[3 * i] + 587 * from[3 * i + 1] + 114 * from[3 * i + 2] + 500) / 1000;
+    image.pixels[i] =
+        channels == 3
+            ? from[i / 3]
+            : (299 * from[3 * i] + 587 * from[3 * i + 1] + 114 * from[3 * i + 2] + 500) / 1000;
   }
   return image;
 }
@@ -105,7 +111,8 @@ std::string encode_png(const Image& image) {
   png.format = image.channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB;
   png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
   std::string bytes(size, '\0');
-  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) == 0) {
+  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr) ==
+      0) {
     throw Error("cannot encode a PNG: {}", static_cast<const char*>(png.message));
   }
   bytes.resize(size);
@@ -114,12 +121,15 @@ std::string encode_png(const Image& image) {
 
 std::vector<fs::path> find_images(const fs::path& folder) {
   std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink), end;
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::follow_directory_symlink),
+       end;
        entry != end; ++entry) {
     const std::string name = boost::to_lower_copy(entry->path().filename().string());
     if (name.starts_with('.') || name == "__macosx") {
       entry.disable_recursion_pending();
-    } else if ((name.ends_with(".png") || name.ends_with(".jpg") || name.ends_with(".jpeg")) && !entry->is_directory()) {
+    } else if ((name.ends_with(".png") || name.ends_with(".jpg") || name.ends_with(".jpeg")) &&
+               !entry->is_directory()) {
       files.push_back(entry->path());
     }
   }

@@ -13,11 +13,13 @@ Outcome Outcome::from(const Json& json) {
                   .metrics = json.value("metrics", Json::object()),
                   .curves = json.value("curves", Json())};
   if (!std::isfinite(*outcome.fitness)) return failure("its fitness is not a finite number");
-  if (json.contains("cost")) outcome.tradeoff = {.quality = json.at("quality"), .cost = json.at("cost")};
+  if (json.contains("cost"))
+    outcome.tradeoff = {.quality = json.at("quality"), .cost = json.at("cost")};
   if (json.contains("files")) json.at("files").get_to(outcome.files);
   // Both become parts of paths.
   std::erase_if(outcome.files, [](const auto& file) {
-    return !is_sha256(file.second) || (file.first != "onnx" && file.first != "weights" && file.first != "outputs");
+    return !is_sha256(file.second) ||
+           (file.first != "onnx" && file.first != "weights" && file.first != "outputs");
   });
   return outcome;
 }

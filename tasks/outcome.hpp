@@ -14,7 +14,9 @@ struct Tradeoff {
   double quality = 0;  // Higher is better.
   double cost = 0;
 
-  bool as_good_as(const Tradeoff& other) const { return quality >= other.quality && cost <= other.cost; }
+  bool as_good_as(const Tradeoff& other) const {
+    return quality >= other.quality && cost <= other.cost;
+  }
 };
 
 struct Outcome {

@@ -36,7 +36,9 @@ class Problem {
   virtual Json layers(const Genome&) const { return Json::array(); }
   /// What an outcome's `quality` and `cost` are called, if it has them.
   virtual Json axes() const { return nullptr; }
-  virtual std::unique_ptr<Reviewer> reviewer(const std::filesystem::path& /*data*/) const { return nullptr; }
+  virtual std::unique_ptr<Reviewer> reviewer(const std::filesystem::path& /*data*/) const {
+    return nullptr;
+  }
 };
 
 /// The user's files, packed to travel.

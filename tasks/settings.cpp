@@ -11,10 +11,13 @@ namespace brood {
 namespace {
 
 bool accepts(const Setting& setting, const Json& value) {
-  const auto in_range = [&](double number) { return number >= setting.low && number <= setting.high; };
+  const auto in_range = [&](double number) {
+    return number >= setting.low && number <= setting.high;
+  };
   switch (setting.type) {
     case Setting::Type::integer:
-      return value.is_number() && in_range(value) && std::trunc(value.get<double>()) == value.get<double>();
+      return value.is_number() && in_range(value) &&
+             std::trunc(value.get<double>()) == value.get<double>();
     case Setting::Type::real:
       return value.is_number() && in_range(value);
     case Setting::Type::text:
@@ -27,20 +30,42 @@ bool accepts(const Setting& setting, const Json& value) {
 
 }  // namespace
 
-Setting Setting::integer(std::string name, std::int64_t fallback, double low, double high, std::string help) {
-  return {.name = std::move(name), .type = Type::integer, .fallback = fallback, .low = low, .high = high, .help = std::move(help)};
+Setting Setting::integer(std::string name, std::int64_t fallback, double low, double high,
+                         std::string help) {
+  return {.name = std::move(name),
+          .type = Type::integer,
+          .fallback = fallback,
+          .low = low,
+          .high = high,
+          .help = std::move(help)};
 }
 
-Setting Setting::real(std::string name, double fallback, double low, double high, std::string help) {
-  return {.name = std::move(name), .type = Type::real, .fallback = fallback, .low = low, .high = high, .help = std::move(help)};
+Setting Setting::real(std::string name, double fallback, double low, double high,
+                      std::string help) {
+  return {.name = std::move(name),
+          .type = Type::real,
+          .fallback = fallback,
+          .low = low,
+          .high = high,
+          .help = std::move(help)};
 }
 
-Setting Setting::text(std::string name, std::string fallback, double low, double high, std::string help) {
-  return {.name = std::move(name), .type = Type::text, .fallback = std::move(fallback), .low = low, .high = high, .help = std::move(help)};
+Setting Setting::text(std::string name, std::string fallback, double low, double high,
+                      std::string help) {
+  return {.name = std::move(name),
+          .type = Type::text,
+          .fallback = std::move(fallback),
+          .low = low,
+          .high = high,
+          .help = std::move(help)};
 }
 
 Setting Setting::choice(std::string name, std::vector<std::string> choices, std::string help) {
-  return {.name = std::move(name), .type = Type::choice, .fallback = choices.front(), .choices = std::move(choices), .help = std::move(help)};
+  return {.name = std::move(name),
+          .type = Type::choice,
+          .fallback = choices.front(),
+          .choices = std::move(choices),
+          .help = std::move(help)};
 }
 
 std::string Setting::expectation() const {
@@ -56,15 +81,18 @@ Json resolve(const Declaration& declaration, const Json& given) {
   for (const Setting& setting : declaration) {
     const Json& value = given.contains(setting.name) ? given[setting.name] : setting.fallback;
     if (!accepts(setting, value)) {
-      throw SettingError(setting.name, fmt::format("must be {}, not {:.60}", setting.expectation(), to_text(value)));
+      throw SettingError(setting.name, fmt::format("must be {}, not {:.60}", setting.expectation(),
+                                                   to_text(value)));
     }
-    values[setting.name] = setting.type == Setting::Type::integer ? Json(value.get<std::int64_t>()) : value;
+    values[setting.name] =
+        setting.type == Setting::Type::integer ? Json(value.get<std::int64_t>()) : value;
   }
   for (const auto& [name, value] : given.items()) {
     if (values.contains(name)) continue;
     if (declaration.empty()) throw SettingError(name, "is no setting here; there are none");
-    throw SettingError(name, fmt::format("is no setting here; there are {}",
-                                         fmt::join(declaration | std::views::transform(&Setting::name), ", ")));
+    throw SettingError(
+        name, fmt::format("is no setting here; there are {}",
+                          fmt::join(declaration | std::views::transform(&Setting::name), ", ")));
   }
   return values;
 }
@@ -77,8 +105,9 @@ Json schema_of(const Declaration& declaration) {
                {"type", type_names.at(static_cast<std::size_t>(setting.type))},
                {"default", setting.fallback},
                {"help", setting.help}};
-    entry.update(setting.type == Setting::Type::choice ? Json{{"choices", setting.choices}}
-                                                       : Json{{"min", setting.low}, {"max", setting.high}});
+    entry.update(setting.type == Setting::Type::choice
+                     ? Json{{"choices", setting.choices}}
+                     : Json{{"min", setting.low}, {"max", setting.high}});
     schema.push_back(std::move(entry));
   }
   return schema;

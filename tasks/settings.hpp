@@ -13,10 +13,12 @@ namespace brood {
 struct Setting {
   enum class Type { integer, real, text, choice };
 
-  static Setting integer(std::string name, std::int64_t fallback, double low, double high, std::string help);
+  static Setting integer(std::string name, std::int64_t fallback, double low, double high,
+                         std::string help);
   static Setting real(std::string name, double fallback, double low, double high, std::string help);
   /// `low` and `high` bound its length in bytes.
-  static Setting text(std::string name, std::string fallback, double low, double high, std::string help);
+  static Setting text(std::string name, std::string fallback, double low, double high,
+                      std::string help);
   /// The first choice is the default.
   static Setting choice(std::string name, std::vector<std::string> choices, std::string help);
 
@@ -52,7 +54,8 @@ std::string help_for(const Declaration& declaration);
 
 /// Finds the problem or algorithm of that name, or throws a `Misuse` that lists them.
 template <class Kind>
-const Kind& find_kind(const std::vector<Kind>& kinds, std::string_view name, std::string_view what) {
+const Kind& find_kind(const std::vector<Kind>& kinds, std::string_view name,
+                      std::string_view what) {
   std::string names;
   for (const Kind& kind : kinds) {
     if (kind.name == name) return kind;

@@ -23,7 +23,8 @@ Cells split_row(const std::string& line, char separator) {
   // No escape character: a backslash is part of a Windows path.
   const boost::escaped_list_separator<char> syntax("", std::string(1, separator), "\"");
   Cells cells;
-  for (const std::string& cell : boost::tokenizer(line, syntax)) cells.push_back(boost::trim_copy(cell));
+  for (const std::string& cell : boost::tokenizer(line, syntax))
+    cells.push_back(boost::trim_copy(cell));
   return cells;
 }
 
@@ -35,7 +36,9 @@ struct Header {
 
 std::optional<Header> as_header(const std::string& line, const Cells& columns) {
   for (const char separator : {',', ';', '\t', '|'}) {
-    Header header{.separator = separator, .names = split_row(boost::to_lower_copy(line), separator), .positions = {}};
+    Header header{.separator = separator,
+                  .names = split_row(boost::to_lower_copy(line), separator),
+                  .positions = {}};
     for (const std::string& column : columns) {
       const auto found = std::ranges::find(header.names, column);
       if (found != header.names.end()) header.positions.push_back(found - header.names.begin());
@@ -68,19 +71,22 @@ Table::Table(const fs::path& file, Cells columns) : file_(file), columns_(std::m
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
     if (cells.empty()) continue;
     if (cells.size() > header->names.size()) {
-      throw Error("{}, line {}: there are {} fields, but the header has {}; put a field that holds "
-                  "a '{}' in quotes", file.string(), number, cells.size(), header->names.size(), header->separator);
+      throw Error(
+          "{}, line {}: there are {} fields, but the header has {}; put a field that holds "
+          "a '{}' in quotes",
+          file.string(), number, cells.size(), header->names.size(), header->separator);
     }
     cells.resize(header->names.size());
     Row& row = rows_.emplace_back(number, Cells());
     for (const std::size_t position : header->positions) row.cells.push_back(cells[position]);
   }
   if (!header) {
-    throw Error("{} has no header with the columns {}; it must be a CSV file in UTF-8", file.string(),
-                fmt::join(columns_, ", "));
+    throw Error("{} has no header with the columns {}; it must be a CSV file in UTF-8",
+                file.string(), fmt::join(columns_, ", "));
   }
   for (const std::string& column : columns_) {
-    if (std::ranges::count(header->names, column) > 1) throw Error("{} has two columns {}", file.string(), column);
+    if (std::ranges::count(header->names, column) > 1)
+      throw Error("{} has two columns {}", file.string(), column);
   }
 }
 
@@ -89,8 +95,11 @@ double Table::number(std::size_t row, std::size_t column) const {
   std::ranges::replace(cell, ',', '.');
   const std::string_view digits = std::string_view(cell).substr(cell.starts_with('+') ? 1 : 0);
   double value = NAN;
-  if (std::from_chars(digits.begin(), digits.end(), value).ptr == digits.end() && std::isfinite(value)) return value;
-  throw Error("{}: {} must be a number, not \"{}\"", place(row), columns_[column], text(row, column));
+  if (std::from_chars(digits.begin(), digits.end(), value).ptr == digits.end() &&
+      std::isfinite(value))
+    return value;
+  throw Error("{}: {} must be a number, not \"{}\"", place(row), columns_[column],
+              text(row, column));
 }
 
 std::string Table::place(std::size_t row) const {
@@ -103,7 +112,8 @@ std::string csv_field(std::string_view text) {
 }
 
 std::string csv_text(std::string_view text) {
-  return csv_field(text.find_first_of("=+-@\t\r") == 0 ? "'" + std::string(text) : std::string(text));
+  return csv_field(text.find_first_of("=+-@\t\r") == 0 ? "'" + std::string(text)
+                                                       : std::string(text));
 }
 
 }  // namespace brood

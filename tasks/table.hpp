@@ -15,7 +15,9 @@ class Table {
 
   std::size_t size() const { return rows_.size(); }
   /// `column` counts in the order in which the columns were asked for.
-  const std::string& text(std::size_t row, std::size_t column) const { return rows_[row].cells[column]; }
+  const std::string& text(std::size_t row, std::size_t column) const {
+    return rows_[row].cells[column];
+  }
   double number(std::size_t row, std::size_t column) const;
 
   /// The file and line, for a message.

@@ -13,12 +13,14 @@ Batch::Batch(Shape shape, int outputs, int capacity)
       bytes_(shape.size() * lanes_for(capacity)),
       columns_(shape.width) {}
 
-void Batch::add(std::span<const std::uint8_t> pixels, std::span<const float> target, const Distortion& distortion) {
+void Batch::add(std::span<const std::uint8_t> pixels, std::span<const float> target,
+                const Distortion& distortion) {
   const int lane = size_++;
   int plane = 0;
   for (const float value : target) targets().plane(plane++)[lane] = value;
   plane = 0;
-  for (const float value : {distortion.blur, distortion.tone, distortion.gain, distortion.brightness, distortion.noise}) {
+  for (const float value : {distortion.blur, distortion.tone, distortion.gain,
+                            distortion.brightness, distortion.noise}) {
     distortions_.planes().plane(plane++)[lane] = value;
   }
 
@@ -28,12 +30,15 @@ void Batch::add(std::span<const std::uint8_t> pixels, std::span<const float> tar
     const int from = std::clamp(position - shift, 0, side - 1);
     return flip ? side - 1 - from : from;
   };
-  for (int x = 0; x < width; ++x) columns_[x] = source(x, width, distortion.shift_x, distortion.flip_x) * channels;
+  for (int x = 0; x < width; ++x)
+    columns_[x] = source(x, width, distortion.shift_x, distortion.flip_x) * channels;
   const std::span<const int> columns = columns_;
   std::uint8_t* out = &bytes_[lane];
   for (int channel = 0; channel < channels; ++channel) {
     for (int y = 0; y < height; ++y) {
-      const std::uint8_t* row = &pixels[source(y, height, distortion.shift_y, distortion.flip_y) * width * channels + channel];
+      const std::uint8_t* row =
+          &pixels[source(y, height, distortion.shift_y, distortion.flip_y) * width * channels +
+                  channel];
 #pragma GCC unroll 8
       for (const int column : columns) {
         *out = row[column];

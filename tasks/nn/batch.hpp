@@ -28,9 +28,10 @@ class Batch {
 
   void clear() { size_ = 0; }
   /// `pixels` is [y][x][channel].
-  void add(std::span<const std::uint8_t> pixels, std::span<const float> target, const Distortion& distortion);
-  /// Call after the last `add`. Unless `photometric`, only `brightness` changes values, and they are
-  /// not clipped.
+  void add(std::span<const std::uint8_t> pixels, std::span<const float> target,
+           const Distortion& distortion);
+  /// Call after the last `add`. Unless `photometric`, only `brightness` changes values, and they
+  /// are not clipped.
   void finish(bool photometric, std::uint32_t noise_key);
 
   int size() const { return size_; }
@@ -41,7 +42,7 @@ class Batch {
   int size_ = 0;
   PlaneBuffer inputs_;
   PlaneBuffer targets_;
-  PlaneBuffer distortions_;  // A plane for each of blur, tone, gain, brightness and noise.
+  PlaneBuffer distortions_;          // A plane for each of blur, tone, gain, brightness and noise.
   std::vector<std::uint8_t> bytes_;  // [channel][pixel][lane]
   std::vector<int> columns_;
 };

@@ -31,8 +31,10 @@ struct EngineChoice {
   std::string device = "cpu";  // Any other than the CPU implies `stock`.
 };
 
-std::unique_ptr<Engine> make_fused_engine(const Network& network, const Parameters& start, int batch_size);
-std::unique_ptr<Engine> make_stock_engine(const Network& network, const Parameters& start, const std::string& device);
+std::unique_ptr<Engine> make_fused_engine(const Network& network, const Parameters& start,
+                                          int batch_size);
+std::unique_ptr<Engine> make_stock_engine(const Network& network, const Parameters& start,
+                                          const std::string& device);
 
 inline std::unique_ptr<Engine> make_engine(const EngineChoice& choice, const Network& network,
                                            const Parameters& start, int batch_size) {

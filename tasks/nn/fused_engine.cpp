@@ -1,5 +1,6 @@
-// The fused kernels as libtorch operators, `brood::learn`, `brood::predict` and `brood::update`, and
-// the engine that calls them. Each covers the whole network, so a step builds no autograd graph.
+// The fused kernels as libtorch operators, `brood::learn`, `brood::predict` and `brood::update`,
+// and the engine that calls them. Each covers the whole network, so a step builds no autograd
+// graph.
 #include <ATen/core/dispatch/Dispatcher.h>
 #include <ATen/ops/zeros.h>
 #include <ATen/ops/zeros_like.h>
@@ -27,7 +28,8 @@ Planes planes_of(const at::Tensor& view) {
           .lanes = static_cast<std::size_t>(view.stride(3))};
 }
 
-fused::Plan::Pass pass_of(const at::Tensor& inputs, const at::Tensor& weights, const at::Tensor& statistics) {
+fused::Plan::Pass pass_of(const at::Tensor& inputs, const at::Tensor& weights,
+                          const at::Tensor& statistics) {
   return {.inputs = planes_of(inputs),
           .samples = static_cast<int>(inputs.size(0)),
           .weights = weights.const_data_ptr<float>(),
@@ -35,8 +37,9 @@ fused::Plan::Pass pass_of(const at::Tensor& inputs, const at::Tensor& weights, c
           .dropout_key = std::nullopt};
 }
 
-double learn_operator(const PlanHandle& holder, const at::Tensor& inputs, const at::Tensor& targets, const at::Tensor& weights,
-                      const at::Tensor& statistics, const at::Tensor& gradients, std::int64_t dropout_key) {
+double learn_operator(const PlanHandle& holder, const at::Tensor& inputs, const at::Tensor& targets,
+                      const at::Tensor& weights, const at::Tensor& statistics,
+                      const at::Tensor& gradients, std::int64_t dropout_key) {
   auto pass = pass_of(inputs, weights, statistics);
   pass.dropout_key = static_cast<std::uint32_t>(dropout_key);
   holder->plan.forward(pass);
@@ -44,22 +47,25 @@ double learn_operator(const PlanHandle& holder, const at::Tensor& inputs, const 
   return holder->plan.backward(pass, planes_of(targets), gradients.data_ptr<float>());
 }
 
-at::Tensor predict_operator(const PlanHandle& holder, const at::Tensor& inputs, const at::Tensor& weights, const at::Tensor& statistics) {
+at::Tensor predict_operator(const PlanHandle& holder, const at::Tensor& inputs,
+                            const at::Tensor& weights, const at::Tensor& statistics) {
   const auto pass = pass_of(inputs, weights, statistics);
   const at::Tensor outputs = view_of(holder->plan.forward(pass), pass.samples).flatten(1);
   return holder->plan.network().loss() == Loss::cross_entropy ? outputs.sigmoid() : outputs.clone();
 }
 
-void update_operator(const at::Tensor& weights, const at::Tensor& first_moment, const at::Tensor& second_moment,
-                     const at::Tensor& gradients, std::int64_t optimizer, double kept, double gradient_rate,
+void update_operator(const at::Tensor& weights, const at::Tensor& first_moment,
+                     const at::Tensor& second_moment, const at::Tensor& gradients,
+                     std::int64_t optimizer, double kept, double gradient_rate,
                      double momentum_rate, double variance_correction) {
   fused::kernels().update({.optimizer = static_cast<Optimizer>(optimizer),
                            .kept = static_cast<float>(kept),
                            .gradient_rate = static_cast<float>(gradient_rate),
                            .momentum_rate = static_cast<float>(momentum_rate),
                            .variance_correction = static_cast<float>(variance_correction)},
-                          weights.numel(), gradients.const_data_ptr<float>(), weights.data_ptr<float>(),
-                          first_moment.data_ptr<float>(), second_moment.data_ptr<float>());
+                          weights.numel(), gradients.const_data_ptr<float>(),
+                          weights.data_ptr<float>(), first_moment.data_ptr<float>(),
+                          second_moment.data_ptr<float>());
 }
 
 template <class Signature>
@@ -83,14 +89,16 @@ class FusedEngine : public Engine {
 
   float learn(const Batch& batch, std::uint32_t dropout_key) override {
     static const auto op = find_operator<decltype(learn_operator)>("brood::learn");
-    return static_cast<float>(op.call(plan_, view_of(batch.inputs(), batch.size()), view_of(batch.targets(), batch.size()),
-                                      weights_, statistics_, gradients_, dropout_key));
+    return static_cast<float>(op.call(plan_, view_of(batch.inputs(), batch.size()),
+                                      view_of(batch.targets(), batch.size()), weights_, statistics_,
+                                      gradients_, dropout_key));
   }
 
   void update(const Update& update) override {
     static const auto op = find_operator<decltype(update_operator)>("brood::update");
-    op.call(weights_, first_moment_, second_moment_, gradients_, static_cast<std::int64_t>(update.optimizer), update.kept,
-            update.gradient_rate, update.momentum_rate, update.variance_correction);
+    op.call(weights_, first_moment_, second_moment_, gradients_,
+            static_cast<std::int64_t>(update.optimizer), update.kept, update.gradient_rate,
+            update.momentum_rate, update.variance_correction);
   }
 
   std::vector<float> predict(const Batch& batch) override {
@@ -99,9 +107,12 @@ class FusedEngine : public Engine {
   }
 
   Parameters parameters() const override {
-    return {.weights = values_of(weights_.narrow(0, 0, count_)), .statistics = values_of(statistics_)};
+    return {.weights = values_of(weights_.narrow(0, 0, count_)),
+            .statistics = values_of(statistics_)};
   }
-  std::vector<float> gradients() const override { return values_of(gradients_.narrow(0, 0, count_)); }
+  std::vector<float> gradients() const override {
+    return values_of(gradients_.narrow(0, 0, count_));
+  }
 
  private:
   PlanHandle plan_;
@@ -118,19 +129,24 @@ class FusedEngine : public Engine {
 TORCH_LIBRARY(brood, library) {
   library.class_<PlanHolder>("Plan");
   library.def(
-      "learn(__torch__.torch.classes.brood.Plan plan, Tensor inputs, Tensor targets, Tensor weights, "
+      "learn(__torch__.torch.classes.brood.Plan plan, Tensor inputs, Tensor targets, Tensor "
+      "weights, "
       "Tensor(a!) statistics, Tensor(b!) gradients, int dropout_key) -> float",
       learn_operator);
   library.def(
-      "predict(__torch__.torch.classes.brood.Plan plan, Tensor inputs, Tensor weights, Tensor statistics) -> Tensor",
+      "predict(__torch__.torch.classes.brood.Plan plan, Tensor inputs, Tensor weights, Tensor "
+      "statistics) -> Tensor",
       predict_operator);
   library.def(
-      "update(Tensor(a!) weights, Tensor(b!) first_moment, Tensor(c!) second_moment, Tensor gradients, "
-      "int optimizer, float kept, float gradient_rate, float momentum_rate, float variance_correction) -> ()",
+      "update(Tensor(a!) weights, Tensor(b!) first_moment, Tensor(c!) second_moment, Tensor "
+      "gradients, "
+      "int optimizer, float kept, float gradient_rate, float momentum_rate, float "
+      "variance_correction) -> ()",
       update_operator);
 }
 
-std::unique_ptr<Engine> make_fused_engine(const Network& network, const Parameters& start, int batch_size) {
+std::unique_ptr<Engine> make_fused_engine(const Network& network, const Parameters& start,
+                                          int batch_size) {
   return std::make_unique<FusedEngine>(network, start, batch_size);
 }
 

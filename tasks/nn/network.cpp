@@ -17,14 +17,22 @@ std::int64_t Layer::macs() const {
   return kind == Kind::finish ? 0 : static_cast<std::int64_t>(weight_count()) * out.pixels();
 }
 
-int Layer::padding(int side) const { return std::max(0, (side - 1) / stride * stride + kernel - side); }
+int Layer::padding(int side) const {
+  return std::max(0, (side - 1) / stride * stride + kernel - side);
+}
 
 void Network::convolve(int filters, int kernel, int stride) {
-  add({.kind = Layer::Kind::convolution, .out = strided(stride, filters), .kernel = kernel, .stride = stride});
+  add({.kind = Layer::Kind::convolution,
+       .out = strided(stride, filters),
+       .kernel = kernel,
+       .stride = stride});
 }
 
 void Network::convolve_depthwise(int kernel, int stride) {
-  add({.kind = Layer::Kind::depthwise, .out = strided(stride, output().channels), .kernel = kernel, .stride = stride});
+  add({.kind = Layer::Kind::depthwise,
+       .out = strided(stride, output().channels),
+       .kernel = kernel,
+       .stride = stride});
 }
 
 void Network::connect(int units) { add({.kind = Layer::Kind::dense, .out = {.channels = units}}); }
@@ -39,9 +47,11 @@ void Network::finish(Finish finish) {
 }
 
 Parameters Network::initial_parameters(Random& random) const {
-  Parameters parameters{.weights = std::vector<float>(weight_count_), .statistics = std::vector<float>(statistic_count_)};
+  Parameters parameters{.weights = std::vector<float>(weight_count_),
+                        .statistics = std::vector<float>(statistic_count_)};
   for (const Layer& layer : layers_) {
-    const auto weights = std::span(parameters.weights).subspan(layer.first_weight, layer.weight_count());
+    const auto weights =
+        std::span(parameters.weights).subspan(layer.first_weight, layer.weight_count());
     const int channels = layer.out.channels;
     if (layer.finish.affine == Affine::batch_norm) {
       std::ranges::fill(weights.first(channels), 1);

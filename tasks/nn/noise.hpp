@@ -18,7 +18,9 @@ inline std::int32_t noise(std::uint32_t counter) {
 
 /// A unit is dropped if its noise is below this. Its counter is the layer's key plus its index in
 /// [channel][pixel][lane].
-inline std::int32_t dropout_threshold(float rate) { return static_cast<std::int32_t>(rate * 0x1p31F); }
+inline std::int32_t dropout_threshold(float rate) {
+  return static_cast<std::int32_t>(rate * 0x1p31F);
+}
 
 inline std::uint32_t layer_key(std::uint32_t step_key, std::size_t layer) {
   return noise(step_key + static_cast<std::uint32_t>(layer));

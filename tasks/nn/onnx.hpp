@@ -12,7 +12,8 @@ namespace brood::nn {
 
 /// A model that takes `image`, raw 0..255 floats as [batch, height, width, channels], and gives its
 /// predictions under `output_name`. It has passed ONNX's checker.
-std::string to_onnx(const Network& network, const Parameters& parameters, const std::string& output_name);
+std::string to_onnx(const Network& network, const Parameters& parameters,
+                    const std::string& output_name);
 
 class OnnxModel {
  public:

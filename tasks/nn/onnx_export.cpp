@@ -54,7 +54,8 @@ class Chain {
   void end_as(const std::string& name) { node_->set_output(0, name); }
 
  private:
-  onnx::AttributeProto& attribute(const std::string& name, onnx::AttributeProto::AttributeType type) {
+  onnx::AttributeProto& attribute(const std::string& name,
+                                  onnx::AttributeProto::AttributeType type) {
     onnx::AttributeProto& added = *node_->add_attribute();
     added.set_name(name);
     added.set_type(type);
@@ -75,7 +76,8 @@ void declare(onnx::ValueInfoProto& value, const std::string& name, const Sizes& 
 }
 
 /// From [output][tap][input] to ONNX's [output][input][tap].
-std::vector<float> channels_first(std::span<const float> weights, std::size_t taps, std::size_t inputs) {
+std::vector<float> channels_first(std::span<const float> weights, std::size_t taps,
+                                  std::size_t inputs) {
   std::vector<float> moved(weights.size());
   for (std::size_t i = 0; i < weights.size(); ++i) {
     const std::size_t within = i % (taps * inputs);
@@ -89,19 +91,24 @@ void add_linear(Chain& chain, const Layer& layer, std::span<const float> weights
   const std::int64_t inputs = depthwise ? 1 : layer.in.channels;
   const std::vector<float> moved = channels_first(weights, layer.taps(), inputs);
   if (layer.kind == Layer::Kind::dense) {
-    chain.then("Flatten").then("Gemm", {chain.constant(moved, {layer.out.channels, inputs * layer.taps()})});
+    chain.then("Flatten").then(
+        "Gemm", {chain.constant(moved, {layer.out.channels, inputs * layer.taps()})});
     chain.with_integer("transB", 1);
     return;
   }
   const auto [height, width, channels] = layer.in;
-  chain.then("Conv", {chain.constant(moved, {layer.out.channels, inputs, layer.kernel, layer.kernel})})
+  chain
+      .then("Conv",
+            {chain.constant(moved, {layer.out.channels, inputs, layer.kernel, layer.kernel})})
       .with_sizes("kernel_shape", {layer.kernel, layer.kernel})
       .with_sizes("strides", {layer.stride, layer.stride})
-      .with_sizes("pads", {layer.padding_before(height), layer.padding_before(width), layer.padding_after(height), layer.padding_after(width)})
+      .with_sizes("pads", {layer.padding_before(height), layer.padding_before(width),
+                           layer.padding_after(height), layer.padding_after(width)})
       .with_integer("group", depthwise ? channels : 1);
 }
 
-void add_finish(Chain& chain, const Layer& layer, std::span<const float> weights, std::span<const float> statistics) {
+void add_finish(Chain& chain, const Layer& layer, std::span<const float> weights,
+                std::span<const float> statistics) {
   const std::size_t channels = layer.out.channels;
   const auto part = [&](std::span<const float> values, std::size_t index) {
     return chain.constant(values.subspan(index * channels, channels), {layer.out.channels});
@@ -109,12 +116,15 @@ void add_finish(Chain& chain, const Layer& layer, std::span<const float> weights
   // Only dense layers have a bias, so the channels are the last dimension there.
   if (layer.finish.affine == Affine::bias) chain.then("Add", {part(weights, 0)});
   if (layer.finish.affine == Affine::batch_norm) {
-    chain.then("BatchNormalization", {part(weights, 0), part(weights, 1), part(statistics, 0), part(statistics, 1)})
+    chain
+        .then("BatchNormalization",
+              {part(weights, 0), part(weights, 1), part(statistics, 0), part(statistics, 1)})
         .with_real("epsilon", norm_epsilon);
   }
   // In the order of `Activation`. ONNX's HardSigmoid is that of Keras 2.
   constexpr std::array operations{"Elu", "HardSigmoid", "", "Relu", "Selu", "Sigmoid", "Tanh"};
-  if (layer.finish.activation != Activation::linear) chain.then(operations.at(static_cast<std::size_t>(layer.finish.activation)));
+  if (layer.finish.activation != Activation::linear)
+    chain.then(operations.at(static_cast<std::size_t>(layer.finish.activation)));
   if (layer.finish.pooling != Pooling::none) {
     chain.then(layer.finish.pooling == Pooling::maximum ? "MaxPool" : "AveragePool")
         .with_sizes("kernel_shape", {2, 2})
@@ -124,7 +134,8 @@ void add_finish(Chain& chain, const Layer& layer, std::span<const float> weights
 
 }  // namespace
 
-std::string to_onnx(const Network& network, const Parameters& parameters, const std::string& output_name) {
+std::string to_onnx(const Network& network, const Parameters& parameters,
+                    const std::string& output_name) {
   onnx::ModelProto model;
   model.set_ir_version(ir_version);
   model.add_opset_import()->set_version(opset_version);
@@ -137,11 +148,15 @@ std::string to_onnx(const Network& network, const Parameters& parameters, const 
   declare(*graph.add_output(), output_name, {network.output().channels});
 
   Chain chain(graph, "image");
-  chain.then("Mul", {chain.constant({&input_scale, 1}, {})}).then("Transpose").with_sizes("perm", {0, 3, 1, 2});
+  chain.then("Mul", {chain.constant({&input_scale, 1}, {})})
+      .then("Transpose")
+      .with_sizes("perm", {0, 3, 1, 2});
   for (const Layer& layer : network.layers()) {
-    const auto weights = std::span(parameters.weights).subspan(layer.first_weight, layer.weight_count());
+    const auto weights =
+        std::span(parameters.weights).subspan(layer.first_weight, layer.weight_count());
     if (layer.kind == Layer::Kind::finish) {
-      add_finish(chain, layer, weights, std::span(parameters.statistics).subspan(layer.first_statistic));
+      add_finish(chain, layer, weights,
+                 std::span(parameters.statistics).subspan(layer.first_statistic));
     } else {
       add_linear(chain, layer, weights);
     }

@@ -26,7 +26,8 @@ struct Update {
 /// Counts the steps of one training.
 class Updates {
  public:
-  Updates(Optimizer optimizer, double weight_decay) : optimizer_(optimizer), weight_decay_(weight_decay) {}
+  Updates(Optimizer optimizer, double weight_decay)
+      : optimizer_(optimizer), weight_decay_(weight_decay) {}
 
   Update next(double rate) {
     ++step_;

@@ -1,5 +1,6 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <ATen/TensorOperators.h>
 #include <ATen/ops/avg_pool2d.h>
 #include <ATen/ops/batch_norm.h>
 #include <ATen/ops/binary_cross_entropy_with_logits.h>
@@ -14,7 +15,6 @@
 #include <ATen/ops/mse_loss.h>
 #include <ATen/ops/selu.h>
 #include <ATen/ops/zeros_like.h>
-#include <ATen/TensorOperators.h>
 #include <malloc.h>
 #include <torch/csrc/autograd/autograd.h>
 
@@ -30,20 +30,28 @@ using at::Tensor;
 
 /// Unlike `contiguous`, this also gives a tensor of one channel the strides of channels last.
 Tensor channels_last(const Tensor& tensor) {
-  return at::empty({tensor.size(0), tensor.size(2), tensor.size(3), tensor.size(1)}, tensor.options())
+  return at::empty({tensor.size(0), tensor.size(2), tensor.size(3), tensor.size(1)},
+                   tensor.options())
       .permute({0, 3, 1, 2})
       .copy_(tensor);
 }
 
 Tensor activate(const Tensor& x, Activation activation) {
   switch (activation) {
-    case Activation::elu: return at::elu(x);
-    case Activation::hard_sigmoid: return at::hardtanh(x * 0.2 + 0.5, 0, 1);
-    case Activation::linear: return x;
-    case Activation::relu: return x.relu();
-    case Activation::selu: return at::selu(x);
-    case Activation::sigmoid: return x.sigmoid();
-    case Activation::tanh: return x.tanh();
+    case Activation::elu:
+      return at::elu(x);
+    case Activation::hard_sigmoid:
+      return at::hardtanh(x * 0.2 + 0.5, 0, 1);
+    case Activation::linear:
+      return x;
+    case Activation::relu:
+      return x.relu();
+    case Activation::selu:
+      return at::selu(x);
+    case Activation::sigmoid:
+      return x.sigmoid();
+    case Activation::tanh:
+      return x.tanh();
   }
   return x;
 }
@@ -54,7 +62,8 @@ Tensor convolve(Tensor x, const Layer& layer, const Tensor& weights) {
   const int extra_row = layer.padding_after(layer.in.height) - top;
   const int extra_column = layer.padding_after(layer.in.width) - left;
   if (extra_row + extra_column > 0) x = at::constant_pad_nd(x, {0, extra_column, 0, extra_row});
-  const Tensor kernel = weights.view({layer.out.channels, layer.kernel, layer.kernel, -1}).permute({0, 3, 1, 2});
+  const Tensor kernel =
+      weights.view({layer.out.channels, layer.kernel, layer.kernel, -1}).permute({0, 3, 1, 2});
   return at::conv2d(x, kernel, {}, layer.stride, at::IntArrayRef{top, left}, 1,
                     layer.kind == Layer::Kind::depthwise ? layer.in.channels : 1);
 }
@@ -88,14 +97,17 @@ class StockEngine : public Engine {
         second_moment_(at::zeros_like(weights_)) {
     // Each layer's weights are a leaf of their own that shares the flat buffer's memory.
     for (const Layer& layer : network_.layers()) {
-      layer_weights_.push_back(slice(weights_, layer.first_weight, layer.weight_count()).variable_data().requires_grad_());
+      layer_weights_.push_back(slice(weights_, layer.first_weight, layer.weight_count())
+                                   .variable_data()
+                                   .requires_grad_());
       if (layer.weight_count() > 0) leaves_.push_back(layer_weights_.back());
     }
   }
 
   float learn(const Batch& batch, std::uint32_t dropout_key) override {
     const Tensor outputs = forward(batch, dropout_key);
-    const Tensor targets = view_of(batch.targets(), batch.size()).flatten(1).contiguous().to(device_);
+    const Tensor targets =
+        view_of(batch.targets(), batch.size()).flatten(1).contiguous().to(device_);
     const Tensor loss = network_.loss() == Loss::cross_entropy
                             ? at::binary_cross_entropy_with_logits(outputs, targets)
                             : at::mse_loss(outputs, targets);
@@ -114,22 +126,31 @@ class StockEngine : public Engine {
         weights_.sub_(g, update.gradient_rate);
         break;
       case Optimizer::rmsprop:
-        weights_.addcdiv_(g, (blend_square(second_moment_, g, rmsprop_rho) + optimizer_epsilon).sqrt_(), -update.gradient_rate);
+        weights_.addcdiv_(
+            g, (blend_square(second_moment_, g, rmsprop_rho) + optimizer_epsilon).sqrt_(),
+            -update.gradient_rate);
         break;
       case Optimizer::adadelta: {
         blend_square(second_moment_, g, adadelta_rho);
-        const Tensor delta = ((first_moment_ + optimizer_epsilon) / (second_moment_ + optimizer_epsilon)).sqrt_().mul_(g);
+        const Tensor delta =
+            ((first_moment_ + optimizer_epsilon) / (second_moment_ + optimizer_epsilon))
+                .sqrt_()
+                .mul_(g);
         blend_square(first_moment_, delta, adadelta_rho);
         weights_.sub_(delta, update.gradient_rate);
         break;
       }
       case Optimizer::adamax:
         second_moment_ = second_moment_.mul_(adam_beta2).maximum(g.abs());
-        weights_.addcdiv_(first_moment_.lerp_(g, 1 - adam_beta1), second_moment_ + optimizer_epsilon, -update.momentum_rate);
+        weights_.addcdiv_(first_moment_.lerp_(g, 1 - adam_beta1),
+                          second_moment_ + optimizer_epsilon, -update.momentum_rate);
         break;
       case Optimizer::adam:
       case Optimizer::nadam: {
-        const Tensor size = (blend_square(second_moment_, g, adam_beta2) * update.variance_correction).sqrt_().add_(optimizer_epsilon);
+        const Tensor size =
+            (blend_square(second_moment_, g, adam_beta2) * update.variance_correction)
+                .sqrt_()
+                .add_(optimizer_epsilon);
         weights_.addcdiv_(first_moment_.lerp_(g, 1 - adam_beta1), size, -update.momentum_rate);
         if (update.optimizer == Optimizer::nadam) weights_.addcdiv_(g, size, -update.gradient_rate);
         break;
@@ -143,7 +164,9 @@ class StockEngine : public Engine {
     return values_of(network_.loss() == Loss::cross_entropy ? outputs.sigmoid() : outputs);
   }
 
-  Parameters parameters() const override { return {.weights = values_of(weights_), .statistics = values_of(statistics_)}; }
+  Parameters parameters() const override {
+    return {.weights = values_of(weights_), .statistics = values_of(statistics_)};
+  }
   std::vector<float> gradients() const override { return values_of(gradients_); }
 
  private:
@@ -158,11 +181,13 @@ class StockEngine : public Engine {
       const Layer& layer = network_.layers()[i];
       const Tensor& weights = layer_weights_[i];
       if (layer.kind == Layer::Kind::dense) {
-        x = at::linear(x.permute({0, 2, 3, 1}).flatten(1), weights.view({layer.out.channels, -1})).view({batch.size(), -1, 1, 1});
+        x = at::linear(x.permute({0, 2, 3, 1}).flatten(1), weights.view({layer.out.channels, -1}))
+                .view({batch.size(), -1, 1, 1});
       } else if (layer.kind != Layer::Kind::finish) {
         x = convolve(x, layer, weights);
       } else {
-        x = activate(apply_affine(x, layer, weights, dropout_key.has_value()), layer.finish.activation);
+        x = activate(apply_affine(x, layer, weights, dropout_key.has_value()),
+                     layer.finish.activation);
         if (layer.finish.pooling == Pooling::maximum) x = at::max_pool2d(x, 2);
         if (layer.finish.pooling == Pooling::average) x = at::avg_pool2d(x, 2);
         if (dropout_key && layer.finish.dropout > 0) {
@@ -180,10 +205,12 @@ class StockEngine : public Engine {
     // One value has no variance, and must leave the running statistics alone.
     const bool lone = training && static_cast<std::size_t>(x.numel()) == channels;
     const auto statistic = [&](std::size_t first) {
-      return lone ? Tensor() : slice(statistics_, layer.first_statistic + first, channels).variable_data();
+      return lone ? Tensor()
+                  : slice(statistics_, layer.first_statistic + first, channels).variable_data();
     };
-    return at::batch_norm(x, slice(weights, 0, channels), slice(weights, channels, channels), statistic(0),
-                          statistic(channels), training, norm_momentum, norm_epsilon, true);
+    return at::batch_norm(x, slice(weights, 0, channels), slice(weights, channels, channels),
+                          statistic(0), statistic(channels), training, norm_momentum, norm_epsilon,
+                          true);
   }
 
   Network network_;
@@ -199,13 +226,17 @@ class StockEngine : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_stock_engine(const Network& network, const Parameters& start, const std::string& device) {
+std::unique_ptr<Engine> make_stock_engine(const Network& network, const Parameters& start,
+                                          const std::string& device) {
   return std::make_unique<StockEngine>(network, start, at::Device(device));
 }
 
 void prepare_process(int threads, const std::string& device) {
   if (device != "cpu" && !at::hasCUDA()) {
-    throw Error("--device {} needs a GPU and brood's CUDA build: run `./run build-cuda`, and use build/cuda/bin/brood", device);
+    throw Error(
+        "--device {} needs a GPU and brood's CUDA build: run `./run build-cuda`, and use "
+        "build/cuda/bin/brood",
+        device);
   }
   at::set_num_threads(threads);
   // Vanishing gradients would otherwise become denormal numbers, which are very slow.

@@ -25,7 +25,8 @@ inline at::Tensor view_of(const Planes& planes, int samples) {
   const auto [height, width, channels] = planes.shape;
   const auto lanes = static_cast<std::int64_t>(planes.lanes);
   return at::from_blob(planes.values, {samples, channels, height, width},
-                       {1, static_cast<std::int64_t>(planes.stride()), width * lanes, lanes}, at::kFloat);
+                       {1, static_cast<std::int64_t>(planes.stride()), width * lanes, lanes},
+                       at::kFloat);
 }
 
 }  // namespace brood::nn

@@ -57,14 +57,17 @@ class String : public Problem {
 }  // namespace
 
 ProblemKind problem_kind() {
-  return {.name = "string",
-          .help = "Spells a target. Fitness is the correct characters less twice the error in length.",
-          .settings = {Setting::text("target", "This is an example string.", 1, 10'000, "The text to reach."),
-                       Setting::text("characters", "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ .", 0, 10'000,
-                                     "What genomes are made of, besides the target's own characters.")},
-          .make = [](const Json& settings, const Json&) -> std::unique_ptr<Problem> {
-            return std::make_unique<String>(settings);
-          }};
+  return {
+      .name = "string",
+      .help = "Spells a target. Fitness is the correct characters less twice the error in length.",
+      .settings = {Setting::text("target", "This is an example string.", 1, 10'000,
+                                 "The text to reach."),
+                   Setting::text(
+                       "characters", "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ .", 0,
+                       10'000, "What genomes are made of, besides the target's own characters.")},
+      .make = [](const Json& settings, const Json&) -> std::unique_ptr<Problem> {
+        return std::make_unique<String>(settings);
+      }};
 }
 
 }  // namespace brood::string

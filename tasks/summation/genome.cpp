@@ -5,7 +5,8 @@ namespace {
 
 class Summation : public Problem {
  public:
-  explicit Summation(const Json& settings) : terms_(settings.at("terms")), largest_(settings.at("largest")) {}
+  explicit Summation(const Json& settings)
+      : terms_(settings.at("terms")), largest_(settings.at("largest")) {}
 
   Genome random(Random& random) const override {
     Genome terms = Genome::array();

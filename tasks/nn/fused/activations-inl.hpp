@@ -23,7 +23,8 @@ HWY_INLINE Vector activate(Vector x) {
   } else if constexpr (A == Activation::elu) {
     return hn::IfThenElse(x < all(0), decay(hn::Min(x, all(0))) - all(1), x);
   } else if constexpr (A == Activation::selu) {
-    return hn::IfThenElse(x < all(0), all(selu_alpha * selu_scale), all(selu_scale)) * activate<Activation::elu>(x);
+    return hn::IfThenElse(x < all(0), all(selu_alpha * selu_scale), all(selu_scale)) *
+           activate<Activation::elu>(x);
   } else if constexpr (A == Activation::sigmoid) {
     const Vector small = decay(hn::Neg(hn::Abs(x)));
     return hn::IfThenElse(x < all(0), small, all(1)) / (all(1) + small);
@@ -45,7 +46,8 @@ HWY_INLINE Vector pass_back(Vector x, Vector gradient) {
   } else if constexpr (A == Activation::elu) {
     return gradient * decay(hn::Min(x, all(0)));
   } else if constexpr (A == Activation::selu) {
-    return hn::IfThenElse(x > all(0), all(selu_scale), all(selu_alpha * selu_scale)) * pass_back<Activation::elu>(x, gradient);
+    return hn::IfThenElse(x > all(0), all(selu_scale), all(selu_alpha * selu_scale)) *
+           pass_back<Activation::elu>(x, gradient);
   } else {
     // Both are multiples of e / (1 + e)^2, with e = exp(-|x|) or exp(-2|x|).
     constexpr float steepness = A == Activation::tanh ? 2 : 1;

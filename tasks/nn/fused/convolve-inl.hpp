@@ -16,8 +16,8 @@ namespace brood::nn::fused::HWY_NAMESPACE {
 /// `Outputs` channels of the pixels from `first` to `last`, `Vectors` vectors of lanes at a time.
 /// The sums stay in registers, and each load feeds several of them.
 template <int Outputs, int Vectors>
-HWY_NOINLINE void convolve_tile(const TapLists& taps, WeightView weights, const Planes& in, const Planes& out,
-                                int output, int first, int last) {
+HWY_NOINLINE void convolve_tile(const TapLists& taps, WeightView weights, const Planes& in,
+                                const Planes& out, int output, int first, int last) {
   const std::size_t lanes = in.lanes;
   const std::size_t in_stride = in.stride();
   const std::size_t out_stride = out.stride();
@@ -26,7 +26,8 @@ HWY_NOINLINE void convolve_tile(const TapLists& taps, WeightView weights, const 
   for (int pixel = first; pixel < last; ++pixel) {
     for (std::size_t lane = 0; lane < lanes; lane += Vectors * width) {
       Vector sums[Outputs][Vectors];
-      HWY_UNROLL(12) for (int i = 0; i < Outputs * Vectors; ++i) sums[i / Vectors][i % Vectors] = all(0);
+      HWY_UNROLL(12)
+      for (int i = 0; i < Outputs * Vectors; ++i) sums[i / Vectors][i % Vectors] = all(0);
       for (const Tap tap : taps.of(pixel)) {
         const float* x = in.values + tap.pixel * lanes + lane;
         const float* const end = x + in_size;
@@ -36,7 +37,9 @@ HWY_NOINLINE void convolve_tile(const TapLists& taps, WeightView weights, const 
           HWY_UNROLL(4) for (int v = 0; v < Vectors; ++v) inputs[v] = load(x + v * width);
           HWY_UNROLL(6) for (int o = 0; o < Outputs; ++o) {
             const Vector weight = all(w[o * weights.per_output]);
-            HWY_UNROLL(4) for (int v = 0; v < Vectors; ++v) sums[o][v] = hn::MulAdd(weight, inputs[v], sums[o][v]);
+            HWY_UNROLL(4)
+            for (int v = 0; v < Vectors; ++v) sums[o][v] =
+                hn::MulAdd(weight, inputs[v], sums[o][v]);
           }
           x += in_stride;
           w += weights.per_input;
@@ -50,7 +53,8 @@ HWY_NOINLINE void convolve_tile(const TapLists& taps, WeightView weights, const 
   }
 }
 
-inline void convolve(const TapLists& taps, WeightView weights, const Planes& in, const Planes& out) {
+inline void convolve(const TapLists& taps, WeightView weights, const Planes& in,
+                     const Planes& out) {
   // The inputs of this many pixels stay in the cache while every output channel reads them.
   const int run = std::clamp(256 / in.shape.channels, 8, 32);
   for (int first = 0; first < out.shape.pixels(); first += run) {
@@ -73,7 +77,8 @@ inline void convolve(const TapLists& taps, WeightView weights, const Planes& in,
   }
 }
 
-inline void convolve_depthwise(const TapLists& taps, const float* weights, int tap_count, const Planes& in, const Planes& out) {
+inline void convolve_depthwise(const TapLists& taps, const float* weights, int tap_count,
+                               const Planes& in, const Planes& out) {
   const std::size_t lanes = in.lanes;
   const int pixels = out.shape.pixels();
   for (int channel = 0; channel < in.shape.channels; ++channel, weights += tap_count) {
@@ -89,7 +94,8 @@ inline void convolve_depthwise(const TapLists& taps, const float* weights, int t
             sums[v] = hn::MulAdd(weight, load(x + tap.pixel * lanes + lane + v * width), sums[v]);
           }
         }
-        HWY_UNROLL(4) for (int v = 0; v < wide; ++v) store(sums[v], y + pixel * lanes + lane + v * width);
+        HWY_UNROLL(4)
+        for (int v = 0; v < wide; ++v) store(sums[v], y + pixel * lanes + lane + v * width);
       }
     }
   }

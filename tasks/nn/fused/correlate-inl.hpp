@@ -31,7 +31,8 @@ HWY_INLINE void add_totals(const Vector (&sums)[4], float* to) {
     const hn::Full128<float> tag;
     return hn::ConcatEven(tag, high, low) + hn::ConcatOdd(tag, high, low);
   };
-  const Quad totals = pair_sums(pair_sums(fold(sums[0]), fold(sums[1])), pair_sums(fold(sums[2]), fold(sums[3])));
+  const Quad totals =
+      pair_sums(pair_sums(fold(sums[0]), fold(sums[1])), pair_sums(fold(sums[2]), fold(sums[3])));
   hn::StoreU(hn::LoadU(quad, to) + totals, quad, to);
 }
 
@@ -61,18 +62,23 @@ HWY_NOINLINE void correlate_tile(const Correlation& job, int output, int input) 
       for (const float* const end = g + span.count * lanes; g != end; x += width, g += width) {
         if constexpr (Inputs == 1) {
           const Vector value = load(x);
-          HWY_UNROLL(8) for (int o = 0; o < Outputs; ++o) sums[o][0] = hn::MulAdd(value, load(g + o * out_stride), sums[o][0]);
+          HWY_UNROLL(8)
+          for (int o = 0; o < Outputs; ++o) sums[o][0] =
+              hn::MulAdd(value, load(g + o * out_stride), sums[o][0]);
         } else {
           Vector gradient[Outputs];
           HWY_UNROLL(3) for (int o = 0; o < Outputs; ++o) gradient[o] = load(g + o * out_stride);
           HWY_UNROLL(4) for (int i = 0; i < Inputs; ++i) {
             const Vector value = load(x + i * in_stride);
-            HWY_UNROLL(3) for (int o = 0; o < Outputs; ++o) sums[o][i] = hn::MulAdd(value, gradient[o], sums[o][i]);
+            HWY_UNROLL(3)
+            for (int o = 0; o < Outputs; ++o) sums[o][i] =
+                hn::MulAdd(value, gradient[o], sums[o][i]);
           }
         }
       }
     }
-    float* const to = job.gradients + output * job.per_output + static_cast<std::size_t>(run.tap) * job.in.shape.channels + input;
+    float* const to = job.gradients + output * job.per_output +
+                      static_cast<std::size_t>(run.tap) * job.in.shape.channels + input;
     HWY_UNROLL(8) for (int o = 0; o < Outputs; ++o) {
       if constexpr (Inputs == 4) {
         add_totals(sums[o], to + o * job.per_output);
@@ -87,22 +93,30 @@ HWY_NOINLINE void correlate_tile(const Correlation& job, int output, int input) 
 template <int Outputs, int Inputs>
 void correlate_tiles(const Correlation& job, int output, int first_input, int last_input) {
   for (; output + Outputs <= job.out_gradient.shape.channels; output += Outputs) {
-    for (int input = first_input; input < last_input; input += Inputs) correlate_tile<Outputs, Inputs>(job, output, input);
+    for (int input = first_input; input < last_input; input += Inputs)
+      correlate_tile<Outputs, Inputs>(job, output, input);
   }
-  if constexpr (Outputs > 1) correlate_tiles<(Outputs + 1) / 2, Inputs>(job, output, first_input, last_input);
+  if constexpr (Outputs > 1)
+    correlate_tiles<(Outputs + 1) / 2, Inputs>(job, output, first_input, last_input);
 }
 
-inline void correlate(const TapPairs& pairs, int tap_count, const Planes& in, const Planes& out_gradient, float* gradients) {
+inline void correlate(const TapPairs& pairs, int tap_count, const Planes& in,
+                      const Planes& out_gradient, float* gradients) {
   const int inputs = in.shape.channels;
   for (const std::vector<TapRun>& block : pairs.blocks()) {
-    const Correlation job{.pairs = pairs, .runs = block, .in = in, .out_gradient = out_gradient,
-                          .gradients = gradients, .per_output = static_cast<std::size_t>(tap_count) * inputs};
+    const Correlation job{.pairs = pairs,
+                          .runs = block,
+                          .in = in,
+                          .out_gradient = out_gradient,
+                          .gradients = gradients,
+                          .per_output = static_cast<std::size_t>(tap_count) * inputs};
     correlate_tiles<3, 4>(job, 0, 0, inputs / 4 * 4);
     correlate_tiles<8, 1>(job, 0, inputs / 4 * 4, inputs);
   }
 }
 
-inline void correlate_depthwise(const TapPairs& pairs, int tap_count, const Planes& in, const Planes& out_gradient, float* gradients) {
+inline void correlate_depthwise(const TapPairs& pairs, int tap_count, const Planes& in,
+                                const Planes& out_gradient, float* gradients) {
   const std::size_t lanes = in.lanes;
   for (int channel = 0; channel < in.shape.channels; ++channel, gradients += tap_count) {
     const float* const inputs = in.plane(channel);

@@ -16,7 +16,8 @@ HWY_INLINE auto load_bytes(const std::uint8_t* from) {
 }
 
 template <bool Photometric>
-void develop_plane(const std::uint8_t* bytes, const Planes& distortions, std::uint32_t counter, Shape shape, float* out) {
+void develop_plane(const std::uint8_t* bytes, const Planes& distortions, std::uint32_t counter,
+                   Shape shape, float* out) {
   const std::size_t lanes = distortions.lanes;
   const std::size_t row = shape.width * lanes;
   const float* const settings = distortions.values;
@@ -37,9 +38,13 @@ void develop_plane(const std::uint8_t* bytes, const Planes& distortions, std::ui
           const auto around = load_bytes(bytes + i - up) + load_bytes(bytes + i + down) +
                               load_bytes(bytes + i - (x > 0 ? lanes : 0)) +
                               load_bytes(bytes + i + (x + 1 < shape.width ? lanes : 0));
-          value = hn::MulAdd(blur, hn::MulSub(hn::ConvertTo(floats, around), all(input_scale / 4), value), value);
-          value += hn::MulAdd(darken, hn::MulSub(value, value, value), lighten * (hn::Sqrt(hn::Abs(value)) - value));
-          const Vector uniform = hn::MulSub(hn::ConvertTo(floats, noise_from(counter + static_cast<std::uint32_t>(i))), all(0x1p-30F), all(1));
+          value = hn::MulAdd(
+              blur, hn::MulSub(hn::ConvertTo(floats, around), all(input_scale / 4), value), value);
+          value += hn::MulAdd(darken, hn::MulSub(value, value, value),
+                              lighten * (hn::Sqrt(hn::Abs(value)) - value));
+          const Vector uniform =
+              hn::MulSub(hn::ConvertTo(floats, noise_from(counter + static_cast<std::uint32_t>(i))),
+                         all(0x1p-30F), all(1));
           value = hn::MulAdd(uniform, noise_size, hn::MulAdd(value, gain, brightness));
           store(hn::Min(all(1), hn::Max(all(0), value)), out + i);
         } else {
@@ -50,11 +55,13 @@ void develop_plane(const std::uint8_t* bytes, const Planes& distortions, std::ui
   }
 }
 
-inline void develop(const std::uint8_t* bytes, const Planes& distortions, bool photometric, std::uint32_t noise_key, const Planes& out) {
+inline void develop(const std::uint8_t* bytes, const Planes& distortions, bool photometric,
+                    std::uint32_t noise_key, const Planes& out) {
   const auto develop_one = photometric ? develop_plane<true> : develop_plane<false>;
   for (int channel = 0; channel < out.shape.channels; ++channel) {
     const std::size_t first = out.lanes * out.shape.pixels() * channel;
-    develop_one(bytes + first, distortions, noise_key + static_cast<std::uint32_t>(first), out.shape, out.plane(channel));
+    develop_one(bytes + first, distortions, noise_key + static_cast<std::uint32_t>(first),
+                out.shape, out.plane(channel));
   }
 }
 

@@ -14,7 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace brood::nn::fused::HWY_NAMESPACE {
 
-inline Sums moments(const float* plane, int pixels, std::size_t lanes, const float* mask, float centre) {
+inline Sums moments(const float* plane, int pixels, std::size_t lanes, const float* mask,
+                    float centre) {
   Vector plain = all(0);
   Vector squares = all(0);
   for (std::size_t lane = 0; lane < lanes; lane += wide * width) {
@@ -60,8 +61,11 @@ struct Sweep {
     } else {
       std::size_t out = 0;
       for (std::size_t y = 0; y < static_cast<std::size_t>(out_shape.height); ++y) {
-        for (std::size_t in = 2 * y * row, end = out + out_shape.width * lanes; out < end; in += lanes) {
-          for (const std::size_t pixel_end = out + lanes; out < pixel_end; in += width, out += width) visit(in, out);
+        for (std::size_t in = 2 * y * row, end = out + out_shape.width * lanes; out < end;
+             in += lanes) {
+          for (const std::size_t pixel_end = out + lanes; out < pixel_end;
+               in += width, out += width)
+            visit(in, out);
         }
       }
     }
@@ -98,14 +102,16 @@ struct Forward {
         const Vector next = sweep.affine(load(in + from + sweep.corner(k)));
         pooled = P == Pooling::average ? pooled + activate<A>(next) : hn::Max(pooled, next);
       }
-      store(sweep.drop(P == Pooling::average ? pooled * all(0.25F) : activate<A>(pooled), to), out + to);
+      store(sweep.drop(P == Pooling::average ? pooled * all(0.25F) : activate<A>(pooled), to),
+            out + to);
     });
   }
 };
 
 template <Activation A, Pooling P>
 struct Backward {
-  static Sums run(const ChannelFinish& channel, const float* in, const float* out_gradient, float* d) {
+  static Sums run(const ChannelFinish& channel, const float* in, const float* out_gradient,
+                  float* d) {
     const Sweep<P> sweep(channel);
     const Vector mean = all(channel.mean);
     Vector plain = all(0);
@@ -156,7 +162,8 @@ inline void finish(const ChannelFinish& channel, const float* in, float* out) {
   pass_for<Forward>(channel.layer->finish)(channel, in, out);
 }
 
-inline Sums unfinish(const ChannelFinish& channel, const float* in, const float* out_gradient, float* d) {
+inline Sums unfinish(const ChannelFinish& channel, const float* in, const float* out_gradient,
+                     float* d) {
   const Layer& layer = *channel.layer;
   const Sums sums = pass_for<Backward>(layer.finish)(channel, in, out_gradient, d);
   if (layer.finish.pooling != Pooling::none) {
@@ -170,7 +177,8 @@ inline Sums unfinish(const ChannelFinish& channel, const float* in, const float*
   return sums;
 }
 
-inline void unnormalise(const ChannelFinish& channel, float slope, float offset, const float* mask, const float* d, float* x) {
+inline void unnormalise(const ChannelFinish& channel, float slope, float offset, const float* mask,
+                        const float* d, float* x) {
   const std::size_t lanes = channel.lanes;
   const std::size_t end = channel.layer->in.pixels() * lanes;
   const Vector scale = all(channel.scale);
@@ -179,7 +187,8 @@ inline void unnormalise(const ChannelFinish& channel, float slope, float offset,
     for (std::size_t i = lane; i < end; i += lanes) {
       HWY_UNROLL(4) for (int v = 0; v < wide; ++v) {
         const Vector shared = hn::MulAdd(load(x + i + v * width) - mean, all(slope), all(offset));
-        store(hn::MulAdd(load(d + i + v * width), scale, shared) * load(mask + lane + v * width), x + i + v * width);
+        store(hn::MulAdd(load(d + i + v * width), scale, shared) * load(mask + lane + v * width),
+              x + i + v * width);
       }
     }
   }

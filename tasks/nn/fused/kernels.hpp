@@ -37,25 +37,33 @@ struct Sums {
 struct Kernels {
   /// Gives the gradient of the inputs too, from that of the outputs, with the backward taps.
   void (*convolve)(const TapLists& taps, WeightView weights, const Planes& in, const Planes& out);
-  void (*convolve_depthwise)(const TapLists& taps, const float* weights, int tap_count, const Planes& in, const Planes& out);
+  void (*convolve_depthwise)(const TapLists& taps, const float* weights, int tap_count,
+                             const Planes& in, const Planes& out);
 
   // These two add to `gradients`.
-  void (*correlate)(const TapPairs& pairs, int tap_count, const Planes& in, const Planes& out_gradient, float* gradients);
-  void (*correlate_depthwise)(const TapPairs& pairs, int tap_count, const Planes& in, const Planes& out_gradient, float* gradients);
+  void (*correlate)(const TapPairs& pairs, int tap_count, const Planes& in,
+                    const Planes& out_gradient, float* gradients);
+  void (*correlate_depthwise)(const TapPairs& pairs, int tap_count, const Planes& in,
+                              const Planes& out_gradient, float* gradients);
 
   /// The sums of x - centre and of its square.
-  Sums (*moments)(const float* plane, int pixels, std::size_t lanes, const float* mask, float centre);
+  Sums (*moments)(const float* plane, int pixels, std::size_t lanes, const float* mask,
+                  float centre);
   void (*finish)(const ChannelFinish& channel, const float* in, float* out);
   /// Writes the gradient d of the scaled and shifted input, possibly over `in`. Gives the sums of d
   /// and of d * (x - mean).
-  Sums (*unfinish)(const ChannelFinish& channel, const float* in, const float* out_gradient, float* d);
+  Sums (*unfinish)(const ChannelFinish& channel, const float* in, const float* out_gradient,
+                   float* d);
   /// Replaces each x with `scale * d + slope * (x - mean) + offset`: a batch norm's gradient.
-  void (*unnormalise)(const ChannelFinish& channel, float slope, float offset, const float* mask, const float* d, float* x);
+  void (*unnormalise)(const ChannelFinish& channel, float slope, float offset, const float* mask,
+                      const float* d, float* x);
 
-  void (*update)(const Update& update, std::size_t count, const float* gradients, float* weights, float* first_moment, float* second_moment);
+  void (*update)(const Update& update, std::size_t count, const float* gradients, float* weights,
+                 float* first_moment, float* second_moment);
 
   /// Turns bytes into inputs; see `Batch::finish`.
-  void (*develop)(const std::uint8_t* bytes, const Planes& distortions, bool photometric, std::uint32_t noise_key, const Planes& out);
+  void (*develop)(const std::uint8_t* bytes, const Planes& distortions, bool photometric,
+                  std::uint32_t noise_key, const Planes& out);
 };
 
 const Kernels& kernels();

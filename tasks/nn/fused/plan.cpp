@@ -10,7 +10,9 @@ namespace brood::nn::fused {
 using Kind = Layer::Kind;
 
 Plan::Plan(Network network, int batch_size)
-    : network_(std::move(network)), mask_(lanes_for(batch_size)), scratch_(mask_.size() * network_.input().pixels()) {
+    : network_(std::move(network)),
+      mask_(lanes_for(batch_size)),
+      scratch_(mask_.size() * network_.input().pixels()) {
   for (const Layer& layer : network_.layers()) {
     Stage& stage = stages_.emplace_back(PlaneBuffer(layer.out, lanes_for(batch_size)));
     if (layer.kind == Kind::finish) {
@@ -34,10 +36,14 @@ const Planes& Plan::forward(const Pass& pass) {
     if (layer.kind == Kind::finish) {
       finish(i, pass);
     } else if (layer.kind == Kind::depthwise) {
-      kernels_.convolve_depthwise(stage.forward_taps, weights, layer.taps(), input_of(i, pass), stage.out.planes());
+      kernels_.convolve_depthwise(stage.forward_taps, weights, layer.taps(), input_of(i, pass),
+                                  stage.out.planes());
     } else {
       kernels_.convolve(stage.forward_taps,
-                        {.values = weights, .per_output = layer.taps() * inputs, .per_tap = inputs, .per_input = 1},
+                        {.values = weights,
+                         .per_output = layer.taps() * inputs,
+                         .per_tap = inputs,
+                         .per_input = 1},
                         input_of(i, pass), stage.out.planes());
     }
   }
@@ -56,11 +62,15 @@ float Plan::backward(const Pass& pass, const Planes& targets, float* gradients) 
     if (layer.kind == Kind::finish) {
       unfinish(i, pass, gradients + layer.first_weight);
     } else if (layer.kind == Kind::depthwise) {
-      kernels_.correlate_depthwise(stage.pairs, layer.taps(), in, out, gradients + layer.first_weight);
+      kernels_.correlate_depthwise(stage.pairs, layer.taps(), in, out,
+                                   gradients + layer.first_weight);
       if (i > 0) kernels_.convolve_depthwise(stage.backward_taps, weights, layer.taps(), out, in);
     } else {
       kernels_.correlate(stage.pairs, layer.taps(), in, out, gradients + layer.first_weight);
-      const WeightView transposed{.values = weights, .per_output = 1, .per_tap = inputs, .per_input = layer.taps() * inputs};
+      const WeightView transposed{.values = weights,
+                                  .per_output = 1,
+                                  .per_tap = inputs,
+                                  .per_input = layer.taps() * inputs};
       if (i > 0) kernels_.convolve(stage.backward_taps, transposed, out, in);
     }
   }
@@ -78,10 +88,11 @@ void Plan::finish(std::size_t index, const Pass& pass) {
   const std::uint32_t key = layer_key(pass.dropout_key.value_or(0), index);
   for (int c = 0; c < layer.out.channels; ++c) {
     ChannelFinish& channel = stage.channels[c];
-    channel = {.layer = &layer,
-               .lanes = in.lanes,
-               .dropout = pass.dropout_key ? layer.finish.dropout : 0,
-               .dropout_counter = key + static_cast<std::uint32_t>(in.lanes * layer.out.pixels() * c)};
+    channel = {
+        .layer = &layer,
+        .lanes = in.lanes,
+        .dropout = pass.dropout_key ? layer.finish.dropout : 0,
+        .dropout_counter = key + static_cast<std::uint32_t>(in.lanes * layer.out.pixels() * c)};
     if (layer.finish.affine == Affine::bias) channel.shift = pass.weights[layer.first_weight + c];
     if (layer.finish.affine == Affine::batch_norm) normalise(index, c, pass);
     kernels_.finish(channel, in.plane(c), stage.out.planes().plane(c));
@@ -99,7 +110,8 @@ void Plan::normalise(std::size_t index, int channel, const Pass& pass) {
     // Sums about one of the values do not cancel, however far the mean is from zero.
     const float* plane = input_of(index, pass).plane(channel);
     const float centre = plane[layer.in.pixels() / 2 * mask_.size()];
-    const Sums sums = kernels_.moments(plane, layer.in.pixels(), mask_.size(), mask_.data(), centre);
+    const Sums sums =
+        kernels_.moments(plane, layer.in.pixels(), mask_.size(), mask_.data(), centre);
     const auto count = static_cast<float>(layer.in.pixels() * pass.samples);
     const float offset = sums.plain / count;
     mean = centre + offset;
@@ -125,15 +137,16 @@ void Plan::unfinish(std::size_t index, const Pass& pass, float* gradients) {
   for (int c = 0; c < layer.out.channels; ++c) {
     const ChannelFinish& channel = stage.channels[c];
     float* in = input_of(index, pass).plane(c);
-    const Sums sums = kernels_.unfinish(channel, in, stage.out.planes().plane(c), normalises ? scratch_.data() : in);
+    const Sums sums = kernels_.unfinish(channel, in, stage.out.planes().plane(c),
+                                        normalises ? scratch_.data() : in);
     if (layer.finish.affine == Affine::bias) gradients[c] += sums.plain;
     if (!normalises) continue;
     const float inverse_deviation = stage.inverse_deviations[c];
     gradients[c] += sums.weighted * inverse_deviation;
     gradients[layer.out.channels + c] += sums.plain;
     const float share = -channel.scale / count;
-    kernels_.unnormalise(channel, share * sums.weighted * inverse_deviation * inverse_deviation, share * sums.plain,
-                         mask_.data(), scratch_.data(), in);
+    kernels_.unnormalise(channel, share * sums.weighted * inverse_deviation * inverse_deviation,
+                         share * sums.plain, mask_.data(), scratch_.data(), in);
   }
 }
 

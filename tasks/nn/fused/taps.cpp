@@ -40,7 +40,8 @@ TapLists TapLists::backward(const Layer& layer) {
   std::vector<std::uint32_t> next = lists.starts_;
   for (int pixel = 0; pixel < layer.out.pixels(); ++pixel) {
     for (const Tap tap : ahead.of(pixel)) {
-      lists.taps_[next[tap.pixel]++] = {.pixel = static_cast<std::uint32_t>(pixel), .index = tap.index};
+      lists.taps_[next[tap.pixel]++] = {.pixel = static_cast<std::uint32_t>(pixel),
+                                        .index = tap.index};
     }
   }
   return lists;
@@ -49,7 +50,8 @@ TapLists TapLists::backward(const Layer& layer) {
 TapPairs::TapPairs(const Layer& layer, const TapLists& forward) {
   for (int first = 0; first < layer.out.pixels(); first += pixels_per_block) {
     std::vector<std::vector<PixelSpan>> by_tap(layer.taps());
-    for (int pixel = first; pixel < std::min(first + pixels_per_block, layer.out.pixels()); ++pixel) {
+    for (int pixel = first; pixel < std::min(first + pixels_per_block, layer.out.pixels());
+         ++pixel) {
       const auto out = static_cast<std::uint32_t>(pixel);
       for (const Tap tap : forward.of(pixel)) {
         std::vector<PixelSpan>& spans = by_tap[tap.index];

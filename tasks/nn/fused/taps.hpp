@@ -21,7 +21,9 @@ class TapLists {
   static TapLists forward(const Layer& layer);
   static TapLists backward(const Layer& layer);
 
-  std::span<const Tap> of(int pixel) const { return {taps_.data() + starts_[pixel], taps_.data() + starts_[pixel + 1]}; }
+  std::span<const Tap> of(int pixel) const {
+    return {taps_.data() + starts_[pixel], taps_.data() + starts_[pixel + 1]};
+  }
 
  private:
   std::vector<std::uint32_t> starts_{0};
@@ -48,7 +50,9 @@ class TapPairs {
   TapPairs(const Layer& layer, const TapLists& forward);
 
   const std::vector<std::vector<TapRun>>& blocks() const { return blocks_; }
-  std::span<const PixelSpan> of(const TapRun& run) const { return {&spans_[run.first_span], run.span_count}; }
+  std::span<const PixelSpan> of(const TapRun& run) const {
+    return {&spans_[run.first_span], run.span_count};
+  }
 
  private:
   std::vector<std::vector<TapRun>> blocks_;

@@ -39,12 +39,14 @@ HWY_INLINE Vector step_of(const Update& update, Vector g, Vector& first, Vector&
   } else {
     first = blend(first, g, adam_beta1);
     second = blend(second, g * g, adam_beta2);
-    return hn::MulAdd(first, all(update.momentum_rate), plain) / (hn::Sqrt(second * all(update.variance_correction)) + epsilon);
+    return hn::MulAdd(first, all(update.momentum_rate), plain) /
+           (hn::Sqrt(second * all(update.variance_correction)) + epsilon);
   }
 }
 
 template <Optimizer O>
-void update_with(Update update, std::size_t count, const float* gradients, float* weights, float* first_moment, float* second_moment) {
+void update_with(Update update, std::size_t count, const float* gradients, float* weights,
+                 float* first_moment, float* second_moment) {
   for (std::size_t i = 0; i < count; i += width) {
     Vector first = load(first_moment + i);
     Vector second = load(second_moment + i);
@@ -56,11 +58,14 @@ void update_with(Update update, std::size_t count, const float* gradients, float
 }
 
 /// The buffers are aligned, and `count` is a multiple of `lane_block`.
-inline void update(const Update& update, std::size_t count, const float* gradients, float* weights, float* first_moment, float* second_moment) {
+inline void update(const Update& update, std::size_t count, const float* gradients, float* weights,
+                   float* first_moment, float* second_moment) {
   // In the order of `Optimizer`. Adam is Nadam with other numbers.
-  constexpr std::array steps{update_with<Optimizer::adadelta>, update_with<Optimizer::nadam>, update_with<Optimizer::adamax>,
-                             update_with<Optimizer::nadam>, update_with<Optimizer::rmsprop>, update_with<Optimizer::sgd>};
-  steps.at(static_cast<std::size_t>(update.optimizer))(update, count, gradients, weights, first_moment, second_moment);
+  constexpr std::array steps{update_with<Optimizer::adadelta>, update_with<Optimizer::nadam>,
+                             update_with<Optimizer::adamax>,   update_with<Optimizer::nadam>,
+                             update_with<Optimizer::rmsprop>,  update_with<Optimizer::sgd>};
+  steps.at(static_cast<std::size_t>(update.optimizer))(update, count, gradients, weights,
+                                                       first_moment, second_moment);
 }
 
 }  // namespace brood::nn::fused::HWY_NAMESPACE

@@ -1,0 +1,63 @@
+// A ball detector's genome as a struct, and the network that it stands for. Its JSON is DiTEF's.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "common/json.hpp"
+#include "tasks/nn/network.hpp"
+#include "tasks/nn/optimizer.hpp"
+
+namespace brood::ball {
+
+enum class Role { classifier, preclassifier, positioner };
+Role role_named(std::string_view name);
+inline int outputs_of(Role role) { return role == Role::positioner ? 3 : 1; }
+
+struct Convolution {
+  bool separable = false;
+  int filters = 1;
+  int kernel = 3;
+  int stride = 1;
+  bool batch_norm = false;
+  nn::Activation activation = nn::Activation::relu;
+  nn::Pooling pooling = nn::Pooling::none;
+  double dropout = 0;
+};
+
+struct Dense {
+  int units = 2;
+  nn::Activation activation = nn::Activation::relu;
+  bool batch_norm = false;
+  double dropout = 0;
+};
+
+/// Training with a cosine schedule and rich augmentation. Without it, DiTEF's recipe applies.
+struct Recipe {
+  double augmentation = 1;  // From 0, flips alone, to 1.
+  double weight_decay = 0;
+};
+
+struct Detector {
+  /// Takes a genome, or a DiTEF individual that holds one. A `Misuse` names the gene at fault.
+  static Detector from(const Json& json);
+  Json to_json() const;
+
+  /// False if a pooling would leave no pixel of an input of this shape.
+  bool fits(nn::Shape input) const;
+  nn::Network network(nn::Shape input, Role role) const;
+  /// As `Problem::layers` has them.
+  Json layers(nn::Shape input, Role role) const;
+
+  std::vector<Convolution> convolutions = {};
+  std::vector<Dense> denses = {};
+  nn::Activation final_activation = nn::Activation::linear;  // A classifier's is always a sigmoid.
+  bool final_batch_norm = false;
+  nn::Optimizer optimizer = nn::Optimizer::adam;
+  double learning_rate = 0.01;
+  double rate_factor = 0.8;  // Per epoch, in DiTEF's recipe.
+  int epochs = 1;
+  std::optional<Recipe> recipe = {};
+};
+
+}  // namespace brood::ball

@@ -1,0 +1,66 @@
+#include "tasks/ball_detector/evaluation.hpp"
+
+#include "common/files.hpp"
+#include "tasks/ball_detector/training.hpp"
+
+namespace brood::ball {
+namespace {
+
+class DetectorEvaluation {
+ public:
+  explicit DetectorEvaluation(nn::EngineChoice engine) : engine_(std::move(engine)) {}
+
+  Outcome operator()(const Json& genome, std::uint64_t seed, Assignment& assignment) {
+    if (assignment.data != loaded_) {
+      splits_ = unpack(read_file(assignment.data));
+      loaded_ = assignment.data;
+    }
+    try {
+      return evaluate(Detector::from(genome), seed, assignment);
+    } catch (const Diverged& error) {
+      return Outcome::failure(error.what());
+    } catch (const Misuse& error) {
+      return Outcome::failure(error.what());
+    }
+  }
+
+ private:
+  Outcome evaluate(const Detector& detector, std::uint64_t seed, Assignment& assignment) const {
+    const Json& settings = assignment.settings;
+    const Role role = role_named(settings.at("role").get<std::string>());
+    const std::int64_t macs = detector.network(splits_.at(0).shape, role).macs();
+    if (macs > settings.at("max_macs"))
+      throw Misuse("its {} MACs are over the limit of {}", macs, to_text(settings.at("max_macs")));
+
+    const Trained trained = train(
+        detector, splits_.at(0), splits_.at(1),
+        {.role = role, .batch_size = settings.at("batch_size"), .seed = seed, .engine = engine_});
+    const Tradeoff tradeoff{.quality = trained.scores.quality, .cost = static_cast<double>(macs)};
+    Outcome outcome{
+        .fitness = tradeoff.quality - settings.at("cost_factor").get<double>() * tradeoff.cost,
+        .metrics = trained.scores.metrics,
+        .curves = trained.curves,
+        .tradeoff = tradeoff};
+    outcome.metrics.update({{"macs", macs},
+                            {"weights", trained.network.weight_count()},
+                            {"samples_per_second", std::lround(trained.samples_per_second)}});
+    if (assignment.keep.wants(outcome)) {
+      outcome.files = {{"onnx", assignment.attach(trained.to_onnx())},
+                       {"weights", assignment.attach(trained.pack_weights())},
+                       {"outputs", assignment.attach(pack_outputs(trained.outputs))}};
+    }
+    return outcome;
+  }
+
+  nn::EngineChoice engine_;
+  fs::path loaded_;
+  std::vector<Patches> splits_;
+};
+
+}  // namespace
+
+Evaluation evaluation(nn::EngineChoice engine) {
+  return {.candidate = DetectorEvaluation(std::move(engine))};
+}
+
+}  // namespace brood::ball

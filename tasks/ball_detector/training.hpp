@@ -1,0 +1,50 @@
+// Trains one detector. The same genome, patches and seed give the same weights on one machine.
+#pragma once
+
+#include <functional>
+
+#include "common/errors.hpp"
+#include "tasks/ball_detector/detector.hpp"
+#include "tasks/ball_detector/patches.hpp"
+#include "tasks/ball_detector/scores.hpp"
+#include "tasks/nn/batch.hpp"
+#include "tasks/nn/engine.hpp"
+
+namespace brood::ball {
+
+struct Training {
+  Role role = Role::classifier;
+  int batch_size = 32;
+  std::uint64_t seed = 0;
+  nn::EngineChoice engine = {};
+  std::function<void(int epoch, double loss)> on_epoch = {};
+};
+
+struct Trained {
+  /// As `docs/models.md` describes it.
+  std::string to_onnx() const;
+  std::string pack_weights() const;
+
+  nn::Network network;
+  nn::Parameters parameters = {};
+  std::vector<float> outputs = {};  // For the validation split, as are the scores.
+  Scores scores = {};
+  /// `loss` for each epoch, and `quality` for some of them and null for the rest.
+  Json curves = {};
+  double samples_per_second = 0;  // Of the training loop, with augmentation and without validation.
+  double start_seconds = 0;       // Until the first step could begin.
+};
+
+class Diverged : public Error {
+ public:
+  using Error::Error;
+};
+
+Trained train(const Detector& detector, const Patches& train, const Patches& validation,
+              const Training& training);
+
+/// Where a circle, as a positioner's outputs, lies after the patch was distorted.
+std::array<float, 3> distorted(std::span<const float> target, nn::Shape shape,
+                               const nn::Distortion& distortion);
+
+}  // namespace brood::ball
