@@ -1,0 +1,223 @@
+// The sliding-window genetic algorithm of DiTEF, the HULKs' distributed task execution framework.
+// It has no generations: each outcome joins its population, and the worst members leave.
+#include <algorithm>
+#include <map>
+
+#include "producer/algorithms/algorithm.hpp"
+
+namespace brood::producer {
+namespace {
+
+constexpr std::size_t max_populations = 100;
+
+Declaration breeding_settings() {
+  return {
+      Setting::integer("min_members", 15, 1, 10'000, "Below this size, every child is random."),
+      Setting::integer("max_members", 25, 1, 10'000, "Above this size, the worst members leave."),
+      Setting::integer("max_mutations", 10, 1, 10'000,
+                       "A clone or a crossover gets from 1 to this many mutations."),
+      Setting::real("random_weight", 0.25, 0, 1000, "How often a child is drawn afresh."),
+      Setting::real("clone_weight", 0.25, 0, 1000,
+                    "How often a child is a mutated copy of a member."),
+      Setting::real("crossover_weight", 0.5, 0, 1000,
+                    "How often a child is a mutated mix of two members."),
+      Setting::real("migration_weight", 0.005, 0, 1000,
+                    "How often a child is a copy of another population's member.")};
+}
+
+Declaration breeding_settings_with(Setting first) {
+  Declaration all = breeding_settings();
+  all.insert(all.begin(), std::move(first));
+  return all;
+}
+
+Declaration population_settings() {
+  return breeding_settings_with(
+      Setting::text("name", "population", 1, 100, "What the dashboard calls it."));
+}
+
+struct Member {
+  IndividualId id;
+  double fitness;
+  Genome genome;
+};
+
+struct Window {
+  enum Way { random, clone, crossover, migration };
+
+  void configure(const Json& given) {
+    Json values = resolve(population_settings(), given);
+    const std::array<double, 4> new_weights{values["random_weight"], values["clone_weight"],
+                                            values["crossover_weight"], values["migration_weight"]};
+    if (values["min_members"] > values["max_members"]) {
+      throw SettingError("min_members", fmt::format("must not be above max_members, which is {}",
+                                                    to_text(values["max_members"])));
+    }
+    if (std::ranges::max(new_weights) == 0)
+      throw SettingError("random_weight", "must be above 0 if all other weights are 0");
+    weights = new_weights;
+    min_members = values["min_members"];
+    max_members = values["max_members"];
+    max_mutations = values["max_mutations"];
+    settings = std::move(values);
+    while (members.size() > max_members) members.pop_back();
+  }
+
+  Json settings;
+  std::array<double, 4> weights{};
+  std::size_t min_members = 0;
+  std::size_t max_members = 0;
+  int max_mutations = 0;
+  std::vector<Member> members;  // The best first.
+};
+
+class Sliding : public Algorithm {
+ public:
+  Sliding(Json settings, const Problem& problem)
+      : problem_(problem), defaults_(std::move(settings)) {
+    const int count = defaults_.at("populations");
+    defaults_.erase("populations");
+    for (int i = 0; i < count; ++i) add(Json::object());
+  }
+
+  std::optional<Candidate> ask(Random& random) override {
+    if (windows_.empty()) return std::nullopt;
+    auto turn = windows_.upper_bound(last_asked_);
+    if (turn == windows_.end()) turn = windows_.begin();
+    last_asked_ = turn->first;
+    Candidate child = breed(turn->second, random);
+    child.population = turn->first;
+    return child;
+  }
+
+  void tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
+            Random& random) override {
+    const auto found = windows_.find(candidate.population.value_or(0));
+    if (!fitness || found == windows_.end()) return;
+    Window& window = found->second;
+    auto& members = window.members;
+    // Among equals the newer stays longer, so that a population can drift across a plateau.
+    members.insert(std::ranges::lower_bound(members, *fitness, std::greater(), &Member::fitness),
+                   {.id = id, .fitness = *fitness, .genome = std::move(candidate.genome)});
+    if (members.size() <= window.max_members) return;
+    members.pop_back();
+    while (members.size() > window.min_members && random.chance(0.5)) members.pop_back();
+  }
+
+  Json save() const override {
+    Json state{
+        {"last_added", last_added_}, {"last_asked", last_asked_}, {"populations", Json::array()}};
+    for (const auto& [id, window] : windows_) {
+      Json members = Json::array();
+      for (const Member& member : window.members) members.push_back({member.id, member.fitness});
+      state["populations"].push_back(
+          {{"id", id}, {"settings", window.settings}, {"members", std::move(members)}});
+    }
+    return state;
+  }
+
+  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override {
+    last_added_ = state.at("last_added");
+    last_asked_ = state.at("last_asked");
+    windows_.clear();
+    for (const Json& saved : state.at("populations")) {
+      Window& window = windows_[saved.at("id")];
+      window.configure(saved.at("settings"));
+      for (const Json& member : saved.at("members")) {
+        window.members.push_back(
+            {.id = member.at(0), .fitness = member.at(1), .genome = genome_of(member.at(0))});
+      }
+    }
+  }
+
+  std::vector<Population> populations() const override {
+    std::vector<Population> all;
+    for (const auto& [id, window] : windows_) {
+      all.push_back({.id = id, .settings = window.settings, .members = {}});
+      for (const Member& member : window.members)
+        all.back().members.push_back({.id = member.id, .fitness = member.fitness});
+    }
+    return all;
+  }
+
+  PopulationId set_population(std::optional<PopulationId> id, const Json& settings) override {
+    if (!id) return add(settings);
+    Json values = windows_.at(*id).settings;
+    values.update(settings);
+    windows_.at(*id).configure(values);
+    return *id;
+  }
+
+  void remove_population(PopulationId id) override { windows_.erase(id); }
+
+ private:
+  PopulationId add(const Json& settings) {
+    if (windows_.size() == max_populations)
+      throw Misuse("a study has at most {} populations", max_populations);
+    Json values = defaults_;
+    values["name"] = fmt::format("population {}", last_added_ + 1);
+    values.update(settings);
+    Window window;
+    window.configure(values);
+    windows_[++last_added_] = std::move(window);
+    return last_added_;
+  }
+
+  Candidate breed(const Window& window, Random& random) const {
+    std::vector<const Window*> others;
+    for (const auto& [id, other] : windows_) {
+      if (&other != &window && !other.members.empty()) others.push_back(&other);
+    }
+    const auto& members = window.members;
+    auto weights = window.weights;
+    if (others.empty()) weights[Window::migration] = 0;
+    if (members.size() < 2) weights[Window::crossover] = 0;
+    const bool can_breed = members.size() >= window.min_members && std::ranges::max(weights) > 0;
+    const auto mutated = [&](Genome genome) {
+      return problem_.mutate(std::move(genome), random.between(1, window.max_mutations), random);
+    };
+
+    switch (can_breed ? random.weighted(weights) : std::size_t{Window::random}) {
+      case Window::clone: {
+        const Member& parent = random.pick(members);
+        return {.genome = mutated(parent.genome), .origin = "clone", .parents = {parent.id}};
+      }
+      case Window::crossover: {
+        const std::size_t place = random.below(members.size());
+        const Member& first = members[place];
+        const Member& second =
+            members[(place + 1 + random.below(members.size() - 1)) % members.size()];
+        return {.genome = mutated(problem_.cross(first.genome, second.genome, random)),
+                .origin = "crossover",
+                .parents = {first.id, second.id}};
+      }
+      case Window::migration: {
+        const Member& migrant = random.pick(random.pick(others)->members);
+        return {.genome = migrant.genome, .origin = "migration", .parents = {migrant.id}};
+      }
+      default:
+        return {.genome = problem_.random(random), .origin = "random"};
+    }
+  }
+
+  const Problem& problem_;
+  Json defaults_;
+  std::map<PopulationId, Window> windows_;
+  PopulationId last_added_ = 0;
+  PopulationId last_asked_ = 0;
+};
+
+}  // namespace
+
+AlgorithmKind sliding_kind() {
+  return {.name = "sliding",
+          .help = "DiTEF's genetic algorithm, which never waits for a generation.",
+          .settings = breeding_settings_with(Setting::integer(
+              "populations", 1, 1, max_populations, "How many populations the study starts with.")),
+          .population_settings = population_settings(),
+          .make = [](const Json& settings, const Problem& problem) -> std::unique_ptr<Algorithm> {
+            return std::make_unique<Sliding>(settings, problem);
+          }};
+}
+
+}  // namespace brood::producer

@@ -1,0 +1,234 @@
+#include "producer/api/api.hpp"
+
+#include <charconv>
+
+#include "common/version.hpp"
+#include "producer/api/individuals.hpp"
+
+namespace brood::producer {
+namespace {
+
+http::Response answer(const Json& json, int status = 200) {
+  return http::json_response(to_text(json), status);
+}
+
+/// The number in the path.
+std::int64_t id_in(const http::Request& request) {
+  const std::string_view text = request.argument;
+  std::int64_t id = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), id);
+  if (error != std::errc() || end != text.end())
+    throw http::StatusError(404, "{:.60} is no id", text);
+  return id;
+}
+
+Json object_in(const http::Request& request) {
+  Json body = parse_json(request.body, "the body");
+  if (!body.is_object()) throw Misuse("the body must be a JSON object");
+  return body;
+}
+
+http::Fields attachment(std::string_view name) {
+  return {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)}};
+}
+
+}  // namespace
+
+Api::Api(StudyFolder folder, std::optional<Live> live)
+    : archive_(std::move(folder)),
+      definition_(archive_.definition()),
+      problem_(definition_.make_problem()),
+      live_(std::move(live)) {}
+
+std::vector<Api::Operation> Api::operations() {
+  return {{"GET", "/v1/study", &Api::get_study},
+          {"PATCH", "/v1/study", &Api::patch_study},
+          {"GET", "/v1/schema", &Api::get_schema},
+          {"GET", "/v1/progress", &Api::get_progress},
+          {"GET", "/v1/cluster", &Api::get_cluster},
+          {"GET", "/v1/populations", &Api::list_populations},
+          {"POST", "/v1/populations", &Api::add_population},
+          {"GET", "/v1/populations/{id}", &Api::get_population},
+          {"PATCH", "/v1/populations/{id}", &Api::patch_population},
+          {"DELETE", "/v1/populations/{id}", &Api::delete_population},
+          {"GET", "/v1/individuals", &Api::get_individuals},
+          {"GET", "/v1/individuals.csv", &Api::get_individuals_csv},
+          {"GET", "/v1/individuals/{id}", &Api::get_individual},
+          {"GET", "/v1/individuals/{id}/model", &Api::get_model},
+          {"GET", "/v1/individuals/{id}/review", &Api::get_review},
+          {"GET", "/v1/examples/{index}", &Api::get_example}};
+}
+
+http::Response Api::get_study(const http::Request&) {
+  const Study::Status status =
+      live_ ? live_->study.status() : Study::Status{.tally = archive_.tally()};
+  const Tally& tally = status.tally;
+  const char* live_state = status.paused ? "paused" : "running";
+  return answer(
+      {{"name", fs::weakly_canonical(archive_.folder().path).filename().string()},
+       {"version", version},
+       {"state", live_ ? live_state : "read_only"},
+       {"problem", definition_.problem.to_json()},
+       {"algorithm", definition_.algorithm.to_json()},
+       {"seed", definition_.seed},
+       {"notes", definition_.data_summary.at("notes")},
+       {"axes", problem_->axes()},
+       {"evaluations", tally.evaluations},
+       {"failed", tally.failed},
+       {"in_flight", status.in_flight},
+       {"seconds", tally.seconds},
+       {"stop", tally.stop.to_json()},
+       {"best",
+        tally.best ? Json{{"id", tally.best->id}, {"fitness", tally.best->fitness}} : Json()}});
+}
+
+http::Response Api::patch_study(const http::Request& request) {
+  Study& study = running().study;
+  const Json body = object_in(request);
+  for (const auto& [key, value] : body.items()) {
+    if (key != "stop" && key != "paused")
+      throw SettingError(key, "cannot be changed; stop and paused can");
+    if (key == "paused" && !value.is_boolean()) throw SettingError(key, "must be true or false");
+  }
+  if (body.contains("stop")) study.change_stop(body["stop"]);
+  if (body.contains("paused")) study.set_paused(body["paused"]);
+  return get_study(request);
+}
+
+http::Response Api::get_schema(const http::Request&) {
+  return answer({{"problem", schema_of(definition_.problem_kind().settings)},
+                 {"algorithm", schema_of(definition_.algorithm_kind().settings)},
+                 {"population", schema_of(definition_.algorithm_kind().population_settings)}});
+}
+
+http::Response Api::get_progress(const http::Request&) {
+  return answer(describe_progress(archive_));
+}
+
+http::Response Api::get_cluster(const http::Request&) {
+  Json cluster = running().cluster.describe();
+  cluster["join_command"] = running().join_command;
+  return answer(cluster);
+}
+
+http::Response Api::list_populations(const http::Request&) {
+  return answer({{"populations", populations()}});
+}
+
+http::Response Api::add_population(const http::Request& request) {
+  PopulationId id = 0;
+  running().study.steer([&](Algorithm& algorithm) {
+    id = algorithm.set_population(std::nullopt, object_in(request));
+  });
+  return answer(population(id), 201);
+}
+
+http::Response Api::get_population(const http::Request& request) {
+  return answer(population(id_in(request)));
+}
+
+http::Response Api::patch_population(const http::Request& request) {
+  const PopulationId id = population(id_in(request)).at("id");
+  running().study.steer(
+      [&](Algorithm& algorithm) { algorithm.set_population(id, object_in(request)); });
+  return answer(population(id));
+}
+
+http::Response Api::delete_population(const http::Request& request) {
+  const PopulationId id = population(id_in(request)).at("id");
+  running().study.steer([&](Algorithm& algorithm) { algorithm.remove_population(id); });
+  return {.status = 204};
+}
+
+http::Response Api::get_individuals(const http::Request& request) {
+  return answer(
+      list_individuals(archive_, Selection::from(request),
+                       std::llround(number_parameter(request, "offset", 0, 1e15).value_or(0)),
+                       std::llround(number_parameter(request, "limit", 1, 1000).value_or(50))));
+}
+
+http::Response Api::get_individuals_csv(const http::Request& request) {
+  return {.content_type = "text/csv; charset=utf-8",
+          .headers = attachment("individuals.csv"),
+          .stream = stream_individuals(archive_.folder(), Selection::from(request))};
+}
+
+http::Response Api::get_individual(const http::Request& request) {
+  const Json individual = describe_individual(archive_, *problem_, id_in(request));
+  if (individual.is_null())
+    throw http::StatusError(404, "no individual {} has been evaluated", request.argument);
+  return answer(individual);
+}
+
+http::Response Api::get_model(const http::Request& request) {
+  return {.content_type = "application/octet-stream",
+          .body = model_file(request, "onnx"),
+          .headers = attachment(fmt::format("individual-{}.onnx", id_in(request)))};
+}
+
+http::Response Api::get_review(const http::Request& request) {
+  return answer(reviewer().review(model_file(request, "outputs")));
+}
+
+http::Response Api::get_example(const http::Request& request) {
+  std::string png = reviewer().picture(id_in(request));
+  if (png.empty())
+    throw http::StatusError(404, "there is no validation example {}", request.argument);
+  return {.content_type = "image/png", .body = std::move(png)};
+}
+
+Live& Api::running() {
+  if (!live_)
+    throw http::StatusError(
+        409, "this study is open read-only; resume it with brood search or brood producer");
+  return *live_;
+}
+
+Json Api::populations() {
+  Json all = Json::array();
+  for (auto rows = archive_.database().query(
+           "SELECT id, settings, members FROM populations WHERE NOT removed");
+       rows.next();) {
+    all.push_back({{"id", rows.integer(0)},
+                   {"settings", Json::parse(rows.text(1))},
+                   {"members", Json::parse(rows.text(2))}});
+  }
+  return all;
+}
+
+Json Api::population(PopulationId id) {
+  for (Json& found : populations()) {
+    if (found.at("id") != id) continue;
+    Json& history = found["history"] = Json::array();
+    for (auto rows =
+             archive_.database().query("SELECT seconds, size, minimum, median, maximum FROM "
+                                       "population_samples WHERE population = ? ORDER BY seconds",
+                                       id);
+         rows.next();) {
+      history.push_back({{"seconds", rows.real(0)},
+                         {"size", rows.integer(1)},
+                         {"minimum", rows.real(2)},
+                         {"median", rows.real(3)},
+                         {"maximum", rows.real(4)}});
+    }
+    return found;
+  }
+  throw http::StatusError(404, "there is no population {}", id);
+}
+
+std::string Api::model_file(const http::Request& request, std::string_view kind) {
+  const fs::path file = archive_.folder().model_file(id_in(request), kind);
+  if (!fs::exists(file))
+    throw http::StatusError(404, "the model of individual {} was not kept", request.argument);
+  return read_file(file);
+}
+
+const Reviewer& Api::reviewer() {
+  if (!reviewer_) reviewer_ = problem_->reviewer(archive_.folder().training_data());
+  if (!reviewer_)
+    throw http::StatusError(404, "the problem {} has no examples to show",
+                            definition_.problem.name);
+  return *reviewer_;
+}
+
+}  // namespace brood::producer

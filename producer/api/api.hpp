@@ -1,0 +1,62 @@
+// The producer's REST API, as docs/openapi/producer.yaml describes it.
+#pragma once
+
+#include "common/http/routes.hpp"
+#include "producer/archive.hpp"
+#include "producer/cluster.hpp"
+#include "producer/study.hpp"
+
+namespace brood::producer {
+
+/// What only a running study has.
+struct Live {
+  Study& study;
+  const Cluster& cluster;
+  std::string join_command;  // Never holds the token.
+};
+
+/// Its handlers block, and one thread at a time may call them. Without `live`, it is read-only.
+class Api {
+ public:
+  Api(StudyFolder folder, std::optional<Live> live);
+
+  struct Operation {
+    std::string_view method;
+    std::string_view path;
+    http::Response (Api::*answer)(const http::Request&);
+  };
+  static std::vector<Operation> operations();
+
+ private:
+  http::Response get_study(const http::Request&);
+  http::Response patch_study(const http::Request& request);
+  http::Response get_schema(const http::Request&);
+  http::Response get_progress(const http::Request&);
+  http::Response get_cluster(const http::Request&);
+  http::Response list_populations(const http::Request&);
+  http::Response add_population(const http::Request& request);
+  http::Response get_population(const http::Request& request);
+  http::Response patch_population(const http::Request& request);
+  http::Response delete_population(const http::Request& request);
+  http::Response get_individuals(const http::Request& request);
+  http::Response get_individuals_csv(const http::Request& request);
+  http::Response get_individual(const http::Request& request);
+  http::Response get_model(const http::Request& request);
+  http::Response get_review(const http::Request& request);
+  http::Response get_example(const http::Request& request);
+
+  Live& running();
+  Json populations();
+  /// With its history. Throws 404 if there is none of that id.
+  Json population(PopulationId id);
+  std::string model_file(const http::Request& request, std::string_view kind);
+  const Reviewer& reviewer();
+
+  Archive archive_;
+  Definition definition_;
+  std::unique_ptr<Problem> problem_;
+  std::unique_ptr<Reviewer> reviewer_;
+  std::optional<Live> live_;
+};
+
+}  // namespace brood::producer

@@ -1,0 +1,32 @@
+// The server of a study's pages and REST API, on threads of its own.
+#pragma once
+
+#include <thread>
+
+#include "common/event_loop.hpp"
+#include "common/http/pages.hpp"
+#include "common/http/server.hpp"
+#include "producer/api/api.hpp"
+
+namespace brood::producer {
+
+class Dashboard {
+ public:
+  /// Listens at once, so that a port in use is an error before any study is touched.
+  Dashboard(http::ServerOptions options, http::Pages pages);
+
+  /// Answers for as long as the result lives.
+  [[nodiscard]] std::jthread serve(Api& api);
+  const http::Server& server() const { return server_; }
+
+ private:
+  http::Routes page_routes() const;
+  http::Response index_page(const http::Request& request) const;
+  http::Response log_in(const http::Request& request) const;
+
+  http::Pages pages_;
+  EventLoop loop_;
+  http::Server server_;
+};
+
+}  // namespace brood::producer

@@ -1,0 +1,231 @@
+#include "producer/api/individuals.hpp"
+
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <set>
+
+#include "producer/api/changes.hpp"
+#include "producer/shelf.hpp"
+#include "tasks/table.hpp"
+
+namespace brood::producer {
+namespace {
+
+constexpr std::int64_t chart_points = 1500;
+constexpr int generations_shown = 3;
+constexpr std::size_t changes_shown = 100;
+
+/// The rows of the individuals whose ids `ids` selects, in that order.
+std::string rows_sql(std::string_view ids) {
+  return fmt::format(
+      "SELECT i.id, evaluation, seconds, population, p.name, origin, fitness, quality, cost, "
+      "i.id IN kept, first_parent, second_parent FROM ({}) chosen "
+      "CROSS JOIN individuals i ON i.id = chosen.id LEFT JOIN populations p ON p.id = population",
+      ids);
+}
+
+Json row_of(const sqlite::Rows& row) {
+  const auto real = [&](int column) {
+    return row.is_null(column) ? Json() : Json(row.real(column));
+  };
+  Json parents = Json::array();
+  for (const int column : {10, 11}) {
+    if (!row.is_null(column)) parents.push_back(row.integer(column));
+  }
+  return {{"id", row.integer(0)},
+          {"evaluation", row.integer(1)},
+          {"seconds", row.real(2)},
+          {"population", row.is_null(3) ? Json() : Json(row.integer(3))},
+          {"population_name", row.is_null(4) ? Json() : Json(row.text(4))},
+          {"origin", row.text(5)},
+          {"fitness", real(6)},
+          {"quality", real(7)},
+          {"cost", real(8)},
+          {"kept", row.integer(9) != 0},
+          {"parents", parents}};
+}
+
+template <class... Values>
+Json rows_of(Archive& archive, std::string_view ids, const Values&... values) {
+  Json all = Json::array();
+  for (auto rows = archive.database().query(rows_sql(ids), values...); rows.next();)
+    all.push_back(row_of(rows));
+  return all;
+}
+
+Json row_of(Archive& archive, IndividualId id) {
+  Json rows = rows_of(archive, "SELECT ? AS id", id);
+  return rows.empty() ? Json() : std::move(rows[0]);
+}
+
+/// Its five parameters are those of a `Selection`.
+constexpr std::string_view matching =
+    "individuals WHERE (?1 IS NULL OR population = ?1) AND (?2 IS NULL OR origin = ?2) "
+    "AND (?3 IS NULL OR CASE ?3 WHEN 'kept' THEN id IN kept "
+    "WHEN 'failed' THEN fitness IS NULL ELSE fitness NOT NULL END) "
+    "AND (?4 IS NULL OR fitness >= ?4) AND (?5 IS NULL OR cost <= ?5)";
+
+std::vector<IndividualId> select_ids(Archive& archive, const Selection& selection,
+                                     std::int64_t offset, std::int64_t limit) {
+  std::vector<IndividualId> ids;
+  auto rows = archive.database().query(
+      fmt::format("SELECT id FROM {} ORDER BY {} LIMIT ?7 OFFSET ?6", matching, selection.order_by),
+      selection.population, selection.origin, selection.state, selection.min_fitness,
+      selection.max_cost, offset, limit);
+  while (rows.next()) ids.push_back(rows.integer(0));
+  return ids;
+}
+
+std::string choice_parameter(const http::Request& request, const std::string& name,
+                             const std::vector<std::string>& choices) {
+  const std::string_view value = request.parameter(name).value_or("");
+  return resolve({Setting::choice(name, choices, "")},
+                 value.empty() ? Json::object() : Json{{name, value}})
+      .at(name);
+}
+
+std::string csv_line(Archive& archive, IndividualId id) {
+  const Json row = row_of(archive, id);
+  const Outcome outcome = archive.outcome(id).value_or(Outcome{});
+  std::string line;
+  for (const char* name : {"id", "evaluation", "seconds", "population_name", "origin", "fitness",
+                           "quality", "cost", "kept"}) {
+    const Json& cell = row.at(name);
+    if (!cell.is_null())
+      line += cell.is_string() ? csv_text(cell.get<std::string>()) : to_text(cell);
+    line += ',';
+  }
+  return fmt::format("{}{},{},{}\r\n", line,
+                     fmt::join(row.at("parents").get<std::vector<IndividualId>>(), " "),
+                     csv_text(outcome.error), csv_text(to_text(outcome.metrics)));
+}
+
+Json ancestors_of(Archive& archive, const Json& individual) {
+  Json ancestors = Json::array();
+  std::set<IndividualId> seen;
+  std::vector<IndividualId> generation = individual.at("parents");
+  for (int depth = 0; depth < generations_shown; ++depth) {
+    for (const IndividualId id : std::exchange(generation, {})) {
+      if (!seen.insert(id).second) continue;
+      ancestors.push_back(row_of(archive, id));
+      for (const IndividualId parent : ancestors.back().at("parents")) generation.push_back(parent);
+    }
+  }
+  return ancestors;
+}
+
+}  // namespace
+
+std::optional<double> number_parameter(const http::Request& request, const std::string& name,
+                                       double low, double high) {
+  const std::string_view text = request.parameter(name).value_or("");
+  if (text.empty()) return std::nullopt;
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || !(number >= low && number <= high)) {
+    throw SettingError(name,
+                       fmt::format("must be a number from {} to {}, not {:.60}", low, high, text));
+  }
+  return number;
+}
+
+Selection Selection::from(const http::Request& request) {
+  const std::string sort = choice_parameter(
+      request, "sort",
+      {"fitness", "id", "evaluation", "seconds", "population", "origin", "quality", "cost"});
+  const std::string order = choice_parameter(request, "order", {"desc", "asc"});
+  const std::string state =
+      choice_parameter(request, "state", {"any", "succeeded", "failed", "kept"});
+  const std::string origin(request.parameter("origin").value_or(""));
+  return {.order_by = fmt::format("{} {} NULLS LAST, id", sort, order),
+          .population = number_parameter(request, "population", 0, 1e15),
+          .origin = origin.empty() ? std::nullopt : std::optional(origin),
+          .state = state == "any" ? std::nullopt : std::optional(state),
+          .min_fitness = number_parameter(request, "min_fitness", -1e300, 1e300),
+          .max_cost = number_parameter(request, "max_cost", -1e300, 1e300)};
+}
+
+Json list_individuals(Archive& archive, const Selection& selection, std::int64_t offset,
+                      std::int64_t limit) {
+  Json page{{"offset", offset}, {"limit", limit}, {"individuals", Json::array()}};
+  for (const IndividualId id : select_ids(archive, selection, offset, limit))
+    page["individuals"].push_back(row_of(archive, id));
+  page["total"] = archive.database().integer(
+      fmt::format("SELECT count(*) FROM {}", matching), selection.population, selection.origin,
+      selection.state, selection.min_fitness, selection.max_cost);
+  return page;
+}
+
+std::function<std::string()> stream_individuals(const StudyFolder& folder,
+                                                const Selection& selection) {
+  // An archive of its own, as the pieces are made on another thread.
+  const auto archive = std::make_shared<Archive>(folder);
+  return [archive, ids = select_ids(*archive, selection, 0, -1), next = std::size_t{0},
+          piece = std::string("id,evaluation,seconds,population,origin,fitness,quality,cost,kept,"
+                              "parents,error,metrics\r\n")]() mutable {
+    while (next < ids.size() && piece.size() < 60'000) piece += csv_line(*archive, ids[next++]);
+    return std::exchange(piece, {});
+  };
+}
+
+Json describe_individual(Archive& archive, const Problem& problem, IndividualId id) {
+  Json individual = row_of(archive, id);
+  const auto genome = archive.genome(id);
+  const auto outcome = archive.outcome(id);
+  if (!genome || !outcome) return nullptr;
+  Json changes = Json::array();
+  for (const IndividualId parent : individual.at("parents")) {
+    Json::array_t genes = changes_between(archive.genome(parent).value_or(Genome()), *genome);
+    const std::size_t total = genes.size();
+    genes.resize(std::min(total, changes_shown));
+    changes.push_back({{"parent", parent}, {"total", total}, {"genes", genes}});
+  }
+  individual.update(
+      {{"genome", *genome},
+       {"metrics", outcome->metrics},
+       {"curves", outcome->curves},
+       {"error", outcome->fitness ? Json() : Json(outcome->error)},
+       {"layers", problem.layers(*genome)},
+       {"changes", changes},
+       {"ancestors", ancestors_of(archive, individual)},
+       {"children",
+        rows_of(archive,
+                "SELECT id FROM individuals WHERE id > ?1 AND ?1 IN (first_parent, second_parent) "
+                "ORDER BY fitness DESC LIMIT 24",
+                id)}});
+  return individual;
+}
+
+Json describe_progress(Archive& archive) {
+  const auto step_for = [&](std::string_view last) {
+    return archive.database().integer(last) / chart_points + 1;
+  };
+  Json front = Json::array();
+  for (const Kept& point : Shelf(archive.kept()).front())
+    front.push_back(row_of(archive, point.id));
+  // Columns rather than objects: this is the largest answer that a dashboard polls.
+  Json sample{{"id", Json::array()},      {"evaluation", Json::array()}, {"seconds", Json::array()},
+              {"fitness", Json::array()}, {"quality", Json::array()},    {"cost", Json::array()}};
+  auto rows = archive.database().query(
+      "WITH RECURSIVE ids(id) AS (SELECT 1 UNION ALL SELECT id + ? FROM ids LIMIT ?) "
+      "SELECT id, evaluation, seconds, fitness, quality, cost FROM ids CROSS JOIN individuals "
+      "USING (id) WHERE fitness NOT NULL",
+      step_for("SELECT max(id) FROM individuals"), chart_points);
+  while (rows.next()) {
+    sample["id"].push_back(rows.integer(0));
+    sample["evaluation"].push_back(rows.integer(1));
+    for (int column = 2; const char* name : {"seconds", "fitness", "quality", "cost"}) {
+      sample[name].push_back(rows.is_null(column) ? Json() : Json(rows.real(column)));
+      ++column;
+    }
+  }
+  return {{"front", front},
+          {"sample", sample},
+          {"improvements", rows_of(archive,
+                                   "SELECT id FROM improvements WHERE ((SELECT max(step) FROM "
+                                   "improvements) - step) % ? = 0",
+                                   step_for("SELECT max(step) FROM improvements"))}};
+}
+
+}  // namespace brood::producer

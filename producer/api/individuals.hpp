@@ -1,0 +1,36 @@
+// Queries over a study's individuals, whose answers are the REST API's.
+#pragma once
+
+#include "common/http/message.hpp"
+#include "producer/archive.hpp"
+
+namespace brood::producer {
+
+/// Which individuals, in which order.
+struct Selection {
+  static Selection from(const http::Request& request);
+
+  std::string order_by;  // SQL, made only of known words.
+  std::optional<std::int64_t> population;
+  std::optional<std::string> origin;
+  std::optional<std::string> state;
+  std::optional<double> min_fitness;
+  std::optional<double> max_cost;
+};
+
+/// Throws a `SettingError` unless the parameter is absent, empty or a number in the range.
+std::optional<double> number_parameter(const http::Request& request, const std::string& name,
+                                       double low, double high);
+
+Json list_individuals(Archive& archive, const Selection& selection, std::int64_t offset,
+                      std::int64_t limit);
+/// Gives the CSV file a piece at a time.
+std::function<std::string()> stream_individuals(const StudyFolder& folder,
+                                                const Selection& selection);
+
+/// Null if there is none of that id.
+Json describe_individual(Archive& archive, const Problem& problem, IndividualId id);
+/// The improvements, the Pareto front and an even sample of the rest, each of bounded size.
+Json describe_progress(Archive& archive);
+
+}  // namespace brood::producer

@@ -1,0 +1,57 @@
+// Watches a router's workers and queues, for the study loop and for the dashboard.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "common/json.hpp"
+#include "common/router_client.hpp"
+
+namespace brood::producer {
+
+class Cluster {
+ public:
+  /// Slots count if they offer `type`.
+  Cluster(http::Endpoint router, std::string type);
+
+  struct Load {
+    bool reachable = false;
+    int slots = 0;
+    int busy = 0;
+  };
+  Load load() const;
+  /// As `GET /v1/cluster` has it.
+  Json describe() const;
+
+ private:
+  /// The mean load over some polls.
+  struct Span {
+    double seconds = 0;  // Since the watch began.
+    double slots = 0;
+    double busy = 0;
+    int polls = 0;
+  };
+  using Counts = std::deque<std::pair<Time, double>>;
+
+  void watch(const std::stop_token& stop);
+  void note_queues(Json queues);
+  void note_workers(Json workers);
+  void extend_timeline();
+
+  http::Endpoint router_;
+  std::string type_;
+  Time start_ = Clock::now();
+  mutable std::mutex mutex_;
+  Load load_;
+  std::string error_;
+  Json queues_ = Json::array();
+  Json workers_ = Json::array();
+  std::map<std::string, Counts> finished_;  // By worker, over the last minute.
+  std::vector<Span> timeline_;
+  int polls_per_span_ = 2;
+  std::jthread thread_;
+};
+
+}  // namespace brood::producer

@@ -1,0 +1,108 @@
+#include "producer/dispatcher.hpp"
+
+#include <ranges>
+
+#include "common/http/message.hpp"
+#include "common/log.hpp"
+#include "common/retry.hpp"
+
+namespace brood::producer {
+namespace {
+
+/// How soon the loop notices new slots, a resume or a changed budget.
+constexpr Seconds attention{0.2};
+constexpr std::size_t request_bytes = 8 << 20;
+
+/// Leaves the loop from inside a call that `stop` cut short.
+struct Stopped : std::exception {};
+
+class Dispatcher {
+ public:
+  Dispatcher(Study& study, const http::Endpoint& router, std::stop_token stop)
+      : study_(study), stop_(std::move(stop)), router_(router, stop_) {}
+
+  void step(int slots) {
+    submit(study_.next_tasks(std::clamp<int>(slots, 1, wire::max_batch)));
+    if (keys_.empty()) {
+      sleep_for(attention, stop_);
+    } else {
+      collect();
+    }
+  }
+
+  std::vector<std::string> task_ids() const {
+    const auto ids = std::views::keys(keys_);
+    return {ids.begin(), ids.end()};
+  }
+
+ private:
+  void call(const std::function<void()>& request) {
+    if (!outage_.retry(stop_, request)) throw Stopped();
+  }
+
+  void submit(std::vector<wire::TaskSpec> tasks) {
+    for (auto next = tasks.begin(); next != tasks.end();) {
+      std::vector<wire::TaskSpec> some;
+      for (std::size_t bytes = 0; next != tasks.end() && bytes < request_bytes; ++next)
+        bytes += some.emplace_back(std::move(*next)).payload.size();
+      call([&] {
+        // Each time, as a router drops blobs that no task names.
+        for (const std::string& hash : some.front().blobs)
+          router_.upload(hash, study_.folder().training_data());
+        const std::vector<std::string> ids = router_.submit(some);
+        for (std::size_t i = 0; i < some.size(); ++i) keys_[ids.at(i)] = some[i].key;
+      });
+    }
+  }
+
+  void collect() {
+    RouterClient::Outcomes outcomes;
+    call([&] { outcomes = router_.outcomes(task_ids(), attention); });
+    for (const std::string& id : outcomes.unknown) study_.repeat_task(keys_.extract(id).mapped());
+    for (const wire::TaskStatus& task : outcomes.ended) {
+      study_.finish_task(keys_.at(task.id), task, std::bind_front(&Dispatcher::fetch, this));
+      keys_.erase(task.id);
+    }
+  }
+
+  bool fetch(const std::string& hash, const fs::path& file) {
+    try {
+      call([&] { router_.download(hash, file); });
+      return true;
+    } catch (const http::StatusError& error) {
+      if (error.status() != 404) throw;
+      return false;
+    }
+  }
+
+  Study& study_;
+  std::stop_token stop_;
+  RouterClient router_;
+  Outage outage_;
+  std::map<std::string, std::string> keys_;  // Of the tasks in flight, by their ids.
+};
+
+void cancel_all(const std::vector<std::string>& ids, const http::Endpoint& router) {
+  try {
+    RouterClient client(router, {}, Seconds(2));
+    for (const std::string& id : ids) client.cancel(id);
+  } catch (const Error& error) {
+    log::warn("could not cancel the tasks in flight: {}", error.what());
+  }
+}
+
+}  // namespace
+
+void dispatch(Study& study, const Cluster& cluster, const http::Endpoint& router,
+              const std::stop_token& stop) {
+  Dispatcher dispatcher(study, router, stop);
+  try {
+    while (!stop.stop_requested() && !study.status().finished)
+      dispatcher.step(cluster.load().slots);
+  } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): what follows is the same.
+  }
+  study.save();
+  cancel_all(dispatcher.task_ids(), router);
+}
+
+}  // namespace brood::producer

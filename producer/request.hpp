@@ -1,0 +1,46 @@
+// What a user asks of a study, in a study file and in flags.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "common/json.hpp"
+
+namespace brood::producer {
+
+/// Budgets are totals over all resumes. The first that is met ends the study.
+struct StopConditions {
+  /// Sets the conditions that `json` names; null removes one.
+  void update(const Json& json);
+  Json to_json() const;
+
+  std::optional<double> minutes = {};
+  std::optional<std::int64_t> evaluations = {};
+  std::optional<double> fitness = {};
+};
+
+/// A problem or an algorithm, with its settings.
+struct Choice {
+  /// Takes `{"name": …, …}` or just the name.
+  static Choice from(Json json, std::string_view what);
+  Json to_json() const;
+
+  std::string name;
+  Json settings = Json::object();
+};
+
+/// What it leaves open comes from the study that it resumes, or else from the defaults.
+struct StudyRequest {
+  static StudyRequest read(const std::filesystem::path& study_file);
+
+  std::optional<Choice> problem = {};
+  Json problem_flags = Json::object();  // Settings that override the problem's.
+  std::optional<Choice> algorithm = {};
+  StopConditions stop = {};
+  std::optional<std::uint64_t> seed = {};
+  double timeout_minutes = 120;  // For each task.
+  std::filesystem::path data = {};
+  std::filesystem::path out = {};
+};
+
+}  // namespace brood::producer

@@ -1,0 +1,261 @@
+#include "producer/study.hpp"
+
+#include <algorithm>
+
+#include "common/crypto.hpp"
+#include "common/log.hpp"
+#include "producer/archive.hpp"
+
+namespace brood::producer {
+namespace {
+
+constexpr std::array model_kinds{"onnx", "weights", "outputs"};
+// A batch is full at the first of these.
+constexpr double batch_seconds = 0.05;
+constexpr double batch_candidates = 1000;
+constexpr std::size_t batch_bytes = 1 << 20;
+
+}  // namespace
+
+Study::Study(Opening opening)
+    : opening_(std::move(opening)),
+      problem_(definition().make_problem()),
+      algorithm_(definition().algorithm_kind().make(definition().algorithm.settings, *problem_)),
+      history_(folder(), definition()) {
+  if (Archive::exists(folder())) resume();
+  remove_stray_models();
+  tally_.stop = opening_.stop;
+  commit();
+}
+
+void Study::resume() {
+  Archive archive(folder());
+  tally_ = archive.tally();
+  shelf_ = Shelf(archive.kept());
+  for (Batch& batch : archive.open_batches()) batches_.push_back({std::move(batch)});
+  algorithm_->restore(archive.algorithm_state(),
+                      [&](IndividualId id) { return archive.genome(id).value_or(Genome()); });
+
+  // What the study file now says differently applies to every population. The rest stays as
+  // steered.
+  const Json before = archive.definition().algorithm.settings;
+  Json changes = Json::object();
+  for (const auto& [name, value] : definition().algorithm.settings.items()) {
+    if (before.value(name, value) != value &&
+        std::ranges::count(definition().algorithm_kind().population_settings, name,
+                           &Setting::name) > 0) {
+      changes[name] = value;
+    }
+  }
+  for (const Population& population : algorithm_->populations())
+    algorithm_->set_population(population.id, changes);
+}
+
+/// A crash can come between a download and its commit, or between a commit and a removal.
+void Study::remove_stray_models() const {
+  if (!fs::exists(folder().models())) return;
+  for (const fs::path& file : fs::directory_iterator(folder().models())) {
+    const std::string name = file.filename();
+    const IndividualId id = std::strtoll(name.c_str(), nullptr, 10);
+    const bool is_model = std::ranges::any_of(
+        model_kinds, [&](const char* kind) { return file == folder().model_file(id, kind); });
+    if (name.starts_with(NewFile::prefix) || (is_model && !shelf_.has(id))) fs::remove(file);
+  }
+}
+
+Study::Status Study::status() const {
+  const std::scoped_lock lock(mutex_);
+  return current();
+}
+
+Study::Status Study::current() const {
+  Status status{.tally = tally_, .paused = paused_};
+  Tally& tally = status.tally;
+  if (!paused_) tally.seconds += since(tally_time_).count();
+  for (const OpenBatch& batch : batches_)
+    status.in_flight += batch.in_flight ? std::ssize(batch.entries) : 0;
+  status.finished = tally.reached_target() ||
+                    tally.evaluations >= tally.stop.evaluations.value_or(INT64_MAX) ||
+                    tally.seconds >= 60 * tally.stop.minutes.value_or(HUGE_VAL);
+  return status;
+}
+
+std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
+  const std::scoped_lock lock(mutex_);
+  const Status status = current();
+  std::int64_t budget =
+      tally_.stop.evaluations.value_or(INT64_MAX) - tally_.evaluations - status.in_flight;
+  auto free_slots = status.paused || status.finished
+                        ? 0
+                        : slots - std::ranges::count(batches_, true, &OpenBatch::in_flight);
+  std::vector<wire::TaskSpec> tasks;
+  for (auto batch = batches_.begin(); budget > 0 && free_slots > 0; ++batch) {
+    if (batch == batches_.end()) {
+      if (!ask_batch(std::min<std::size_t>(batch_size(slots), budget))) break;
+      batch = std::prev(batches_.end());
+    }
+    if (std::exchange(batch->in_flight, true)) continue;
+    tasks.push_back(task_for(*batch, opening_, shelf_.rule()));
+    budget -= std::ssize(batch->entries);
+    --free_slots;
+  }
+  if (unsaved_ || (!paused_ && since(last_commit_) > Seconds(2))) commit();
+  return tasks;
+}
+
+/// Candidates in flight are bred from what was known before them, which wastes evaluations. So they
+/// stay under a fiftieth of those so far.
+std::size_t Study::batch_size(int slots) const {
+  if (!seconds_per_candidate_ || definition().problem_kind().trains_networks) return 1;
+  const double fresh_enough = static_cast<double>(tally_.evaluations) / 50 / slots;
+  return static_cast<std::size_t>(
+      std::clamp(std::min(batch_seconds / std::max(*seconds_per_candidate_, 1e-9), fresh_enough),
+                 1.0, batch_candidates));
+}
+
+bool Study::ask_batch(std::size_t size) {
+  Batch batch{.key = random_hex(12), .first_id = tally_.last_id + 1};
+  for (std::size_t bytes = 0; batch.entries.size() < size && bytes < batch_bytes;
+       ++tally_.last_id) {
+    Random random = random_for(definition(), tally_.last_id + 1, Draw::breeding);
+    auto candidate = algorithm_->ask(random);
+    if (!candidate) break;
+    std::string text = to_text(candidate->genome);
+    bytes += text.size();
+    batch.entries.push_back({.candidate = std::move(*candidate), .genome_text = std::move(text)});
+  }
+  if (batch.entries.empty()) return false;
+  history_.open_batch(batch);
+  batches_.push_back({std::move(batch)});
+  unsaved_ = true;
+  return true;
+}
+
+void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, const Fetch& fetch) {
+  std::unique_lock lock(mutex_);
+  const auto batch = find_batch(key);
+  BatchResult result;
+  if (ended.state != wire::State::cancelled) {
+    // Only this thread changes batches and the shelf, and a download may wait for the router.
+    lock.unlock();
+    result = result_of(ended, batch->entries.size());
+    fetch_models(batch->first_id, result.outcomes, fetch);
+    lock.lock();
+  }
+  if (result.seconds)
+    seconds_per_candidate_ = *result.seconds / static_cast<double>(result.outcomes.size());
+
+  advance_clock();
+  history_.close_batch(*batch);
+  std::ptrdiff_t told = 0;
+  for (; told < std::ssize(result.outcomes) &&
+         tally_.evaluations < tally_.stop.evaluations.value_or(INT64_MAX);
+       ++told) {
+    tell(batch->first_id++, batch->entries[told], result.outcomes[told]);
+  }
+  batch->entries.erase(batch->entries.begin(), batch->entries.begin() + told);
+  unsaved_ = true;
+  if (batch->entries.empty()) {
+    batches_.erase(batch);
+    return;
+  }
+  // What is left was cancelled, or is over a budget that has shrunk. The old key is spent.
+  batch->key = random_hex(12);
+  batch->in_flight = false;
+  history_.open_batch(*batch);
+}
+
+void Study::fetch_models(IndividualId first_id, std::vector<Outcome>& outcomes,
+                         const Fetch& fetch) const {
+  for (IndividualId id = first_id; Outcome& outcome : outcomes) {
+    if (!outcome.files.empty() && !shelf_.rule().wants(outcome)) outcome.files.clear();
+    if (!outcome.files.empty()) fs::create_directories(folder().models());
+    if (!std::ranges::all_of(outcome.files, [&](const auto& file) {
+          return fetch(file.second, folder().model_file(id, file.first));
+        })) {
+      log::warn("the router no longer has the model of individual {}", id);
+      outcome.files.clear();
+    }
+    ++id;
+  }
+}
+
+void Study::tell(IndividualId id, Batch::Entry& entry, const Outcome& outcome) {
+  ++tally_.evaluations;
+  if (!outcome.fitness) {
+    if (++tally_.failed <= 3) log::warn("individual {} failed: {}", id, outcome.error);
+  } else if (!tally_.best || *outcome.fitness > tally_.best->fitness) {
+    tally_.best = {.id = id, .fitness = *outcome.fitness};
+  }
+  history_.add(id, entry, outcome, tally_);
+  if (outcome.fitness && !outcome.files.empty()) {
+    history_.keep(id);
+    for (const IndividualId other :
+         shelf_.add({.id = id, .fitness = *outcome.fitness, .tradeoff = outcome.tradeoff})) {
+      history_.discard(other);
+      discarded_.push_back(other);
+    }
+  }
+  Random random = random_for(definition(), id, Draw::selection);
+  algorithm_->tell(id, std::move(entry.candidate), outcome.fitness, random);
+  unsampled_ = true;
+}
+
+void Study::repeat_task(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  find_batch(key)->in_flight = false;
+}
+
+std::list<Study::OpenBatch>::iterator Study::find_batch(const std::string& key) {
+  return std::ranges::find(batches_, key, &Batch::key);
+}
+
+void Study::save() {
+  const std::scoped_lock lock(mutex_);
+  last_sample_.reset();
+  commit();
+}
+
+void Study::set_paused(bool paused) {
+  const std::scoped_lock lock(mutex_);
+  advance_clock();
+  paused_ = paused;
+}
+
+void Study::change_stop(const Json& changes) {
+  const std::scoped_lock lock(mutex_);
+  StopConditions stop = tally_.stop;
+  stop.update(changes);
+  tally_.stop = stop;
+  commit();
+}
+
+void Study::steer(const std::function<void(Algorithm&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  change(*algorithm_);
+  commit();
+}
+
+void Study::advance_clock() {
+  const Time now = Clock::now();
+  if (!paused_) tally_.seconds += Seconds(now - tally_time_).count();
+  tally_time_ = now;
+}
+
+void Study::commit() {
+  advance_clock();
+  // Samples grow further apart, so a chart of any study has a few thousand at most.
+  if (unsampled_ && (!last_sample_ || tally_.seconds > *last_sample_ * 1.005 + 0.25)) {
+    history_.sample(algorithm_->populations(), tally_.seconds);
+    last_sample_ = tally_.seconds;
+    unsampled_ = false;
+  }
+  history_.commit(tally_, *algorithm_);
+  last_commit_ = Clock::now();
+  unsaved_ = false;
+  for (const IndividualId id : std::exchange(discarded_, {})) {
+    for (const char* kind : model_kinds) fs::remove(folder().model_file(id, kind));
+  }
+}
+
+}  // namespace brood::producer

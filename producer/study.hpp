@@ -1,0 +1,82 @@
+// A running study: it asks the algorithm for batches, tells it their outcomes and keeps both on
+// disk. It knows no router. Any thread may call it.
+#pragma once
+
+#include <list>
+#include <mutex>
+
+#include "common/time.hpp"
+#include "producer/history.hpp"
+#include "producer/shelf.hpp"
+#include "producer/tasks.hpp"
+
+namespace brood::producer {
+
+class Study {
+ public:
+  explicit Study(Opening opening);
+
+  const StudyFolder& folder() const { return opening_.folder; }
+  const Definition& definition() const { return opening_.definition; }
+
+  struct Status {
+    Tally tally;
+    std::int64_t in_flight = 0;
+    bool paused = false;
+    bool finished = false;
+  };
+  Status status() const;
+
+  /// The tasks that bring those in flight up to `slots`. They are on disk by then, as is all that
+  /// came before.
+  std::vector<wire::TaskSpec> next_tasks(int slots);
+  /// Puts a blob into a file. False if the blob is gone.
+  using Fetch = std::function<bool(const std::string& hash, const fs::path& file)>;
+  /// Takes the end of the task with that key. A cancelled task goes out again.
+  void finish_task(const std::string& key, const wire::TaskStatus& ended, const Fetch& fetch);
+  /// The router has lost the task.
+  void repeat_task(const std::string& key);
+  void save();
+
+  /// While paused, the clock stands and no task goes out.
+  void set_paused(bool paused);
+  void change_stop(const Json& changes);
+  /// Runs `change` between two steps of the search, and saves what it did.
+  void steer(const std::function<void(Algorithm&)>& change);
+
+ private:
+  struct OpenBatch : Batch {
+    bool in_flight = false;
+  };
+
+  void resume();
+  void remove_stray_models() const;
+  std::list<OpenBatch>::iterator find_batch(const std::string& key);
+  std::size_t batch_size(int slots) const;
+  bool ask_batch(std::size_t size);
+  void fetch_models(IndividualId first_id, std::vector<Outcome>& outcomes,
+                    const Fetch& fetch) const;
+  void tell(IndividualId id, Batch::Entry& entry, const Outcome& outcome);
+  Status current() const;
+  void advance_clock();
+  void commit();
+
+  Opening opening_;
+  std::unique_ptr<Problem> problem_;
+  std::unique_ptr<Algorithm> algorithm_;
+  mutable std::mutex mutex_;
+  Tally tally_;
+  Time tally_time_ = Clock::now();  // When `tally_.seconds` was right.
+  bool paused_ = false;
+  std::list<OpenBatch> batches_;
+  Shelf shelf_;
+  std::vector<IndividualId> discarded_;  // Their files go once that is on disk.
+  std::optional<double> seconds_per_candidate_;
+  Time last_commit_ = {};
+  std::optional<double> last_sample_;
+  bool unsaved_ = false;
+  bool unsampled_ = false;
+  History history_;
+};
+
+}  // namespace brood::producer
