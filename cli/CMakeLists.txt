@@ -1,0 +1,12 @@
+add_library(brood_program STATIC program.cpp)
+target_link_libraries(brood_program PUBLIC brood_common CLI11::CLI11)
+
+add_executable(brood
+  cluster_commands.cpp local_cluster.cpp main.cpp study_commands.cpp study_flags.cpp)
+target_link_libraries(brood
+  PRIVATE brood_evaluations brood_producer brood_program brood_router brood_web brood_worker)
+
+if(BROOD_TORCH)
+  add_executable(brood-torch torch_main.cpp)
+  target_link_libraries(brood-torch PRIVATE brood_program brood_training)
+endif()

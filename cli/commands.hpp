@@ -1,0 +1,29 @@
+// The commands of `brood`, and the wiring that several of them share.
+#pragma once
+
+#include "cli/program.hpp"
+#include "common/http/server.hpp"
+#include "worker/worker.hpp"
+
+namespace brood::cli {
+
+void add_study_commands(CLI::App& app);
+void add_cluster_commands(CLI::App& app);
+
+fs::path this_program();
+inline fs::path torch_program() { return this_program().parent_path() / "brood-torch"; }
+
+/// Flags that say what a worker's slots run.
+struct ProgramFlags {
+  void declare(CLI::App& command);
+  /// Those of `--run`, and the built-in ones of `types`: all of them if that is empty.
+  std::map<std::string, Command> programs(const std::vector<std::string>& types) const;
+
+  std::vector<std::string> runs;
+  nn::EngineChoice engine;
+};
+
+void add_token_flag(CLI::App& command, fs::path& token_file);
+void add_listening_flags(CLI::App& command, http::ServerOptions& server);
+
+}  // namespace brood::cli

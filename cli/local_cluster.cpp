@@ -1,0 +1,69 @@
+#include "cli/local_cluster.hpp"
+
+#include <thread>
+
+namespace brood::cli {
+namespace {
+
+/// A thread that is stopped when this goes, and that requests `failed` if it ends first.
+class Part {
+ public:
+  Part(std::function<void(const std::stop_token&)> run, const std::stop_source& failed) {
+    std::packaged_task<void(const std::stop_token&)> task(std::move(run));
+    result_ = task.get_future();
+    thread_ = std::jthread([task = std::move(task), failed](const std::stop_token& stop) mutable {
+      task(stop);
+      failed.request_stop();
+    });
+  }
+
+  /// Throws what the thread threw.
+  void finish() {
+    thread_.request_stop();
+    result_.get();
+  }
+
+ private:
+  std::future<void> result_;
+  std::jthread thread_;
+};
+
+}  // namespace
+
+LocalCluster::Scratch::Scratch(fs::path folder) : path(std::move(folder)) {
+  fs::remove_all(path);
+  fs::create_directories(path);
+}
+
+LocalCluster::Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
+LocalCluster::LocalCluster(const fs::path& scratch, http::ServerOptions server,
+                           worker::WorkerOptions worker)
+    : scratch_(fs::absolute(scratch)),
+      // Its only producer collects each result at once.
+      router_({.server = server,
+               .broker = {.rules = {}, .retention = std::chrono::minutes(5)},
+               .store = scratch_.path / "router.db"}),
+      endpoint_(http::Endpoint::parse(router_.server().url(), std::move(server.token))),
+      worker_(std::move(worker)) {
+  worker_.router = endpoint_;
+  worker_.cache = scratch_.path / "cache";
+}
+
+void LocalCluster::run(const std::function<void(const std::stop_token&)>& work,
+                       const std::stop_token& stop) {
+  const std::stop_source ending;
+  const std::stop_callback on_stop(stop, [&] { ending.request_stop(); });
+  Part router([this](const std::stop_token& own) { router_.run(own); }, ending);
+  std::optional<Part> slots;
+  if (worker_.slots > 0)
+    slots.emplace([this](const std::stop_token& own) { worker::run_worker(worker_, own); }, ending);
+  work(ending.get_token());
+  if (slots) slots->finish();
+  router.finish();
+}
+
+}  // namespace brood::cli

@@ -1,0 +1,33 @@
+// The router and the worker that `brood search` runs beside its producer, as threads.
+#pragma once
+
+#include <future>
+
+#include "router/router.hpp"
+#include "worker/worker.hpp"
+
+namespace brood::cli {
+
+class LocalCluster {
+ public:
+  /// Their files go into `scratch`, which is removed before and after. No worker runs for 0 slots.
+  LocalCluster(const fs::path& scratch, http::ServerOptions server, worker::WorkerOptions worker);
+
+  const http::Endpoint& router() const { return endpoint_; }
+  /// Runs `work` until it returns. It is told to stop on `stop`, or when router or worker fail.
+  void run(const std::function<void(const std::stop_token&)>& work, const std::stop_token& stop);
+
+ private:
+  struct Scratch {
+    explicit Scratch(fs::path folder);
+    ~Scratch();
+    fs::path path;
+  };
+
+  Scratch scratch_;
+  router::Router router_;
+  http::Endpoint endpoint_;
+  worker::WorkerOptions worker_;
+};
+
+}  // namespace brood::cli

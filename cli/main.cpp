@@ -1,0 +1,35 @@
+// `brood`: everything that needs no neural network library.
+#include <unistd.h>
+
+#include <iostream>
+
+#include "cli/commands.hpp"
+#include "tasks/evaluation.hpp"
+
+namespace brood::cli {
+namespace {
+
+void forward_to_torch(CLI::App& app, const std::string& name, const std::string& help,
+                      char** argv) {
+  app.add_subcommand(name, help)->preparse_callback([argv](std::size_t) {
+    execv(torch_program().c_str(), argv);
+    throw Error("cannot run {}: {}", torch_program().string(), last_system_error());
+  });
+}
+
+}  // namespace
+}  // namespace brood::cli
+
+int main(int argc, char** argv) {
+  using namespace brood;
+  return cli::run_program(argc, argv, [argv](CLI::App& app) {
+    cli::add_study_commands(app);
+    cli::forward_to_torch(app, "train", "Train one genome", argv);
+    cli::forward_to_torch(app, "predict", "Run an exported model on images", argv);
+    cli::add_cluster_commands(app);
+    app.add_subcommand("evaluate")->group("")->callback([] {
+      std::ios::sync_with_stdio(false);
+      serve(light_evaluations(), std::cin, std::cout);
+    });
+  });
+}

@@ -1,0 +1,86 @@
+#include "cli/program.hpp"
+
+#include <csignal>
+#include <iostream>
+#include <thread>
+
+#include "common/log.hpp"
+#include "common/version.hpp"
+
+namespace brood::cli {
+namespace {
+
+int fail(int status, std::string_view message) {
+  std::cerr << "brood: " << log::printable(message) << '\n';
+  return status;
+}
+
+}  // namespace
+
+int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
+  // A closed pipe or a full disk is an error to report, not a reason to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  CLI::App app("Searches for small neural networks on whatever machines are idle.", "brood");
+  try {
+    app.set_version_flag("--version", fmt::format("brood {}", version));
+    app.require_subcommand(0, 1);
+    app.option_defaults()->always_capture_default();
+    add_commands(app);
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) return fail(2, "name a command\n\n" + app.help());
+    return std::cout.flush() || errno == EPIPE
+               ? 0
+               : fail(1, "cannot write to stdout: " + last_system_error());
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  } catch (const Misuse& error) {
+    return fail(2, error.what());
+  } catch (const std::exception& error) {
+    return fail(1, error.what());
+  }
+}
+
+std::stop_token stop_on_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  const std::stop_source source;
+  std::thread([signals, source] {
+    int number = 0;
+    sigwait(&signals, &number);
+    source.request_stop();
+  }).detach();
+  return source.get_token();
+}
+
+CLI::Validator within(double low, double high) {
+  return {
+      [=](const std::string& text) {
+        double value = 0;
+        const bool fits = CLI::detail::lexical_cast(text, value) && value >= low && value <= high;
+        return fits ? "" : fmt::format("must be a number from {} to {}, not {}", low, high, text);
+      },
+      ""};
+}
+
+void add_engine_flags(CLI::App& command, nn::EngineChoice& engine) {
+  command
+      .add_option_function<std::string>(
+          "--engine", [&engine](const std::string& name) { engine.stock = name == "stock"; },
+          "Train with brood's fused kernels (the default), or with stock libtorch")
+      ->check(CLI::IsMember({"fused", "stock"}));
+  command.add_option("--device", engine.device,
+                     "Where to train: cpu, cuda or cuda:N. A GPU uses the stock engine");
+}
+
+CLI::Option* add_role_flag(CLI::App& command, std::optional<std::string>& role) {
+  return command.add_option("--role", role, "What the detector does; the default is classifier")
+      ->check(CLI::IsMember({"classifier", "preclassifier", "positioner"}));
+}
+
+void print(std::string_view text) { std::cout << text << std::flush; }
+
+}  // namespace brood::cli

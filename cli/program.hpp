@@ -1,0 +1,38 @@
+// What both programs share: exit statuses, signals and a few flags.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <optional>
+#include <stop_token>
+
+#include "common/files.hpp"
+#include "tasks/nn/engine.hpp"
+
+namespace brood::cli {
+
+/// Parses, runs the chosen command and gives the exit status.
+int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands);
+
+/// From now on SIGINT and SIGTERM request a stop. Call it before any thread starts.
+std::stop_token stop_on_signals();
+
+/// Adds a command whose flags fill a `Flags`, which `run` then gets.
+template <class Flags>
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& help,
+                      void (*declare)(CLI::App&, Flags&), void (*run)(Flags&)) {
+  auto flags = std::make_shared<Flags>();
+  CLI::App& command = *app.add_subcommand(name, help);
+  declare(command, *flags);
+  command.callback([flags, run] { run(*flags); });
+  return command;
+}
+
+/// As `CLI::Range`, but it refuses NaN too.
+CLI::Validator within(double low, double high);
+
+void add_engine_flags(CLI::App& command, nn::EngineChoice& engine);
+CLI::Option* add_role_flag(CLI::App& command, std::optional<std::string>& role);
+
+void print(std::string_view text);
+
+}  // namespace brood::cli

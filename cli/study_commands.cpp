@@ -1,0 +1,237 @@
+// `brood search`, `demo`, `producer`, `show`, `export` and `render`.
+#include "cli/commands.hpp"
+#include "cli/local_cluster.hpp"
+#include "cli/study_flags.hpp"
+#include "common/crypto.hpp"
+#include "common/host.hpp"
+#include "common/log.hpp"
+#include "common/stopping.hpp"
+#include "producer/export.hpp"
+#include "producer/producer.hpp"
+#include "producer/terminal.hpp"
+#include "tasks/ball_detector/render.hpp"
+#include "web/pages.hpp"
+
+namespace brood::cli {
+namespace {
+
+/// Where other machines find a server that listens on `host`.
+std::string public_url(const std::string& host, std::uint16_t port) {
+  return http::make_url(host == "0.0.0.0" || host == "::" ? host_name() : host, port);
+}
+
+std::string join_command(const std::string& url, std::string_view token) {
+  return fmt::format("{}brood worker {}",
+                     token.empty() ? "" : fmt::format("BROOD_TOKEN={} ", token),
+                     producer::shell_word(url));
+}
+
+std::string_view hidden(const std::string& token) { return token.empty() ? "" : "YOUR_TOKEN"; }
+
+void announce(const producer::Study& study, const http::ServerOptions& options,
+              const producer::Dashboard& dashboard) {
+  for (const std::string note : study.definition().data_summary.at("notes")) log::info("{}", note);
+  const auto evaluations = study.status().tally.evaluations;
+  log::info("study: {}{}", study.folder().path.string(),
+            evaluations > 0 ? fmt::format(", resumed after {} evaluations", evaluations) : "");
+  log::info("dashboard: {}", public_url(options.host, dashboard.server().port()));
+}
+
+/// The only time that the test split is read.
+void add_test_figures(producer::Archive& archive, Json& summary) {
+  const producer::Definition definition = archive.definition();
+  if (definition.test_hash.empty() || summary["best"].is_null()) return;
+  try {
+    summary["test"] = Json::parse(
+        output_of({torch_program(), "score", "--role", definition.problem.settings.at("role"), "--",
+                   archive.folder().model_file(summary["best"]["id"], "onnx"),
+                   archive.folder().test_data()}));
+  } catch (const Error& error) {
+    log::warn("there are no test figures: {}", error.what());
+  }
+}
+
+void report(const producer::Study& study, bool json) {
+  producer::Archive archive(study.folder());
+  Json summary = producer::summarise(archive);
+  add_test_figures(archive, summary);
+  print(json ? to_text(summary) + '\n' : producer::describe_result(archive, summary));
+  if (summary["best"].is_null() && summary["evaluations"] > 0)
+    throw Error("every evaluation failed; the last: {}", archive.last_error());
+}
+
+struct SearchFlags {
+  StudyFlags study;
+  ProgramFlags programs;
+  worker::WorkerOptions worker;
+  http::ServerOptions dashboard;
+  std::uint16_t router_port = 0;
+  fs::path token_file;
+};
+
+void declare_local_search(CLI::App& command, SearchFlags& flags) {
+  flags.study.declare(command);
+  command
+      .add_option("--workers", flags.worker.slots,
+                  "Slots on this machine; 0 leaves all work to others")
+      ->check(within(0, 4096));
+  add_listening_flags(command, flags.dashboard);
+  command.add_option("--router-port", flags.router_port,
+                     "The port for workers; 0 takes a free one");
+  add_token_flag(command, flags.token_file);
+  flags.programs.declare(command);
+}
+
+void declare_search(CLI::App& command, SearchFlags& flags) {
+  command.add_option("DATA|STUDY.json", flags.study.source, "A folder of patches, or a study file")
+      ->default_str("");
+  declare_local_search(command, flags);
+}
+
+void search_locally(SearchFlags& flags) {
+  http::ServerOptions& server = flags.dashboard;
+  server.token = http::load_token(flags.token_file);
+  const bool makes_token = server.token.empty() && !http::is_loopback(server.host);
+  if (makes_token) server.token = random_hex(16);
+  producer::Opening opening = flags.study.open();
+  if (flags.worker.slots > 0)
+    flags.worker.programs = flags.programs.programs({opening.definition.problem.name});
+  flags.worker.gpu = flags.programs.engine.device != "cpu";
+
+  const std::stop_token stop = stop_on_signals();
+  producer::Study study(std::move(opening));
+  producer::Dashboard dashboard(server, web::pages());
+  LocalCluster cluster(study.folder().path / ".brood-scratch",
+                       {.host = server.host, .port = flags.router_port, .token = server.token},
+                       flags.worker);
+  const std::string url = public_url(server.host, cluster.router().port);
+  announce(study, server, dashboard);
+  log::info("add a worker: {}",
+            join_command(url, makes_token ? server.token : hidden(server.token)));
+  cluster.run(
+      [&](const std::stop_token& ending) {
+        producer::run_producer(study, cluster.router(), dashboard,
+                               join_command(url, hidden(server.token)), ending);
+      },
+      stop);
+  report(study, flags.study.json);
+}
+
+void run_search(SearchFlags& flags) {
+  const StudyFlags& study = flags.study;
+  if (study.source.empty() && study.data.empty() &&
+      (study.out.empty() || !producer::Archive::exists({study.out}))) {
+    throw Misuse("search needs a folder of patches or a study file; brood demo needs neither");
+  }
+  search_locally(flags);
+}
+
+void run_demo(SearchFlags& flags) {
+  if (!flags.study.minutes && !flags.study.evaluations) flags.study.minutes = 2;
+  search_locally(flags);
+}
+
+struct ProducerFlags {
+  std::string router;
+  StudyFlags study;
+  http::ServerOptions dashboard{.port = 8081};
+  fs::path token_file;
+};
+
+void declare_producer(CLI::App& command, ProducerFlags& flags) {
+  command.add_option("ROUTER_URL", flags.router, "Such as http://lab-server:8080")->required();
+  command
+      .add_option(
+          "DATA|STUDY.json", flags.study.source,
+          "A folder of patches, or a study file; the default is the study in --out, or the demo")
+      ->default_str("");
+  flags.study.declare(command);
+  add_listening_flags(command, flags.dashboard);
+  add_token_flag(command, flags.token_file);
+}
+
+void run_producer(ProducerFlags& flags) {
+  const auto router = http::Endpoint::parse(flags.router, http::load_token(flags.token_file));
+  flags.dashboard.token = router.token;
+  producer::Opening opening = flags.study.open();
+  const std::stop_token stop = stop_on_signals();
+  producer::Dashboard dashboard(flags.dashboard, web::pages());
+  producer::Study study(std::move(opening));
+  announce(study, flags.dashboard, dashboard);
+  producer::run_producer(study, router, dashboard, join_command(router.url(), hidden(router.token)),
+                         stop);
+  report(study, flags.study.json);
+}
+
+struct ShowFlags {
+  fs::path folder;
+  http::ServerOptions dashboard;
+  fs::path token_file;
+};
+
+void declare_show(CLI::App& command, ShowFlags& flags) {
+  command.add_option("DIR", flags.folder, "A study's folder")->required()->default_str("");
+  add_listening_flags(command, flags.dashboard);
+  add_token_flag(command, flags.token_file);
+}
+
+void run_show(ShowFlags& flags) {
+  flags.dashboard.token = http::load_token(flags.token_file);
+  producer::Api api({flags.folder}, std::nullopt);
+  const std::stop_token stop = stop_on_signals();
+  producer::Dashboard dashboard(flags.dashboard, web::pages());
+  const std::jthread serving = dashboard.serve(api);
+  log::info("dashboard: {}", public_url(flags.dashboard.host, dashboard.server().port()));
+  wait_for_stop(stop);
+}
+
+struct ExportFlags {
+  fs::path folder;
+  fs::path file;
+  std::optional<producer::IndividualId> individual;
+};
+
+void declare_export(CLI::App& command, ExportFlags& flags) {
+  command.add_option("DIR", flags.folder, "A study's folder")->required()->default_str("");
+  command.add_option("FILE", flags.file, "MODEL.onnx or GENOME.json")->required()->default_str("");
+  command.add_option("--individual", flags.individual, "Its id; the default is the best");
+}
+
+void run_export(ExportFlags& flags) {
+  producer::Archive archive({flags.folder});
+  log::info("wrote individual {} to {}",
+            producer::export_individual(archive, flags.individual, flags.file),
+            flags.file.string());
+}
+
+struct RenderFlags {
+  fs::path folder;
+  int patches = 6000;
+  std::uint64_t seed = 1;
+};
+
+void declare_render(CLI::App& command, RenderFlags& flags) {
+  command.add_option("DIR", flags.folder, "A new folder")->required()->default_str("");
+  command.add_option("--patches", flags.patches, "How many")->check(within(15, 1e6));
+  command.add_option("--seed", flags.seed, "Another seed gives other patches");
+}
+
+void run_render(RenderFlags& flags) {
+  ball::render_folder(flags.folder, flags.patches, flags.seed);
+}
+
+}  // namespace
+
+void add_study_commands(CLI::App& app) {
+  add_command(app, "search", "Run a study with a router and workers of its own", declare_search,
+              run_search);
+  add_command(app, "demo", "Search for two minutes on rendered patches", declare_local_search,
+              run_demo);
+  add_command(app, "producer", "Run a study on a router's workers", declare_producer, run_producer);
+  add_command(app, "show", "Open a study's dashboard, read-only", declare_show, run_show);
+  add_command(app, "export", "Write an individual's model or genome", declare_export, run_export);
+  add_command(app, "render", "Write the demo's rendered patches to a folder", declare_render,
+              run_render);
+}
+
+}  // namespace brood::cli

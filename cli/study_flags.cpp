@@ -1,0 +1,74 @@
+#include "cli/study_flags.hpp"
+
+#include "common/log.hpp"
+#include "producer/archive.hpp"
+#include "tasks/ball_detector/render.hpp"
+
+namespace brood::cli {
+namespace {
+
+constexpr int demo_patches = 6000;
+
+std::string settings_help() {
+  std::string help =
+      "A study file is {\"problem\": {\"name\": …}, \"algorithm\": {\"name\": …}, \"stop\": "
+      "{…}}.\n";
+  const auto list = [&](std::string_view title, const auto& kinds) {
+    help += fmt::format("\n{}, with their settings:\n", title);
+    for (const auto& kind : kinds)
+      help += fmt::format("  {}: {}\n{}", kind.name, kind.help, help_for(kind.settings));
+  };
+  list("Problems", problem_kinds());
+  list("Algorithms", producer::algorithm_kinds());
+  return help;
+}
+
+}  // namespace
+
+void StudyFlags::declare(CLI::App& command) {
+  command.add_option("--data", data, "The data for a study file")->default_str("");
+  command
+      .add_option("--out", out,
+                  "The study's folder, which is resumed if it holds one; the default is a new "
+                  "brood-study-N")
+      ->default_str("");
+  command.add_option("--minutes", minutes, "Stop after this much running time, over all resumes")
+      ->check(within(0, 1e7));
+  command
+      .add_option("--evaluations", evaluations, "Stop after this many candidates, over all resumes")
+      ->check(within(0, 1e15));
+  command.add_option("--seed", seed, "The default is a random one")->check(within(0, 0x1p64));
+  command.add_option("--max-macs", max_macs,
+                     "A detector's most multiplications for one patch; the default is 250000");
+  add_role_flag(command, role);
+  command.add_flag("--json", json, "Print the result as JSON");
+  command.footer(settings_help);
+}
+
+producer::Opening StudyFlags::open() const {
+  if (!source.empty() && !fs::exists(source))
+    throw Error("{} does not exist; name a folder of patches or a study file", source.string());
+  const bool is_data = fs::is_directory(source);
+  if (is_data && !data.empty())
+    throw Misuse("both {} and --data name the data; pass one of them", source.string());
+  producer::StudyRequest request =
+      source.empty() || is_data ? producer::StudyRequest() : producer::StudyRequest::read(source);
+  request.out = out;
+  if (is_data || !data.empty()) request.data = is_data ? source : data;
+  if (minutes) request.stop.minutes = minutes;
+  if (evaluations) request.stop.evaluations = evaluations;
+  if (seed) request.seed = seed;
+  if (max_macs) request.problem_flags["max_macs"] = *max_macs;
+  if (role) request.problem_flags["role"] = *role;
+  if (request.problem || !request.data.empty() ||
+      (!out.empty() && producer::Archive::exists({out})))
+    return producer::open_study(request);
+
+  log::info("rendering {} patches for a demo", demo_patches);
+  const TemporaryFolder patches;
+  ball::render_folder(patches.path(), demo_patches, 1);
+  request.data = patches.path();
+  return producer::open_study(request);
+}
+
+}  // namespace brood::cli

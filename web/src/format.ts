@@ -1,0 +1,37 @@
+// Numbers, times and names as the pages show them.
+
+export function figure(value: number | null | undefined, digits = 5): string {
+  if (value === null || value === undefined) return "–";
+  const exact = Number.isInteger(value) || Math.abs(value) >= 10 ** digits;
+  return value.toLocaleString(
+    "en",
+    exact ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits },
+  );
+}
+
+export function compact(value: number): string {
+  return value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 4 });
+}
+
+export function duration(seconds: number): string {
+  const whole = Math.round(seconds);
+  const two = (part: number) => String(Math.floor(part) % 60).padStart(2, "0");
+  return whole < 3600
+    ? `${Math.floor(whole / 60)}:${two(whole)}`
+    : `${Math.floor(whole / 3600)}:${two(whole / 60)}:${two(whole)}`;
+}
+
+/** `max_members` becomes "Max members". */
+export function title(name: string): string {
+  const words = name.replaceAll("_", " ").replace(/\bmacs\b/, "MACs");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export function anyValue(value: unknown): string {
+  if (typeof value === "number") return figure(value, 4);
+  if (typeof value === "string") return value;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
+  return Object.entries(value)
+    .map(([key, part]) => `${key}: ${anyValue(part)}`)
+    .join(", ");
+}

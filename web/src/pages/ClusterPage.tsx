@@ -1,0 +1,169 @@
+import { useLive } from "../api";
+import { duration, figure } from "../format";
+import { Card, Empty, Missing, Table } from "../parts/basics";
+import { Chart, colours } from "../parts/Chart";
+import type { Cluster, Worker } from "../types";
+
+function hardware({ has }: Worker): string {
+  const parts = [
+    has.cores && `${has.cores} cores`,
+    has.memory_mb && `${figure(has.memory_mb / 1024, 2)} GB a slot`,
+    has.gpu && "GPU",
+  ];
+  return parts.filter(Boolean).join(", ") || "not declared";
+}
+
+function Workers({ workers }: { workers: Worker[] }) {
+  if (workers.length === 0)
+    return <Empty>No worker is connected. The command below adds one.</Empty>;
+  return (
+    <Table
+      label="Workers"
+      head={
+        <>
+          <th>Worker</th>
+          <th>Hardware</th>
+          <th>Busy slots</th>
+          <th>Tasks now</th>
+          <th class="number">Tasks a minute</th>
+          <th class="number">Finished</th>
+        </>
+      }
+    >
+      {workers.map((worker) => (
+        <tr key={worker.id}>
+          <td>
+            {worker.name} <span class="hint">{worker.version}</span>
+          </td>
+          <td>{hardware(worker)}</td>
+          <td>
+            {worker.tasks.length} of {worker.slots}
+          </td>
+          <td>
+            {worker.tasks.map((task) => (
+              <div key={task.id}>
+                {task.type}, for {duration(task.running_s)}
+              </div>
+            ))}
+          </td>
+          <td class="number">{figure(worker.tasks_per_minute, 3)}</td>
+          <td class="number">{figure(worker.finished)}</td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
+function Queues({ cluster }: { cluster: Cluster }) {
+  const queues = cluster.queues.filter(
+    (queue) => queue.type === cluster.type || queue.queued + queue.running > 0,
+  );
+  if (queues.length === 0) return <Empty>No task waits or runs.</Empty>;
+  return (
+    <>
+      <Table
+        label="Queues"
+        head={
+          <>
+            <th>Type</th>
+            <th class="number">Waiting</th>
+            <th class="number">Running</th>
+            <th class="number">Slots</th>
+          </>
+        }
+      >
+        {queues.map((queue) => (
+          <tr key={queue.type}>
+            <td>{queue.type}</td>
+            {[queue.queued, queue.running, queue.slots].map((count, i) => (
+              <td key={i} class="number">
+                {figure(count)}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </Table>
+      {queues.map(
+        (queue) =>
+          queue.waiting_because && (
+            <p key={queue.type}>
+              Tasks of {queue.type} wait because {queue.waiting_because}.
+            </p>
+          ),
+      )}
+    </>
+  );
+}
+
+function LiveCluster() {
+  const live = useLive<Cluster>("cluster");
+  const cluster = live.data;
+  if (!cluster) return <Missing live={live} />;
+  const { timeline } = cluster;
+  const local = /\/\/(127\.|localhost|\[::1\])/.test(cluster.join_command);
+  return (
+    <div class="cards">
+      {cluster.error && (
+        <p class="banner wide" role="alert">
+          The router does not answer: {cluster.error}
+        </p>
+      )}
+      <Card heading="Workers" wide>
+        <Workers workers={cluster.workers} />
+      </Card>
+      <Card
+        heading="Busy and idle slots"
+        wide
+        tools={
+          <span class="hint">
+            {cluster.busy} of {cluster.slots} busy; grey is idle
+          </span>
+        }
+      >
+        <Chart
+          xLabel="Time"
+          x={timeline.map((span) => span.seconds)}
+          whole
+          series={[
+            {
+              label: "Slots",
+              values: timeline.map((span) => span.slots),
+              colour: colours.quiet,
+              style: "area",
+            },
+            {
+              label: "Busy",
+              values: timeline.map((span) => span.busy),
+              colour: colours.main,
+              style: "area",
+            },
+          ]}
+        />
+      </Card>
+      <Card heading="Queues">
+        <Queues cluster={cluster} />
+      </Card>
+      <Card heading="Add a worker">
+        <pre class="command">{cluster.join_command}</pre>
+        <p class="hint">
+          {local
+            ? "This address works on the producer's machine only. For other machines, start the search or the router with --host 0.0.0.0."
+            : "Run it on any machine that has brood. It needs no copy of the data."}
+        </p>
+      </Card>
+    </div>
+  );
+}
+
+export function ClusterPage({ running }: { running: boolean }) {
+  return (
+    <>
+      <h1>Cluster</h1>
+      {running ? (
+        <LiveCluster />
+      ) : (
+        <Empty>This study is open read-only, so it has no router and no workers.</Empty>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,162 @@
+import { useLive } from "../api";
+import { anyValue, duration, figure, title } from "../format";
+import { Card, Facts, IndividualLink, Missing, Table } from "../parts/basics";
+import { Chart, colours } from "../parts/Chart";
+import { Family } from "../parts/Family";
+import { Network } from "../parts/Network";
+import type { Individual, Study } from "../types";
+
+const origins: Record<string, string> = {
+  random: "Drawn at random",
+  clone: "A mutated clone of",
+  crossover: "A mutated crossover of",
+  migration: "A migrant: a copy of",
+};
+
+function Story({ individual }: { individual: Individual }) {
+  return (
+    <p class="story">
+      {origins[individual.origin] ?? title(individual.origin)}
+      {individual.parents.map((id, i) => (
+        <span key={id}>
+          {i > 0 && " and"} <IndividualLink id={id} />
+        </span>
+      ))}
+      {individual.population_name !== null && `, in ${individual.population_name}`}. It was
+      evaluation {figure(individual.evaluation)}, at {duration(individual.seconds)}.
+    </p>
+  );
+}
+
+function Changes({
+  changes: { parent, total, genes },
+}: {
+  changes: Individual["changes"][number];
+}) {
+  return (
+    <Card
+      heading={`What changed from #${parent}`}
+      tools={
+        total > genes.length && (
+          <span class="hint">
+            {genes.length} of {total}
+          </span>
+        )
+      }
+    >
+      {total === 0 ? (
+        <p class="hint">The genome is the same.</p>
+      ) : (
+        <Table
+          label={`Changes from ${parent}`}
+          head={
+            <>
+              <th>Gene</th>
+              <th>Parent</th>
+              <th>This one</th>
+            </>
+          }
+        >
+          {genes.map((change) => (
+            <tr key={change.gene} class="change">
+              <td>
+                <code>{change.gene || "genome"}</code>
+              </td>
+              <td>{"from" in change ? anyValue(change.from) : <span class="badge">added</span>}</td>
+              <td>{"to" in change ? anyValue(change.to) : <span class="badge">removed</span>}</td>
+            </tr>
+          ))}
+        </Table>
+      )}
+    </Card>
+  );
+}
+
+function Curves({
+  curves,
+  quality,
+}: {
+  curves: NonNullable<Individual["curves"]>;
+  quality: string;
+}) {
+  const epochs = curves.loss.map((_, i) => i + 1);
+  return (
+    <>
+      <Card heading="Training loss">
+        <Chart
+          xLabel="Epoch"
+          x={epochs}
+          series={[{ label: "Loss", values: curves.loss, colour: colours.second }]}
+        />
+      </Card>
+      <Card heading={`Validation ${quality}`}>
+        <Chart
+          xLabel="Epoch"
+          x={epochs}
+          series={[{ label: title(quality), values: curves.quality, colour: colours.main }]}
+        />
+      </Card>
+    </>
+  );
+}
+
+export function IndividualPage({ study, id }: { study: Study; id: string }) {
+  const live = useLive<Individual>(`individuals/${id}`, 5000);
+  const individual = live.data;
+  if (!individual) return <Missing live={live} />;
+  return (
+    <>
+      <div class="row heading">
+        <h1>
+          Individual #{individual.id}{" "}
+          {study.best?.id === individual.id && <span class="badge">best</span>}
+        </h1>
+        {individual.kept && (
+          <a class="button" href={`#/mistakes/${id}`}>
+            What it gets wrong
+          </a>
+        )}
+        {individual.kept && (
+          <a class="button primary" href={`v1/individuals/${id}/model`} download>
+            Download model
+          </a>
+        )}
+        {!individual.kept && individual.curves && (
+          <span class="hint">Only the models of the fittest and of the Pareto front are kept.</span>
+        )}
+      </div>
+      <Story individual={individual} />
+      <div class="cards">
+        {individual.error === null ? (
+          <Card heading="Metrics" wide>
+            <Facts values={{ fitness: individual.fitness, ...individual.metrics }} />
+          </Card>
+        ) : (
+          <Card heading="Why it failed" wide>
+            <pre class="error">{individual.error}</pre>
+          </Card>
+        )}
+        {individual.layers.length > 0 && (
+          <Card heading="Network" wide>
+            <Network layers={individual.layers} />
+          </Card>
+        )}
+        {individual.curves && (
+          <Curves curves={individual.curves} quality={study.axes?.quality ?? "quality"} />
+        )}
+        <Card heading="Family" wide>
+          <Family individual={individual} />
+        </Card>
+        {individual.changes.map((changes) => (
+          <Changes key={changes.parent} changes={changes} />
+        ))}
+        <details class="card wide" open={individual.layers.length === 0}>
+          <summary>Genome</summary>
+          <pre>
+            {JSON.stringify(individual.genome, null, Array.isArray(individual.genome) ? 0 : 2)}
+          </pre>
+        </details>
+      </div>
+    </>
+  );
+}

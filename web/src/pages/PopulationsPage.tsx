@@ -1,0 +1,151 @@
+import { send, useLive } from "../api";
+import { figure } from "../format";
+import { Card, Empty, Missing } from "../parts/basics";
+import { Chart, colours } from "../parts/Chart";
+import { SettingsForm } from "../parts/SettingsForm";
+import type { Population, PopulationWithHistory, Schema, Setting, Study } from "../types";
+
+interface Shared {
+  study: Study;
+  settings: Setting[];
+}
+
+function NewPopulation({ study, settings }: Shared) {
+  const values = Object.fromEntries(
+    settings.map(({ name, ...setting }) => [
+      name,
+      name === "name" ? "" : (study.algorithm[name] ?? setting.default),
+    ]),
+  );
+  const add = async (changes: object) => {
+    const added = JSON.parse(await send("POST", "populations", changes)) as Population;
+    location.hash = `#/populations/${added.id}`;
+  };
+  return (
+    <Card heading="New population">
+      <SettingsForm settings={settings} values={values} action="Add" submit={add} />
+    </Card>
+  );
+}
+
+function History({ history }: Pick<PopulationWithHistory, "history">) {
+  const of = (key: keyof (typeof history)[number]) => history.map((sample) => sample[key]);
+  const medians = of("median").sort((a, b) => a - b);
+  const [low = 0, high = 0] = [medians[0], Math.max(...of("maximum"))];
+  return (
+    <>
+      <Card heading="Fitness">
+        <Chart
+          xLabel="Time"
+          x={of("seconds")}
+          floor={low - 2 * (high - low)}
+          series={[
+            { label: "Maximum", values: of("maximum"), colour: colours.main, style: "steps" },
+            { label: "Median", values: of("median"), colour: colours.second, style: "steps" },
+            { label: "Minimum", values: of("minimum"), colour: colours.quiet, style: "steps" },
+          ]}
+        />
+      </Card>
+      <Card heading="Size">
+        <Chart
+          xLabel="Time"
+          x={of("seconds")}
+          whole
+          series={[{ label: "Members", values: of("size"), colour: colours.main, style: "area" }]}
+        />
+      </Card>
+    </>
+  );
+}
+
+function OnePopulation({ id, study, settings }: Shared & { id: string }) {
+  const live = useLive<PopulationWithHistory>(`populations/${id}`);
+  const population = live.data;
+  if (!population) return <Missing live={live} />;
+  const remove = async () => {
+    if (!confirm(`Remove ${population.settings.name}? Its individuals stay in the study.`)) return;
+    await send("DELETE", `populations/${id}`);
+    location.replace("#/populations");
+  };
+  return (
+    <div class="cards">
+      {population.history.length > 0 && <History history={population.history} />}
+      <Card
+        heading="Members"
+        tools={<a href={`#/individuals?population=${id}`}>All its individuals</a>}
+      >
+        {population.members.length === 0 && (
+          <Empty>Its first individuals have yet to be evaluated.</Empty>
+        )}
+        <div class="members">
+          {population.members.map((member) => (
+            <a key={member.id} class="relative" href={`#/individuals/${member.id}`}>
+              <strong>#{member.id}</strong> {figure(member.fitness, 4)}
+            </a>
+          ))}
+        </div>
+      </Card>
+      <Card heading="Settings">
+        <SettingsForm
+          settings={settings}
+          values={population.settings}
+          action="Save"
+          disabled={study.state === "read_only"}
+          submit={(changes) => send("PATCH", `populations/${id}`, changes)}
+        >
+          <button type="button" class="danger" onClick={() => void remove()}>
+            Remove
+          </button>
+        </SettingsForm>
+      </Card>
+    </div>
+  );
+}
+
+export function PopulationsPage({ study, id }: { study: Study; id?: string }) {
+  const live = useLive<{ populations: Population[] }>("populations");
+  const settings = useLive<Schema>("schema", 60_000).data?.population;
+  if (!live.data || !settings) return <Missing live={live} />;
+  const { populations } = live.data;
+  const chosen = id ?? populations[0]?.id.toString();
+  if (settings.length === 0) {
+    return (
+      <>
+        <h1>Populations</h1>
+        <Empty>The algorithm {study.algorithm.name} has no populations.</Empty>
+      </>
+    );
+  }
+  return (
+    <>
+      <h1>Populations</h1>
+      <nav class="row tabs" aria-label="Populations">
+        {populations.map((population) => (
+          <a
+            key={population.id}
+            class="card"
+            href={`#/populations/${population.id}`}
+            aria-current={String(population.id) === chosen}
+          >
+            <strong>{population.settings.name}</strong>
+            <span class="hint">
+              {population.members.length} members, best {figure(population.members[0]?.fitness, 4)}
+            </span>
+          </a>
+        ))}
+        {study.state !== "read_only" && (
+          <a class="card add" href="#/populations/new" aria-current={chosen === "new"}>
+            Add a population
+          </a>
+        )}
+      </nav>
+      {chosen === undefined && (
+        <Empty>With no population, the search has nothing to evaluate.</Empty>
+      )}
+      {chosen === "new" && <NewPopulation study={study} settings={settings} />}
+      {chosen !== undefined && chosen !== "new" && (
+        <OnePopulation key={chosen} id={chosen} study={study} settings={settings} />
+      )}
+    </>
+  );
+}
