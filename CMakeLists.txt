@@ -36,3 +36,7 @@ add_subdirectory(tasks)
 add_subdirectory(producer)
 add_subdirectory(web)
 add_subdirectory(cli)
+
+enable_testing()
+add_subdirectory(tests)
+add_subdirectory(bench)

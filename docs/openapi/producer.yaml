@@ -1,0 +1,250 @@
+openapi: 3.1.0
+info:
+  title: brood producer
+  version: "1"
+  description: docs/dashboard.md has worked examples. Under `brood show`, changes answer 409.
+security: [{ bearer: [] }, { basic: [] }, {}]
+paths:
+  /v1/study:
+    get:
+      summary: What is searched, and how far it has come
+      responses:
+        "200": { $ref: "#/components/responses/Study" }
+        default: &problem { $ref: "router.yaml#/components/responses/Problem" }
+    patch:
+      summary: Pause, resume, or change stop conditions; null removes one
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties: { paused: { type: boolean }, stop: { $ref: "#/components/schemas/Stop" } }
+      responses: { "200": { $ref: "#/components/responses/Study" }, default: *problem }
+  /v1/schema:
+    get:
+      summary: The declarations of settings
+      responses:
+        "200":
+          description: "`population` is empty for an algorithm that has none."
+          content:
+            application/json:
+              schema:
+                required: [problem, algorithm, population]
+                additionalProperties:
+                  type: array
+                  items:
+                    required: [name, type, default, help]
+                    properties:
+                      type: { enum: [integer, real, text, choice] }
+                      min: { type: number }
+                      max: { type: number }
+                      choices: { type: array }
+        default: *problem
+  /v1/progress:
+    get:
+      summary: The data of the study's charts
+      responses:
+        "200":
+          description: Improvements and sample are thinned evenly to 1,500 points.
+          content:
+            application/json:
+              schema:
+                required: [improvements, front, sample]
+                properties:
+                  improvements: &rows { type: array, items: { $ref: "#/components/schemas/Row" } }
+                  front: *rows
+                  sample:
+                    required: [id, evaluation, seconds, fitness, quality, cost]
+                    additionalProperties: { type: array, items: &maybe { type: [number, "null"] } }
+        default: *problem
+  /v1/cluster:
+    get:
+      summary: The router's workers and queues, and the load since the producer started
+      responses:
+        "200":
+          description: Each worker also has `tasks_per_minute`. `error` says why the router is away.
+          content:
+            application/json:
+              schema:
+                required: [type, error, slots, busy, join_command, queues, workers, timeline]
+                properties:
+                  queues: { $ref: "router.yaml#/components/schemas/Queues" }
+                  workers: { $ref: "router.yaml#/components/schemas/Workers" }
+                  timeline: { type: array, items: { required: [seconds, slots, busy] } }
+        default: *problem
+  /v1/populations:
+    get:
+      summary: The populations, of which there are at most 100
+      responses:
+        "200":
+          description: Without their histories.
+          content:
+            application/json:
+              schema:
+                required: [populations]
+                properties:
+                  populations: { type: array, items: { $ref: "#/components/schemas/Population" } }
+        default: *problem
+    post:
+      summary: Add a population; settings that are left out are the algorithm's
+      requestBody: &settings { content: { application/json: { schema: { type: object } } } }
+      responses: { "201": &population { $ref: "#/components/responses/Population" }, default: *problem }
+  /v1/populations/{id}:
+    parameters: [&id { name: id, in: path, required: true, schema: { type: integer } }]
+    get:
+      summary: A population with its history
+      responses: { "200": *population, default: *problem }
+    patch:
+      summary: Change some of its settings
+      requestBody: *settings
+      responses: { "200": *population, default: *problem }
+    delete:
+      summary: Remove it; its individuals stay
+      responses: { "204": { description: Removed. }, default: *problem }
+  /v1/individuals:
+    get:
+      summary: A page of individuals
+      parameters:
+        - &sort
+          name: sort
+          in: query
+          schema: { enum: [fitness, id, evaluation, seconds, population, origin, quality, cost] }
+        - &order { name: order, in: query, schema: { enum: [desc, asc] } }
+        - &state { name: state, in: query, schema: { enum: [any, succeeded, failed, kept] } }
+        - &origin { name: origin, in: query, schema: { type: string } }
+        - &of { name: population, in: query, schema: { type: integer } }
+        - &fitness { name: min_fitness, in: query, schema: { type: number } }
+        - &cost { name: max_cost, in: query, schema: { type: number } }
+        - { name: offset, in: query, schema: { type: integer, default: 0 } }
+        - { name: limit, in: query, schema: { type: integer, default: 50, maximum: 1000 } }
+      responses:
+        "200":
+          description: The default of each choice is its first.
+          content:
+            application/json:
+              schema: { required: [total, offset, limit, individuals], properties: { individuals: *rows } }
+        default: *problem
+  /v1/individuals.csv:
+    get:
+      summary: All matching individuals
+      parameters: [*sort, *order, *state, *origin, *of, *fitness, *cost]
+      responses:
+        "200":
+          description: A text that a spreadsheet would take for a formula starts with an apostrophe.
+          content: { text/csv: {} }
+        default: *problem
+  /v1/individuals/{id}:
+    get:
+      summary: One individual in full
+      parameters: [*id]
+      responses:
+        "200":
+          description: With three generations of ancestors, and its 24 fittest children.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Row"
+                required: [genome, metrics, curves, error, layers, changes, ancestors, children]
+                properties:
+                  error: { type: [string, "null"] }
+                  curves: { type: [object, "null"], required: [loss, quality] }
+                  layers: { type: array, items: { required: [name, details, shape, macs, weights] } }
+                  changes: { type: array, items: { required: [parent, total, genes] } }
+                  ancestors: *rows
+                  children: *rows
+        default: *problem
+  /v1/individuals/{id}/model:
+    get:
+      summary: Its ONNX file, if that was kept
+      parameters: [*id]
+      responses:
+        "200": { description: The file., content: { application/octet-stream: {} } }
+        default: *problem
+  /v1/individuals/{id}/review:
+    get:
+      summary: What it gets wrong on the validation split, if its model was kept
+      parameters: [*id]
+      responses:
+        "200":
+          description: Each list of patches has the 60 most telling.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - required: [kind, threshold, curve, missed, false_finds]
+                    properties:
+                      kind: { const: classes }
+                      curve: { type: array, items: { required: [recall, precision, threshold] } }
+                      missed: &patches
+                        required: [total, patches]
+                        properties: { patches: { type: array, items: { required: [index, file] } } }
+                      false_finds: *patches
+                  - required: [kind, width, height, worst, best]
+                    properties: { kind: { const: circles }, worst: *patches, best: *patches }
+        default: *problem
+  /v1/examples/{index}:
+    get:
+      summary: A validation patch
+      parameters: [{ name: index, in: path, required: true, schema: { type: integer } }]
+      responses:
+        "200": { description: The picture., content: { image/png: {} } }
+        default: *problem
+components:
+  securitySchemes:
+    bearer: { type: http, scheme: bearer }
+    basic: { type: http, scheme: basic, description: The token is the password. }
+  responses:
+    Study:
+      description: The study.
+      content:
+        application/json:
+          schema:
+            required: [name, state, problem, algorithm, evaluations, failed, seconds, stop, best]
+            additionalProperties: false
+            properties:
+              name: { type: string }
+              version: { type: string }
+              state: { enum: [running, paused, read_only] }
+              problem: { type: object, required: [name] }
+              algorithm: { type: object, required: [name] }
+              seed: { type: integer }
+              notes: { type: array, items: { type: string } }
+              axes: { type: [object, "null"], required: [quality, cost] }
+              evaluations: { type: integer }
+              failed: { type: integer }
+              in_flight: { type: integer }
+              seconds: { type: number }
+              stop: { $ref: "#/components/schemas/Stop" }
+              best: { type: [object, "null"], required: [id, fitness] }
+    Population:
+      description: The population.
+      content:
+        application/json:
+          schema:
+            $ref: "#/components/schemas/Population"
+            required: [history]
+            properties:
+              history: { type: array, items: { required: [seconds, size, minimum, median, maximum] } }
+  schemas:
+    Stop:
+      additionalProperties: false
+      properties: { minutes: *maybe, evaluations: *maybe, fitness: *maybe }
+    Population:
+      required: [id, settings, members]
+      properties:
+        id: { type: integer }
+        settings: { type: object, required: [name] }
+        members: { type: array, items: { required: [id, fitness] } }
+    Row:
+      required: [id, evaluation, seconds, population, origin, fitness, quality, cost, kept, parents]
+      properties:
+        id: { type: integer, description: In the order of breeding. }
+        evaluation: { type: integer, description: In the order of results. }
+        seconds: { type: number }
+        population: *maybe
+        population_name: { type: [string, "null"] }
+        origin: { type: string }
+        fitness: { type: [number, "null"], description: Null if it failed. }
+        quality: *maybe
+        cost: *maybe
+        kept: { type: boolean }
+        parents: { type: array, items: { type: integer } }

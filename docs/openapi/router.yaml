@@ -1,0 +1,286 @@
+openapi: 3.1.0
+info:
+  title: brood router
+  version: "1"
+  description: docs/tasks.md has a task's life and the limits.
+security: [{ bearer: [] }, { basic: [] }, {}]
+paths:
+  /v1/tasks:
+    post:
+      summary: Submit one task, or an array that is taken whole or not at all
+      requestBody:
+        content:
+          application/json:
+            schema:
+              oneOf:
+                - $ref: "#/components/schemas/NewTask"
+                - { type: array, maxItems: 10000, items: { $ref: "#/components/schemas/NewTask" } }
+      responses:
+        "200": { $ref: "#/components/responses/Ids" }
+        "201": { $ref: "#/components/responses/Ids" }
+        default: &problem { $ref: "#/components/responses/Problem" }
+  /v1/tasks/{id}:
+    parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
+    get:
+      summary: A task's state; with Prefer, wait for its end
+      parameters: [&prefer { $ref: "#/components/parameters/Prefer" }]
+      responses: { "200": { $ref: "#/components/responses/Task" }, default: *problem }
+    delete:
+      summary: Cancel a task, unless it has ended
+      responses: { "200": { $ref: "#/components/responses/Task" }, default: *problem }
+  /v1/outcomes:
+    post:
+      summary: Wait until at least one of some tasks has ended or proves unknown
+      parameters: [*prefer]
+      requestBody:
+        content:
+          application/json:
+            schema: { required: [ids], properties: { ids: &texts { type: array, items: { type: string } } } }
+      responses:
+        "200":
+          description: Both lists are empty if the time ran out.
+          content:
+            application/json:
+              schema:
+                required: [unknown, ended]
+                properties:
+                  unknown: *texts
+                  ended: { type: array, items: { $ref: "#/components/schemas/Task" } }
+        default: *problem
+  /v1/leases:
+    post:
+      summary: Take tasks, waiting for the first
+      parameters: [*prefer]
+      requestBody:
+        content: { application/json: { schema: { $ref: "#/components/schemas/LeaseRequest" } } }
+      responses:
+        "200":
+          description: The list is empty if the time ran out.
+          content:
+            application/json:
+              schema: { required: [leases], properties: { leases: { $ref: "#/components/schemas/Leases" } } }
+        default: *problem
+  /v1/reports:
+    post:
+      summary: End leases, and with `next` take the tasks that already wait
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [reports]
+              properties:
+                next: { $ref: "#/components/schemas/LeaseRequest" }
+                reports:
+                  type: array
+                  items:
+                    required: [lease]
+                    anyOf: [{ required: [result] }, { required: [error] }, { required: [hand_back] }]
+                    properties:
+                      lease: { type: string }
+                      result: {}
+                      error: { type: string, description: Costs an attempt. }
+                      hand_back: { const: true, description: Costs none. }
+      responses:
+        "200":
+          description: The reports are on disk. Those on `lost` leases changed nothing.
+          content:
+            application/json:
+              schema:
+                required: [lost, leases]
+                properties: { lost: *texts, leases: { $ref: "#/components/schemas/Leases" } }
+        default: *problem
+  /v1/heartbeats:
+    post:
+      summary: Keep leases, and keep a busy worker on the list
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [leases]
+              properties: { leases: *texts, worker: { $ref: "#/components/schemas/Worker" } }
+      responses:
+        "200":
+          description: Stop work on the `lost` leases.
+          content: { application/json: { schema: { required: [lost], properties: { lost: *texts } } } }
+        default: *problem
+  /v1/blobs/{hash}:
+    parameters: [{ name: hash, in: path, required: true, schema: { $ref: "#/components/schemas/Hash" } }]
+    put:
+      summary: Store bytes under their SHA-256
+      requestBody: { content: { application/octet-stream: {} } }
+      responses: { "201": { description: The blob is on disk. }, default: *problem }
+    get:
+      summary: A blob's bytes
+      responses:
+        "200": { description: The bytes., content: { application/octet-stream: {} } }
+        default: *problem
+    head:
+      summary: Whether the router has a blob
+      responses: { "200": { description: It has. }, "404": { description: It has not. } }
+  /v1/queues:
+    get:
+      summary: What waits and runs, by type
+      responses:
+        "200":
+          description: Every type that has tasks or workers.
+          content:
+            application/json:
+              schema: { required: [queues], properties: { queues: { $ref: "#/components/schemas/Queues" } } }
+        default: *problem
+  /v1/workers:
+    get:
+      summary: Who is connected
+      responses:
+        "200":
+          description: DiTEF's workers have no ids, so those of the same types count as one.
+          content:
+            application/json:
+              schema: { required: [workers], properties: { workers: { $ref: "#/components/schemas/Workers" } } }
+        default: *problem
+  /metrics:
+    get:
+      summary: Counts for Prometheus
+      responses:
+        "200": { description: Its text format., content: { text/plain: {} } }
+        default: *problem
+  /healthz:
+    get:
+      summary: Liveness
+      security: []
+      responses: { "200": { description: It lives., content: { text/plain: {} } } }
+  /task/run:
+    post:
+      summary: "DiTEF: run a task that lives in memory, for as long as this connection"
+      parameters: [{ name: taskType, in: query, required: true, schema: { type: string } }]
+      requestBody: &anything { content: { application/json: { schema: {} } } }
+      responses:
+        "200": { description: The bare result., content: { application/json: { schema: {} } } }
+        default: *problem
+  /task/get:
+    get:
+      summary: "DiTEF: take a task"
+      parameters:
+        - { name: taskType, in: query, required: true, schema: *texts }
+        - { name: Prefer, in: header, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: "`taskId` names the lease."
+          content: { application/json: { schema: { required: [taskType, taskId, payload] } } }
+        "204": { description: The time ran out. }
+        default: *problem
+  /task/heartbeat:
+    post:
+      summary: "DiTEF: keep a task"
+      parameters: [&taskId { name: taskId, in: query, required: true, schema: { type: string } }]
+      responses: { "200": { description: The lease holds. }, default: *problem }
+  /result/set:
+    post:
+      summary: "DiTEF: give a task's result"
+      parameters: [*taskId]
+      requestBody: *anything
+      responses: { "200": { description: The result counts. }, default: *problem }
+components:
+  securitySchemes:
+    bearer: { type: http, scheme: bearer }
+    basic: { type: http, scheme: basic, description: The token is the password. }
+  parameters:
+    Prefer:
+      name: Prefer
+      in: header
+      description: "`wait=N` waits up to N seconds, and at most an hour."
+      schema: { type: string }
+  responses:
+    Problem:
+      description: An error in the form of RFC 9457.
+      content:
+        application/problem+json:
+          schema:
+            required: [title, status, detail]
+            properties:
+              title: { type: string }
+              status: { type: integer }
+              detail: { type: string }
+              field: { type: string, description: The part of the request that is at fault. }
+    Ids:
+      description: 201 if any task is new, and 200 if every key was known.
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - &id { type: object, required: [id], properties: { id: { type: string } } }
+              - { type: array, items: *id }
+    Task:
+      description: The task.
+      content: { application/json: { schema: { $ref: "#/components/schemas/Task" } } }
+  schemas:
+    Name: { type: string, minLength: 1, maxLength: 200 }
+    Hash: { type: string, pattern: "^[0-9a-f]{64}$" }
+    Resources:
+      properties: { cores: { type: integer }, memory_mb: { type: integer }, gpu: { type: boolean } }
+    NewTask:
+      type: object
+      required: [type, payload]
+      properties:
+        type: { $ref: "#/components/schemas/Name" }
+        payload: {}
+        key: { $ref: "#/components/schemas/Name" }
+        max_attempts: { type: integer, minimum: 1, maximum: 1000, default: 3 }
+        timeout_s: { type: number, minimum: 0.001 }
+        needs: { $ref: "#/components/schemas/Resources" }
+        blobs: &hashes { type: array, maxItems: 256, items: { $ref: "#/components/schemas/Hash" } }
+    Task:
+      required: [id, type, state, attempts]
+      additionalProperties: false
+      properties:
+        id: { type: string }
+        type: { type: string }
+        state: { enum: [queued, running, done, failed, cancelled] }
+        attempts: { type: integer }
+        result: {}
+        error: { type: string }
+    Worker:
+      required: [id, types]
+      properties:
+        id: { type: string, description: Chosen by the worker. }
+        name: { type: string }
+        version: { type: string }
+        types: *texts
+        slots: { type: integer, default: 1 }
+        has: { $ref: "#/components/schemas/Resources" }
+    LeaseRequest:
+      required: [worker]
+      properties:
+        worker: { $ref: "#/components/schemas/Worker" }
+        max_tasks: { type: integer, minimum: 1, maximum: 10000, default: 1 }
+    Leases:
+      type: array
+      items:
+        required: [lease, heartbeat_s, type, payload]
+        additionalProperties: false
+        properties:
+          lease: { type: string }
+          heartbeat_s: { type: number, description: How often to send a heartbeat. }
+          type: { type: string }
+          payload: {}
+          timeout_s: { type: number }
+          blobs: *hashes
+    Queues:
+      type: array
+      items:
+        required: [type, queued, running, slots, waiting_because]
+        additionalProperties: false
+        properties:
+          type: { type: string }
+          queued: { type: integer }
+          running: { type: integer }
+          slots: { type: integer }
+          waiting_because: { type: [string, "null"] }
+    Workers:
+      type: array
+      items:
+        $ref: "#/components/schemas/Worker"
+        required: [name, version, slots, has, finished, connected_s, tasks]
+        properties:
+          finished: { type: integer }
+          connected_s: { type: number }
+          tasks: { type: array, items: { required: [id, type, running_s] } }

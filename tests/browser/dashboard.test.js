@@ -1,0 +1,199 @@
+// The dashboard in Chromium, against a router, a producer and a worker.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, afterEach, before, test } from "node:test";
+import { Lab } from "./lab.js";
+
+const lab = new Lab();
+const token = "opensesame";
+let page, producer, routerUrl, url;
+const errors = [];
+/** What Chromium itself logs for a request that the test means to fail. */
+let expected = /^$/;
+
+const link = (name) => page.getByRole("link", { name, exact: true });
+const button = (name) => page.getByRole("button", { name, exact: true });
+const card = (heading) =>
+  page.locator("section", { has: page.getByRole("heading", { name: heading }) });
+const open = (path) => page.goto(`${url}/#/${path}`);
+const api = async (path) => (await page.request.get(`${url}/v1/${path}`)).json();
+
+function startProducer(port) {
+  producer = lab.start(
+    ["producer", routerUrl, "study.json", "--out=study", `--port=${port}`],
+    token,
+  );
+  return producer.url();
+}
+
+function writeStudy(file, problem) {
+  const study = {
+    problem: { name: "ball_detector", max_macs: 20000, ...problem },
+    algorithm: { name: "sliding", min_members: 2 },
+    data: "patches",
+    seed: 1,
+  };
+  writeFileSync(join(lab.folder, file), JSON.stringify(study));
+}
+
+before(async () => {
+  await lab.start(["render", "patches", "--patches=600"]).finish();
+  writeStudy("study.json");
+  routerUrl = await lab.start(["router", "--port=0"], token).url();
+  url = await startProducer(0);
+  page = await lab.newPage();
+  page.setDefaultTimeout(60_000);
+  page.on(
+    "console",
+    (message) =>
+      message.type() === "error" && !expected.test(message.text()) && errors.push(message.text()),
+  );
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on(
+    "request",
+    (request) => request.url().includes("://127.0.0.1:") || errors.push(request.url()),
+  );
+  page.on("dialog", (dialog) => dialog.accept());
+});
+afterEach(() => {
+  expected = /^$/;
+  assert.deepEqual(errors.splice(0), []);
+});
+after(() => lab.close());
+
+test("the login refuses a wrong token, and then leads to the page that was asked for", async () => {
+  expected = /status of 401/;
+  await open("cluster");
+  await page.getByLabel("Token").fill("guess");
+  await page.keyboard.press("Enter");
+  await page.getByText("That is not this study's token").waitFor();
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "Cluster" }).waitFor();
+  assert.equal(await page.evaluate(() => document.cookie), "");
+});
+
+test("the cluster page says why tasks wait, and follows a worker that joins", async () => {
+  await page.getByText("wait because no worker offers this type").waitFor();
+  assert.equal(
+    await page.locator(".command").innerText(),
+    `BROOD_TOKEN=YOUR_TOKEN brood worker ${routerUrl}`,
+  );
+  lab.start(["worker", routerUrl, "--slots=1", "--name=<b>desk</b>"], token);
+  await card("Workers").getByText("<b>desk</b>").waitFor();
+});
+
+test("a population is added, changed and removed, and a wrong value is refused beside its field", async () => {
+  expected = /status of 40[04]/;
+  await link("Populations").click();
+  await link("Add a population").click();
+  await card("New population").getByLabel("Name").fill("<img src=x>");
+  await button("Add").click();
+  await page.getByRole("link", { name: "<img src=x>" }).waitFor();
+  const field = card("Settings").getByLabel("Max members");
+  await field.fill("many");
+  await button("Save").click();
+  assert.match(await field.locator("..").getByRole("alert").innerText(), /must be a whole number/);
+  await field.fill("40");
+  await button("Save").click();
+  await page.getByText("Saved.").waitFor();
+  assert.equal((await api("populations/2")).settings.max_members, 40);
+  await card("Members").locator(".relative").first().waitFor();
+  await button("Remove").click();
+  await page.getByRole("link", { name: "<img src=x>" }).waitFor({ state: "detached" });
+});
+
+test("a filtered table survives a reload, and leads to an individual and on to its parent", async () => {
+  await link("Individuals").click();
+  await page.getByLabel("Made by").selectOption("crossover");
+  await page.reload();
+  await page.locator("tbody a").first().click();
+  await page.getByText("A mutated crossover of").waitFor();
+  const parent = page.locator(".lineage ul a").first();
+  const name = await parent.locator("strong").innerText();
+  await parent.click();
+  await page.getByRole("heading", { name: new RegExp(`Individual ${name}\\b`) }).waitFor();
+  assert.ok((await page.locator(".network li").count()) >= 3);
+});
+
+test("the study is extended and paused", async () => {
+  await link("Study").click();
+  await page.getByLabel("Minutes").fill("90");
+  await button("Set stop conditions").click();
+  await page.getByText("of 1:30:00").waitFor();
+  await button("Pause").click();
+  await page.getByText("0 in flight").waitFor();
+  assert.equal((await api("study")).state, "paused");
+});
+
+test("a point of the front opens, by keyboard, an individual whose model downloads", async () => {
+  await page.reload();
+  await page.locator(".tradeoff .front").last().focus();
+  await page.keyboard.press("Enter");
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    link("Download model").click(),
+  ]);
+  const id = page.url().split("/").at(-1);
+  await lab.start(["export", "study", "model.onnx", `--individual=${id}`]).finish();
+  assert.deepEqual(
+    readFileSync(await download.path()),
+    readFileSync(join(lab.folder, "model.onnx")),
+  );
+  await link("What it gets wrong").click();
+  await card("Precision against recall").locator("canvas").waitFor();
+});
+
+test("no page is wider than a phone, in the dark too", async () => {
+  await page.setViewportSize({ width: 360, height: 700 });
+  const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const light = await background();
+  await button("Switch between light and dark").click();
+  assert.notEqual(await background(), light);
+  for (const path of ["", "populations", "individuals", "individuals/3", "mistakes", "cluster"]) {
+    await open(path);
+    await page.reload();
+    await page.locator("canvas, tbody").first().waitFor();
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, path);
+  }
+  await page.setViewportSize({ width: 1200, height: 800 });
+});
+
+test("the page recovers by itself when the producer is killed and comes back", async () => {
+  expected = /net::ERR_/;
+  await open("");
+  const { evaluations } = await api("study");
+  await producer.stop("SIGKILL");
+  await page.getByText("The producer does not answer").waitFor();
+  await startProducer(new URL(url).port);
+  await page.getByText("Running", { exact: true }).waitFor();
+  await page.waitForFunction(
+    (before) => Number(document.querySelectorAll(".stat strong")[1].textContent) > before,
+    evaluations,
+  );
+  await page.goto("about:blank");
+  await producer.stop();
+});
+
+test("brood show draws a positioner's circles over its patches", async () => {
+  writeStudy("positioner.json", { role: "positioner" });
+  await lab.start(["search", "positioner.json", "--evaluations=2", "--out=positioner"]).finish();
+  url = await lab.start(["show", "positioner"]).url();
+  await open("mistakes");
+  await page.waitForFunction(() => document.querySelector(".patches img")?.naturalWidth === 32);
+  assert.equal(await page.locator(".patches figure").first().locator("circle").count(), 2);
+  await page.getByText("Read only").waitFor();
+});
+
+test("a failed individual shows why, as text", async () => {
+  const failing = `--run=ball_detector=sh -c 'echo "<script>oops</script>" >&2'`;
+  await assert.rejects(
+    lab.start(["search", "study.json", "--evaluations=1", "--out=failed", failing]).finish(),
+  );
+  url = await lab.start(["show", "failed"]).url();
+  await open("");
+  await link("See why").click();
+  await link("#1").click();
+  assert.match(await card("Why it failed").innerText(), /<script>oops<\/script>/);
+});

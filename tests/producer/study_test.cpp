@@ -1,0 +1,129 @@
+#include "producer/study.hpp"
+
+#include "producer/api/changes.hpp"
+#include "producer/archive.hpp"
+#include "tests/errors.hpp"
+
+namespace brood::producer {
+namespace {
+
+class StudyTest : public testing::Test {
+ protected:
+  /// Drops the study without saving it, as a kill would, and opens it again.
+  void open(std::int64_t evaluations) {
+    study.reset();
+    study = std::make_unique<Study>(open_study({.problem = Choice{.name = "summation"},
+                                                .stop = {.evaluations = evaluations},
+                                                .seed = 1,
+                                                .out = folder.path()}));
+  }
+  void end(const wire::TaskSpec& task, wire::State state, const std::string& outcome) const {
+    study->finish_task(task.key, {.id = "", .type = "", .state = state, .outcome = outcome},
+                       nullptr);
+  }
+  void answer(const wire::TaskSpec& task) const {
+    const std::size_t size = Json::parse(task.payload)["candidates"].size();
+    end(task, wire::State::done,
+        to_text({{"outcomes", Json::array_t(size, Json{{"fitness", 1}})}, {"seconds", 0}}));
+  }
+
+  TemporaryFolder folder;
+  std::unique_ptr<Study> study;
+};
+
+TEST_F(StudyTest, KeepsAsManyTasksInFlightAsThereAreSlots) {
+  open(100);
+  const auto tasks = study->next_tasks(3);
+  EXPECT_EQ(tasks.size(), 3);
+  EXPECT_EQ(study->next_tasks(3).size(), 0);
+  EXPECT_EQ(study->next_tasks(8).size(), 5);
+  answer(tasks[0]);
+  EXPECT_EQ(study->next_tasks(2).size(), 0);
+  study->set_paused(true);
+  EXPECT_EQ(study->next_tasks(20).size(), 0);
+}
+
+TEST_F(StudyTest, AResumeSubmitsTheSameTasksUnlessTheyWereCancelled) {
+  open(100);
+  const auto before = study->next_tasks(2);
+  open(100);
+  const auto again = study->next_tasks(2);
+  EXPECT_EQ(wire::write_all(again), wire::write_all(before));
+  end(again[0], wire::State::cancelled, "");
+  const wire::TaskSpec renewed = study->next_tasks(2).at(0);
+  EXPECT_NE(renewed.key, before[0].key);
+  EXPECT_EQ(renewed.payload, before[0].payload);
+  EXPECT_EQ(study->status().tally.evaluations, 0);
+}
+
+TEST_F(StudyTest, AFailedTaskOrASenselessResultIsAFailureAndNoNumber) {
+  open(4);
+  const auto tasks = study->next_tasks(9);
+  end(tasks.at(0), wire::State::done, R"({"outcomes":[{"fitness":NaN}]})");
+  end(tasks.at(1), wire::State::done, R"({"outcomes":[]})");
+  end(tasks.at(2), wire::State::done, "7");
+  end(tasks.at(3), wire::State::failed, "it crashed");
+  study->save();
+  Archive archive({folder.path()});
+  EXPECT_EQ(archive.tally().failed, 4);
+  EXPECT_FALSE(archive.tally().best);
+  EXPECT_EQ(archive.last_error(), "it crashed");
+}
+
+TEST_F(StudyTest, TheCountIsExactThroughKillsAndChangingBudgets) {
+  Random random(5);
+  std::size_t largest_batch = 0;
+  for (std::int64_t budget = 400; budget <= 4000; budget += 400) {
+    open(budget + 300);
+    for (std::vector<wire::TaskSpec> out; !study->status().finished; out.pop_back()) {
+      std::ranges::copy(study->next_tasks(3), std::back_inserter(out));
+      if (study->status().tally.evaluations + study->status().in_flight > budget ||
+          random.chance(0.02)) {
+        open(budget);
+        out = study->next_tasks(3);
+      }
+      if (out.empty()) break;
+      random.shuffle(out);
+      largest_batch = std::max(largest_batch, Json::parse(out.back().payload)["candidates"].size());
+      answer(out.back());
+    }
+    study->save();
+    Archive archive({folder.path()});
+    ASSERT_EQ(archive.tally().evaluations, budget);
+    ASSERT_EQ(archive.database().integer("SELECT count(DISTINCT evaluation) FROM individuals"),
+              budget);
+  }
+  EXPECT_GT(largest_batch, 10);
+}
+
+TEST_F(StudyTest, ASecondProducerIsRefused) {
+  open(1);
+  EXPECT_ERROR(open_study({.out = folder.path()}), Error, "another brood is working on");
+}
+
+TEST(Shelf, KeepsTheFittestAndTheParetoFrontAndNothingElse) {
+  Random random(2);
+  Shelf shelf;
+  std::vector<Kept> all;
+  for (IndividualId id = 1; id <= 300; ++id) {
+    const Tradeoff point{.quality = random.uniform(), .cost = random.uniform()};
+    all.push_back({.id = id, .fitness = point.quality, .tradeoff = point});
+    if (shelf.rule().wants({.fitness = point.quality, .tradeoff = point})) shelf.add(all.back());
+  }
+  for (const Kept& one : all) {
+    const auto fitter =
+        std::ranges::count_if(all, [&](const Kept& other) { return other.fitness > one.fitness; });
+    const auto as_good = std::ranges::count_if(
+        all, [&](const Kept& other) { return other.tradeoff->as_good_as(*one.tradeoff); });
+    EXPECT_EQ(shelf.has(one.id), fitter < 5 || as_good == 1) << one.id;
+  }
+}
+
+TEST(Changes, OneNewLayerIsOneChange) {
+  EXPECT_EQ(changes_between(R"({"layers":[{"n":1},{"n":2}],"rate":1})"_json,
+                            R"({"layers":[{"n":0},{"n":1},{"n":2}],"rate":2})"_json),
+            R"([{"gene":"layers[0]","to":{"n":0}},{"gene":"rate","from":1,"to":2}])"_json);
+}
+
+}  // namespace
+}  // namespace brood::producer

@@ -1,0 +1,60 @@
+#include "router/store.hpp"
+
+#include <gmock/gmock.h>
+
+#include "common/files.hpp"
+
+namespace brood::router {
+namespace {
+
+class StoreTest : public testing::Test {
+ protected:
+  Store::Contents reopen() {
+    store.reset();
+    store = open_sqlite_store(folder.path() / "store.db");
+    return store->load();
+  }
+
+  TemporaryFolder folder;
+  std::unique_ptr<Store> store = open_sqlite_store(folder.path() / "store.db");
+  Task task{
+      .id = TaskId{5},
+      .spec = std::make_shared<wire::TaskSpec>(wire::TaskSpec{.type = "a",
+                                                              .payload = "[NaN,\n1]",
+                                                              .key = "k",
+                                                              .max_attempts = 7,
+                                                              .timeout = Seconds(2.5),
+                                                              .needs = {.cores = 2, .gpu = true},
+                                                              .blobs = {std::string(64, 'a')}})};
+  Date today = Date() + std::chrono::hours(1000);
+};
+
+TEST_F(StoreTest, ARunningTaskComesBackWithItsLease) {
+  store->save({{.task = task, .is_new = true}}, today);
+  task.state = wire::State::running;
+  task.nonce = UINT64_MAX;
+  task.worker = "w";
+  task.attempts = 2;
+  store->save({{.task = task}}, today);
+  const Task loaded = reopen().unfinished.at(0);
+  EXPECT_EQ(wire::to_text(*loaded.spec), wire::to_text(*task.spec));
+  EXPECT_EQ(wire::to_text(loaded.status()), wire::to_text(task.status()));
+  EXPECT_EQ(loaded.nonce, task.nonce);
+}
+
+TEST_F(StoreTest, AnEndedTaskAndItsKeyStayUntilTheyExpire) {
+  store->save({{.task = task, .is_new = true}}, today);
+  task.state = wire::State::done;
+  task.outcome = "Infinity";
+  store->save({{.task = task}}, today);
+  const Store::Contents contents = reopen();
+  EXPECT_TRUE(contents.unfinished.empty());
+  EXPECT_THAT(contents.keys, testing::ElementsAre(testing::Pair("k", task.id)));
+  EXPECT_TRUE(store->remove_ended(today - std::chrono::minutes(1), 10).empty());
+  EXPECT_EQ(store->find_ended(task.id).value_or(wire::TaskStatus{}).outcome, "Infinity");
+  EXPECT_THAT(store->remove_ended(today + std::chrono::minutes(1), 10), testing::ElementsAre("k"));
+  EXPECT_FALSE(store->find_ended(task.id));
+}
+
+}  // namespace
+}  // namespace brood::router

@@ -1,0 +1,108 @@
+"""Holds the OpenAPI files against the servers."""
+
+import hashlib
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import yaml
+from jsonschema import Draft202012Validator
+from referencing import Registry
+from referencing.jsonschema import DRAFT202012
+
+from tests.system.harness import ROOT, until
+
+FILES = {file.name: yaml.safe_load(file.read_text()) for file in ROOT.glob("docs/openapi/*.yaml")}
+REGISTRY = Registry().with_resources(
+    (name, DRAFT202012.create_resource(text)) for name, text in FILES.items()
+)
+
+
+class Described:
+    """A client that checks each exchange against a file, and notes the operations that worked."""
+
+    def __init__(self, client, file):
+        self.client, self.file, self.worked = client, file, set()
+
+    def content_of(self, part):
+        found = REGISTRY.resolver(self.file).lookup(part.get("$ref", "#"))
+        return (found.contents if "$ref" in part else part).get("content", {})
+
+    def validate(self, value, media):
+        document = FILES[self.file] | media.get("schema", {})
+        Draft202012Validator(document, registry=REGISTRY).validate(value)
+
+    def call(self, method, path, body=None, status=None, **headers):
+        paths = FILES[self.file]["paths"]
+        [template] = [
+            t for t in paths if re.fullmatch(re.sub("{.*}", "[^/]+", t), path.split("?")[0])
+        ]
+        operation = paths[template][method.lower()]
+        answer = self.client.call(method, path, body, **headers)
+        assert answer.status == status if status else answer.status < 300, answer.body
+        allowed = self.client.call("OPTIONS", path).headers["Allow"]
+        assert set(allowed.lower().split(", ")) - {"options"} == set(paths[template]) - {
+            "parameters"
+        }
+        if not status:
+            self.worked.add((template, method.lower()))
+        if not status and isinstance(body, dict | list):
+            self.validate(body, self.content_of(operation["requestBody"])["application/json"])
+        content = self.content_of(
+            operation["responses"]["default" if status else str(answer.status)]
+        )
+        assert bool(content) == bool(answer.body)
+        if content:
+            kind = answer.headers.get_content_type()
+            assert kind in content
+            if kind.endswith("json"):
+                self.validate(answer.json, content[kind])
+                return answer.json
+        return answer.body
+
+    def assert_all_worked(self):
+        paths = FILES[self.file]["paths"]
+        assert self.worked == {
+            (path, method) for path in paths for method in paths[path] if method != "parameters"
+        }
+
+
+def test_the_router_is_as_described(lab):
+    api = Described(lab.router(), "router.yaml")
+    hash = hashlib.sha256(b"data").hexdigest()
+    api.call("PUT", f"/v1/blobs/{hash}", b"data")
+    api.call("HEAD", f"/v1/blobs/{hash}")
+    api.call("GET", f"/v1/blobs/{hash}")
+    task = {"type": "a", "payload": 1, "key": "k", "timeout_s": 60, "blobs": [hash]}
+    id = api.call("POST", "/v1/tasks", task)["id"]
+    other = api.call("POST", "/v1/tasks", [task, {"type": "b", "payload": 2}])[1]["id"]
+    api.call("POST", "/v1/tasks", {"type": "a"}, status=400)
+    [lease] = api.call("POST", "/v1/leases", {"worker": {"id": "w", "types": ["a"]}})["leases"]
+    api.call("POST", "/v1/heartbeats", {"leases": [lease["lease"]]})
+    for path in ("/v1/queues", "/v1/workers", "/metrics", "/healthz", f"/v1/tasks/{id}"):
+        api.call("GET", path)
+    api.call("POST", "/v1/reports", {"reports": [{"lease": lease["lease"], "result": 3}]})
+    api.call("DELETE", f"/v1/tasks/{other}")
+    api.call("POST", "/v1/outcomes", {"ids": [id, other]})
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(api.call, "POST", "/task/run?taskType=c", [1])
+        taken = api.call("GET", "/task/get?taskType=c", Prefer="wait=30")["taskId"]
+        api.call("POST", f"/task/heartbeat?taskId={taken}")
+        api.call("POST", f"/result/set?taskId={taken}", [2])
+        assert running.result() == [2]
+    api.assert_all_worked()
+
+
+def test_the_producer_is_as_described(lab, patches):
+    client = lab.start("search", patches, "--max-macs=20000").dashboard()
+    api = Described(client, "producer.yaml")
+    until(lambda: client.get("/v1/study")["best"])
+    api.call("PATCH", "/v1/study", {"paused": True, "stop": {"minutes": 9, "fitness": None}})
+    until(lambda: client.get("/v1/study")["in_flight"] == 0 and client.get("/v1/progress")["front"])
+    best = client.get("/v1/individuals?state=kept")["individuals"][0]["id"]
+    added = api.call("POST", "/v1/populations", {"name": "second"})["id"]
+    api.call("PATCH", f"/v1/populations/{added}", {"max_members": 30})
+    api.call("PATCH", f"/v1/populations/{added}", {"max_members": 0}, status=400)
+    api.call("DELETE", f"/v1/populations/{added}")
+    for path in FILES["producer.yaml"]["paths"]:
+        api.call("GET", re.sub("{.*}", str(best if "individuals" in path else 1), path))
+    api.assert_all_worked()
