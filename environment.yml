@@ -2,6 +2,7 @@
 name: brood
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
   - libtorch=2.14.*=cpu_mkl*
   # Build

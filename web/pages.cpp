@@ -5,23 +5,25 @@
 namespace brood::web {
 namespace {
 
+// clang-format off
 // NOLINTBEGIN(modernize-avoid-c-arrays,clang-diagnostic-c23-extensions)
 constexpr unsigned char index_html[] = {
-#embed < index.html>
+#embed <index.html>
 };
 constexpr unsigned char login_html[] = {
-#embed < login.html>
+#embed <login.html>
 };
 constexpr unsigned char app_js[] = {
-#embed < app.js>
+#embed <app.js>
 };
 constexpr unsigned char app_css[] = {
-#embed < app.css>
+#embed <app.css>
 };
 constexpr unsigned char icon_svg[] = {
-#embed < icon.svg>
+#embed <icon.svg>
 };
 // NOLINTEND(modernize-avoid-c-arrays,clang-diagnostic-c23-extensions)
+// clang-format on
 
 std::string_view text(std::span<const unsigned char> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};

@@ -2,6 +2,7 @@
 
 export function figure(value: number | null | undefined, digits = 5): string {
   if (value === null || value === undefined) return "–";
+  if (value !== 0 && Math.abs(value) < 1e-5) return value.toExponential(2);
   const exact = Number.isInteger(value) || Math.abs(value) >= 10 ** digits;
   return value.toLocaleString(
     "en",

@@ -38,8 +38,8 @@ HWY_NOINLINE void convolve_tile(const TapLists& taps, WeightView weights, const 
           HWY_UNROLL(6) for (int o = 0; o < Outputs; ++o) {
             const Vector weight = all(w[o * weights.per_output]);
             HWY_UNROLL(4)
-            for (int v = 0; v < Vectors; ++v) sums[o][v] =
-                hn::MulAdd(weight, inputs[v], sums[o][v]);
+            for (int v = 0; v < Vectors; ++v)
+              sums[o][v] = hn::MulAdd(weight, inputs[v], sums[o][v]);
           }
           x += in_stride;
           w += weights.per_input;

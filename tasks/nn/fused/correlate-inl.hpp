@@ -63,16 +63,16 @@ HWY_NOINLINE void correlate_tile(const Correlation& job, int output, int input) 
         if constexpr (Inputs == 1) {
           const Vector value = load(x);
           HWY_UNROLL(8)
-          for (int o = 0; o < Outputs; ++o) sums[o][0] =
-              hn::MulAdd(value, load(g + o * out_stride), sums[o][0]);
+          for (int o = 0; o < Outputs; ++o)
+            sums[o][0] = hn::MulAdd(value, load(g + o * out_stride), sums[o][0]);
         } else {
           Vector gradient[Outputs];
           HWY_UNROLL(3) for (int o = 0; o < Outputs; ++o) gradient[o] = load(g + o * out_stride);
           HWY_UNROLL(4) for (int i = 0; i < Inputs; ++i) {
             const Vector value = load(x + i * in_stride);
             HWY_UNROLL(3)
-            for (int o = 0; o < Outputs; ++o) sums[o][i] =
-                hn::MulAdd(value, gradient[o], sums[o][i]);
+            for (int o = 0; o < Outputs; ++o)
+              sums[o][i] = hn::MulAdd(value, gradient[o], sums[o][i]);
           }
         }
       }

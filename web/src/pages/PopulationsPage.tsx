@@ -31,14 +31,14 @@ function NewPopulation({ study, settings }: Shared) {
 function History({ history }: Pick<PopulationWithHistory, "history">) {
   const of = (key: keyof (typeof history)[number]) => history.map((sample) => sample[key]);
   const medians = of("median").sort((a, b) => a - b);
-  const [low = 0, high = 0] = [medians[0], Math.max(...of("maximum"))];
+  const [low = 0, high = 0] = [medians[Math.floor(medians.length / 5)], Math.max(...of("maximum"))];
   return (
     <>
       <Card heading="Fitness">
         <Chart
           xLabel="Time"
           x={of("seconds")}
-          floor={low - 2 * (high - low)}
+          floor={low < high ? low - 3 * (high - low) : undefined}
           series={[
             { label: "Maximum", values: of("maximum"), colour: colours.main, style: "steps" },
             { label: "Median", values: of("median"), colour: colours.second, style: "steps" },

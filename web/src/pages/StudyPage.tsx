@@ -170,7 +170,9 @@ export function StudyPage({ study, query }: { study: Study; query: URLSearchPara
         {study.axes && (
           <Card
             heading={`${title(study.axes.quality)} against cost`}
-            tools={<span class="hint">Amber is the Pareto front</span>}
+            tools={
+              <span class="hint">Amber is the Pareto front; the poorest lie on the lower edge</span>
+            }
           >
             {progress?.front.length ? (
               <Tradeoff progress={progress} axes={study.axes} />

@@ -1,0 +1,29 @@
+# As environment.yml, with libtorch's CUDA build. `./run build-cuda` creates it in `.env/cuda`.
+# On a machine with no NVIDIA driver, set CONDA_OVERRIDE_CUDA=12.9 first.
+name: brood-cuda
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - libtorch=2.10.*=cuda*
+  # Build
+  - gxx_linux-64=15
+  - cmake
+  - ninja
+  - nodejs
+  # Libraries
+  - cli11
+  - fmt
+  - libboost-devel=1.91
+  - libhwy
+  - libjpeg-turbo
+  - libonnx
+  - libpng
+  - libsqlite
+  - nlohmann_json
+  - onnxruntime-cpp=*=*cpu
+  - openssl
+  - spdlog
+  - zlib
+  - gmock
+  - gtest

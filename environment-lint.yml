@@ -1,0 +1,11 @@
+# The linters and type checkers of `./run lint`.
+name: brood-lint
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-22
+  - clang-tools=22
+  - mypy
+  - ruff
+  - shellcheck
