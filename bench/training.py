@@ -1,4 +1,4 @@
-"""Training speed of brood, stock libtorch and Keras, measured in turn on one core."""
+"""Training speed of brood, stock libtorch and Keras, measured in turn on one thread."""
 
 import argparse
 import os
@@ -92,7 +92,9 @@ parser.add_argument("--rounds", type=int, default=3, help="for each named genome
 parser.add_argument("--random", type=int, default=30, help="how many random genomes")
 flags = parser.parse_args()
 
-os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+# Off by default on some processors. Nothing is pinned to a core, as that slows Keras, whose input
+# pipeline has threads of its own.
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
 peer = [ROOT / ".env/keras/bin/python", ROOT / "bench/keras_peer.py", flags.data]
 with (
     new_lab() as lab,
@@ -112,7 +114,7 @@ with (
     contest.print_result(f"{flags.random} random", runs, geometric_mean)
     starts = [1000 * seconds for seconds in contest.starts]
     print(
-        f"\nStarting a candidate: {median(starts):.1f} ms in the median, {max(starts):.1f} ms at most."
+        f"\nA candidate starts in {median(starts):.1f} ms (median), {max(starts):.1f} ms at most."
     )
     compare_quality(contest)
     watch_slot(lab)

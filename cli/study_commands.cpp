@@ -65,6 +65,7 @@ struct SearchFlags {
   ProgramFlags programs;
   worker::WorkerOptions worker;
   http::ServerOptions dashboard;
+  const CLI::Option* host = nullptr;
   std::uint16_t router_port = 0;
   fs::path token_file;
 };
@@ -76,6 +77,7 @@ void declare_local_search(CLI::App& command, SearchFlags& flags) {
                   "Slots on this machine; 0 leaves all work to others")
       ->check(within(0, 4096));
   add_listening_flags(command, flags.dashboard);
+  flags.host = command.get_option("--host");
   command.add_option("--router-port", flags.router_port,
                      "The port for workers; 0 takes a free one");
   add_token_flag(command, flags.token_file);
@@ -91,7 +93,7 @@ void declare_search(CLI::App& command, SearchFlags& flags) {
 void search_locally(SearchFlags& flags) {
   http::ServerOptions& server = flags.dashboard;
   server.token = http::load_token(flags.token_file);
-  const bool makes_token = server.token.empty() && !http::is_loopback(server.host);
+  const bool makes_token = server.token.empty() && flags.host->count() > 0;
   if (makes_token) server.token = random_hex(16);
   producer::Opening opening = flags.study.open();
   if (flags.worker.slots > 0)

@@ -1,5 +1,7 @@
 #include "cli/study_flags.hpp"
 
+#include <set>
+
 #include "common/log.hpp"
 #include "producer/archive.hpp"
 #include "tasks/ball_detector/render.hpp"
@@ -49,6 +51,10 @@ producer::Opening StudyFlags::open() const {
   if (!source.empty() && !fs::exists(source))
     throw Error("{} does not exist; name a folder of patches or a study file", source.string());
   const bool is_data = fs::is_directory(source);
+  if (!is_data &&
+      std::set<fs::path>{".gz", ".tar", ".tgz", ".xz", ".zip"}.contains(source.extension())) {
+    throw Misuse("{} is an archive; unpack it, and name the folder", source.string());
+  }
   if (is_data && !data.empty())
     throw Misuse("both {} and --data name the data; pass one of them", source.string());
   producer::StudyRequest request =

@@ -1,19 +1,31 @@
 #include "common/json.hpp"
 
+#include <algorithm>
+
 #include "common/files.hpp"
 #include "common/raw_json.hpp"
 
 namespace brood {
 
+namespace {
+
+bool nests_within(const Json& value, int levels) {
+  if (!value.is_structured()) return true;
+  return levels > 0 && std::all_of(value.begin(), value.end(), [&](const Json& part) {
+           return nests_within(part, levels - 1);
+         });
+}
+
+}  // namespace
+
+// The depth is checked afterwards: with a callback, the parser takes quadratic time over an array
+// of objects. Neither parsing nor destroying recurses.
 Json parse_json(std::string_view text, std::string_view what) {
-  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > raw_json::max_depth) {
-      throw Misuse("{} is nested more than {} levels deep", what, raw_json::max_depth);
-    }
-    return true;
-  };
   try {
-    return Json::parse(text, limit_depth);
+    Json value = Json::parse(text);
+    if (!nests_within(value, raw_json::max_depth))
+      throw Misuse("{} is nested more than {} levels deep", what, raw_json::max_depth);
+    return value;
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     throw Misuse("{} is not valid JSON: {}", what, message.substr(message.find("] ") + 2));

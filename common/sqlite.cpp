@@ -85,6 +85,13 @@ void Database::migrate(std::int32_t application_id, std::string_view kind,
   }
 }
 
+void Database::use_lasting_log() {
+  script(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216");
+  int lasting = 1;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_PERSIST_WAL, &lasting);
+}
+
 void Database::script(const std::string& sql) {
   if (sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
     fail(connection_.get());

@@ -57,6 +57,10 @@ class Database {
   void migrate(std::int32_t application_id, std::string_view kind,
                std::span<const std::string_view> steps);
 
+  /// Switches to a write-ahead log whose files stay after closing. Without them, only those who may
+  /// write to the folder could read the database.
+  void use_lasting_log();
+
   void script(const std::string& sql);
 
   template <class... Values>

@@ -38,8 +38,7 @@ StudyFolder existing(StudyFolder folder) {
 sqlite::Database open_study_database(const StudyFolder& folder, sqlite::Database::Mode mode) {
   sqlite::Database database(folder.database(), mode);
   database.migrate(study_application_id, "the database of a study", study_formats);
-  if (mode == sqlite::Database::Mode::write)
-    database.script("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  if (mode == sqlite::Database::Mode::write) database.use_lasting_log();
   return database;
 }
 

@@ -1,5 +1,7 @@
 #include "tasks/ball_detector/evaluation.hpp"
 
+#include <malloc.h>
+
 #include "common/files.hpp"
 #include "tasks/ball_detector/training.hpp"
 
@@ -11,6 +13,7 @@ class DetectorEvaluation {
   explicit DetectorEvaluation(nn::EngineChoice engine) : engine_(std::move(engine)) {}
 
   Outcome operator()(const Json& genome, std::uint64_t seed, Assignment& assignment) {
+    malloc_trim(0);  // Or a slot would keep the memory of its largest candidate for good.
     if (assignment.data != loaded_) {
       splits_ = unpack(read_file(assignment.data));
       loaded_ = assignment.data;

@@ -190,6 +190,13 @@ def test_a_worker_joins_a_search_with_the_printed_line(lab):
     assert "opensesame" not in program.log
 
 
+def test_a_search_with_a_host_makes_a_token(lab):
+    program = lab.start("search", lab.study_file(), "--workers=0", "--host=127.0.0.1")
+    token = program.says(r"BROOD_TOKEN=(\w{32}) brood worker")
+    assert program.dashboard().call("GET", "/v1/study").status == 401
+    assert program.dashboard(token).call("GET", "/v1/study").status == 200
+
+
 def test_the_python_example_submits_tasks(lab, router):
     lab.worker(router)
     example = lab.spawn(sys.executable, ROOT / "examples/submit_tasks.py", router.url)

@@ -31,7 +31,8 @@ function NewPopulation({ study, settings }: Shared) {
 function History({ history }: Pick<PopulationWithHistory, "history">) {
   const of = (key: keyof (typeof history)[number]) => history.map((sample) => sample[key]);
   const medians = of("median").sort((a, b) => a - b);
-  const [low = 0, high = 0] = [medians[Math.floor(medians.length / 5)], Math.max(...of("maximum"))];
+  const low = medians[Math.floor(medians.length / 5)] ?? 0;
+  const high = Math.max(...of("maximum"));
   return (
     <>
       <Card heading="Fitness">
