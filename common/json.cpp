@@ -11,9 +11,8 @@ namespace {
 
 bool nests_within(const Json& value, int levels) {
   if (!value.is_structured()) return true;
-  return levels > 0 && std::all_of(value.begin(), value.end(), [&](const Json& part) {
-           return nests_within(part, levels - 1);
-         });
+  return levels > 0 && std::ranges::all_of(
+                           value, [&](const Json& part) { return nests_within(part, levels - 1); });
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ namespace brood::web {
 namespace {
 
 // clang-format off
-// NOLINTBEGIN(modernize-avoid-c-arrays,clang-diagnostic-c23-extensions)
+// NOLINTBEGIN(modernize-avoid-c-arrays)
 constexpr unsigned char index_html[] = {
 #embed <index.html>
 };
@@ -22,7 +22,7 @@ constexpr unsigned char app_css[] = {
 constexpr unsigned char icon_svg[] = {
 #embed <icon.svg>
 };
-// NOLINTEND(modernize-avoid-c-arrays,clang-diagnostic-c23-extensions)
+// NOLINTEND(modernize-avoid-c-arrays)
 // clang-format on
 
 std::string_view text(std::span<const unsigned char> bytes) {

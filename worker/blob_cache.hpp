@@ -12,7 +12,7 @@ namespace brood::worker {
 
 class BlobCache {
  public:
-  BlobCache(fs::path folder, std::uint64_t max_bytes)
+  BlobCache(const fs::path& folder, std::uint64_t max_bytes)
       : folder_(fs::absolute(folder)), max_bytes_(max_bytes) {}
 
   using Fetch = std::function<void(const fs::path& destination)>;

@@ -86,7 +86,7 @@ void Evaluator::make_ready() {
     }
   }
   errors_.clear();
-  if (!process_) process_.emplace(command_);
+  if (!process_) process_ = std::make_unique<Process>(command_);
 }
 
 std::optional<std::string> Evaluator::exchange(std::string_view line, const Limits& limits,

@@ -1,6 +1,7 @@
 // A long-lived child process that answers one line of JSON with another, and the watch kept on it.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -40,7 +41,7 @@ class Evaluator {
   Answer failure(std::string cause);
 
   Command command_;
-  std::optional<Process> process_;
+  std::unique_ptr<Process> process_;
   std::string errors_;  // The end of its stderr.
 };
 

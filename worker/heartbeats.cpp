@@ -28,6 +28,7 @@ void Heartbeats::run(const std::stop_token& stop) {
     const Seconds period = period_;
     covered_.wait_until(lock, stop, after(Clock::now(), period), [&] { return period_ < period; });
     std::vector<std::string> held;
+    held.reserve(leases_.size());
     for (const auto& [lease, lost] : leases_) held.push_back(lease);
     lock.unlock();
     try {

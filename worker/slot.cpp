@@ -33,7 +33,7 @@ std::optional<wire::Lease> Slot::work_on(const wire::Lease& lease) {
 }
 
 wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& stop) {
-  const wire::Report hand_back{.lease = lease.id};
+  wire::Report hand_back{.lease = lease.id};
   try {
     std::vector<Descriptor> held;
     for (const std::string& hash : lease.blobs) {

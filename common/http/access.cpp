@@ -23,7 +23,7 @@ bool same_origin(std::string_view origin, std::string_view host) {
 }
 
 std::optional<std::string> offered_token(std::string_view authorization) {
-  const std::string value =
+  std::string value =
       boost::trim_copy(std::string(authorization.substr(authorization.find(' ') + 1)));
   if (boost::istarts_with(authorization, "Bearer ")) return value;
   if (!boost::istarts_with(authorization, "Basic ")) return std::nullopt;

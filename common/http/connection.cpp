@@ -42,7 +42,10 @@ class Connection::Pending : public Exchange {
 };
 
 Connection::Connection(Site& site, Socket socket)
-    : site_(site), socket_(std::move(socket)), buffer_(small_read), parser_(std::in_place) {
+    : site_(site),
+      socket_(std::move(socket)),
+      buffer_(small_read),
+      parser_(std::make_unique<RequestParser>()) {
   allow(site_.options.client_timeout);
 }
 
@@ -258,7 +261,7 @@ void Connection::on_written() {
     });
   } else if (keep_alive_) {
     phase_ = Phase::header;
-    parser_.emplace();
+    parser_ = std::make_unique<RequestParser>();
     allow(idle_timeout);
     // Posted, so that a handler never finds another request handled in the middle of its `send`.
     if (!parsing_ && (!input_.empty() || !reading_)) {

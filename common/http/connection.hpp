@@ -65,7 +65,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool reading_ = false;
   bool parsing_ = false;
   std::string input_;  // Read, but not yet parsed.
-  std::optional<RequestParser> parser_;
+  std::unique_ptr<RequestParser> parser_;
   std::uint64_t body_milestone_ = 0;
   const Route* route_ = nullptr;
   std::shared_ptr<Upload> upload_;

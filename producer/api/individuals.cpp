@@ -123,7 +123,8 @@ std::optional<double> number_parameter(const http::Request& request, const std::
   if (text.empty()) return std::nullopt;
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || !(number >= low && number <= high)) {
+  if (error != std::errc() || end != text.end() || std::isnan(number) || number < low ||
+      number > high) {
     throw SettingError(name,
                        fmt::format("must be a number from {} to {}, not {:.60}", low, high, text));
   }

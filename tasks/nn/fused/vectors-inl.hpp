@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include <numbers>
+
 #include "tasks/nn/fused/kernels.hpp"
 #include "tasks/nn/noise.hpp"
 
@@ -42,8 +44,8 @@ HWY_INLINE auto noise_from(std::uint32_t counter) {
 /// e^x for x <= 0, as 2^n times Taylor's series of the rest. Its relative error is below 3e-7.
 HWY_INLINE Vector decay(Vector x) {
   x = hn::Max(x, all(-80));
-  const auto n = hn::NearestInt(x * all(1.44269504F));
-  const Vector rest = hn::NegMulAdd(hn::ConvertTo(floats, n), all(0.69314718F), x);
+  const auto n = hn::NearestInt(x * all(std::numbers::log2e_v<float>));
+  const Vector rest = hn::NegMulAdd(hn::ConvertTo(floats, n), all(std::numbers::ln2_v<float>), x);
   Vector sum = hn::MulAdd(rest, all(1.0F / 720), all(1.0F / 120));
   sum = hn::MulAdd(rest, sum, all(1.0F / 24));
   sum = hn::MulAdd(rest, sum, all(1.0F / 6));
