@@ -28,6 +28,7 @@ find_package(PNG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
 
 add_subdirectory(common)
 add_subdirectory(router)

@@ -13,6 +13,7 @@ dependencies:
   # Libraries
   - cli11
   - fmt
+  - hdf5
   - libboost-devel=1.91
   - libhwy
   - libjpeg-turbo
@@ -23,10 +24,12 @@ dependencies:
   - onnxruntime-cpp=*=*cpu
   - openssl
   - spdlog
+  - yaml-cpp
   - zlib
   # Tests and benchmarks
   - gmock
   - gtest
+  - h5py
   - jsonschema
   - pillow
   - pytest

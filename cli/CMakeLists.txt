@@ -1,8 +1,9 @@
 add_library(brood_program STATIC program.cpp)
-target_link_libraries(brood_program PUBLIC brood_common CLI11::CLI11)
+target_link_libraries(brood_program PUBLIC brood_genomes CLI11::CLI11)
 
 add_executable(brood
-  cluster_commands.cpp local_cluster.cpp main.cpp study_commands.cpp study_flags.cpp)
+  cluster_commands.cpp file_commands.cpp local_cluster.cpp main.cpp
+  study_commands.cpp study_flags.cpp)
 target_link_libraries(brood
   PRIVATE brood_evaluations brood_producer brood_program brood_router brood_web brood_worker)
 

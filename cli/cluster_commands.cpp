@@ -133,8 +133,10 @@ std::map<std::string, Command> built_in_programs(const nn::EngineChoice& engine)
                       "--device",      engine.device};
   // With no input it only checks the device, which must not first fail on a task.
   if (engine.device != "cpu") output_of(torch);
+  if (!can_run(torch.front())) return programs;
+  programs["latency"] = torch;
   for (const ProblemKind& kind : problem_kinds()) {
-    if (kind.trains_networks && can_run(torch.front())) programs[kind.name] = torch;
+    if (kind.trains_networks) programs[kind.name] = torch;
   }
   return programs;
 }
@@ -167,7 +169,8 @@ std::map<std::string, Command> ProgramFlags::programs(const std::vector<std::str
   const auto built_in = built_in_programs(engine);
   if (types.empty()) chosen.insert(built_in.begin(), built_in.end());
   for (const std::string& type : types) {
-    if (built_in.contains(type)) chosen.insert(*built_in.find(type));
+    const auto found = built_in.find(type.substr(0, type.find(':')));
+    if (found != built_in.end()) chosen.emplace(type, found->second);
     if (!chosen.contains(type)) {
       throw Misuse("no program here runs the type {0}; pass --run {0}=COMMAND, or name one of {1}",
                    type, fmt::join(std::views::keys(built_in), ", "));

@@ -8,10 +8,13 @@
 namespace brood::cli {
 
 void add_study_commands(CLI::App& app);
+void add_file_commands(CLI::App& app);
 void add_cluster_commands(CLI::App& app);
 
 fs::path this_program();
 inline fs::path torch_program() { return this_program().parent_path() / "brood-torch"; }
+/// A `producer::RunModel`.
+std::string run_model(const fs::path& model, const fs::path& data);
 
 /// Flags that say what a worker's slots run.
 struct ProgramFlags {

@@ -6,6 +6,7 @@
 
 #include "common/log.hpp"
 #include "common/version.hpp"
+#include "tasks/ball_detector/problem.hpp"
 
 namespace brood::cli {
 namespace {
@@ -76,10 +77,18 @@ void add_engine_flags(CLI::App& command, nn::EngineChoice& engine) {
                      "Where to train: cpu, cuda or cuda:N. A GPU uses the stock engine");
 }
 
-CLI::Option* add_role_flag(CLI::App& command, std::optional<std::string>& role) {
-  return command.add_option("--role", role, "What the detector does; the default is classifier")
-      ->check(CLI::IsMember({"classifier", "preclassifier", "positioner"}));
+void add_data_flags(CLI::App& command, Json& settings) {
+  add_setting_flag<std::string>(command, settings, "role",
+                                "What the detector does; the default is classifier")
+      ->check(CLI::IsMember({"classifier", "preclassifier", "positioner", "cascade"}));
+  add_setting_flag<std::string>(command, settings, "ball_class",
+                                "The folders or YOLO classes of the balls, with commas between");
+  add_setting_flag<int>(command, settings, "resize", "Scale patches to this many pixels a side");
+  command.add_flag_callback(
+      "--gray", [&settings] { settings["colour"] = "gray"; }, "Turn colour into gray");
 }
+
+Json detector_settings(const Json& given) { return resolve(ball::problem_kind().settings, given); }
 
 void print(std::string_view text) { std::cout << text << std::flush; }
 

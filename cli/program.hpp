@@ -6,6 +6,7 @@
 #include <stop_token>
 
 #include "common/files.hpp"
+#include "common/json.hpp"
 #include "tasks/nn/engine.hpp"
 
 namespace brood::cli {
@@ -31,7 +32,20 @@ CLI::App& add_command(CLI::App& app, const std::string& name, const std::string&
 CLI::Validator within(double low, double high);
 
 void add_engine_flags(CLI::App& command, nn::EngineChoice& engine);
-CLI::Option* add_role_flag(CLI::App& command, std::optional<std::string>& role);
+
+/// A flag that, if given, puts one of a problem's settings into `settings`.
+template <class Value>
+CLI::Option* add_setting_flag(CLI::App& command, Json& settings, std::string name,
+                              const std::string& help) {
+  const std::string key = name;
+  std::ranges::replace(name, '_', '-');
+  return command.add_option_function<Value>(
+      "--" + name, [&settings, key](const Value& value) { settings[key] = value; }, help);
+}
+/// Those that say how to read a detector's data, with its role.
+void add_data_flags(CLI::App& command, Json& settings);
+/// With the defaults filled in.
+Json detector_settings(const Json& given);
 
 void print(std::string_view text);
 

@@ -1,4 +1,4 @@
-// `brood search`, `demo`, `producer`, `show`, `export` and `render`.
+// `brood search`, `demo`, `producer` and `show`.
 #include "cli/commands.hpp"
 #include "cli/local_cluster.hpp"
 #include "cli/study_flags.hpp"
@@ -6,10 +6,8 @@
 #include "common/host.hpp"
 #include "common/log.hpp"
 #include "common/stopping.hpp"
-#include "producer/export.hpp"
 #include "producer/producer.hpp"
 #include "producer/terminal.hpp"
-#include "tasks/ball_detector/render.hpp"
 #include "web/pages.hpp"
 
 namespace brood::cli {
@@ -37,26 +35,12 @@ void announce(const producer::Study& study, const http::ServerOptions& options,
   log::info("dashboard: {}", public_url(options.host, dashboard.server().port()));
 }
 
-/// The only time that the test split is read.
-void add_test_figures(producer::Archive& archive, Json& summary) {
-  const producer::Definition definition = archive.definition();
-  if (definition.test_hash.empty() || summary["best"].is_null()) return;
-  try {
-    summary["test"] = Json::parse(
-        output_of({torch_program(), "score", "--role", definition.problem.settings.at("role"), "--",
-                   archive.folder().model_file(summary["best"]["id"], "onnx"),
-                   archive.folder().test_data()}));
-  } catch (const Error& error) {
-    log::warn("there are no test figures: {}", error.what());
-  }
-}
-
 void report(const producer::Study& study, bool json) {
   producer::Archive archive(study.folder());
-  Json summary = producer::summarise(archive);
-  add_test_figures(archive, summary);
-  print(json ? to_text(summary) + '\n' : producer::describe_result(archive, summary));
-  if (summary["best"].is_null() && summary["evaluations"] > 0)
+  producer::Results results(archive, run_model);
+  const Json summary = results.summary();
+  print(json ? to_text(summary) + '\n' : producer::describe_result(results, summary));
+  if (summary["failed"] > 0 && summary["failed"] == summary["evaluations"])
     throw Error("every evaluation failed; the last: {}", archive.last_error());
 }
 
@@ -85,7 +69,9 @@ void declare_local_search(CLI::App& command, SearchFlags& flags) {
 }
 
 void declare_search(CLI::App& command, SearchFlags& flags) {
-  command.add_option("DATA|STUDY.json", flags.study.source, "A folder of patches, or a study file")
+  command
+      .add_option("DATA|STUDY.json", flags.study.source,
+                  "Data, a study file, or DiTEF's state folder")
       ->default_str("");
   declare_local_search(command, flags);
 }
@@ -96,8 +82,11 @@ void search_locally(SearchFlags& flags) {
   const bool makes_token = server.token.empty() && flags.host->count() > 0;
   if (makes_token) server.token = random_hex(16);
   producer::Opening opening = flags.study.open();
-  if (flags.worker.slots > 0)
-    flags.worker.programs = flags.programs.programs({opening.definition.problem.name});
+  std::vector types{opening.definition.problem.name};
+  const auto timing = opening.definition.make_roles().main().problem->timing();
+  const bool timed_elsewhere = timing && timing->type != "latency";
+  if (timing && !timed_elsewhere) types.push_back(timing->type);
+  if (flags.worker.slots > 0) flags.worker.programs = flags.programs.programs(types);
   flags.worker.gpu = flags.programs.engine.device != "cpu";
 
   const std::stop_token stop = stop_on_signals();
@@ -108,8 +97,11 @@ void search_locally(SearchFlags& flags) {
                        flags.worker);
   const std::string url = public_url(server.host, cluster.router().port);
   announce(study, server, dashboard);
-  log::info("add a worker: {}",
-            join_command(url, makes_token ? server.token : hidden(server.token)));
+  const std::string join = join_command(url, makes_token ? server.token : hidden(server.token));
+  log::info("add a worker: {}", join);
+  if (timed_elsewhere)
+    log::info("nothing is trained until it is timed: {} {} --slots 1", join,
+              producer::shell_word(timing->type));
   cluster.run(
       [&](const std::stop_token& ending) {
         producer::run_producer(study, cluster.router(), dashboard,
@@ -187,41 +179,6 @@ void run_show(ShowFlags& flags) {
   wait_for_stop(stop);
 }
 
-struct ExportFlags {
-  fs::path folder;
-  fs::path file;
-  std::optional<producer::IndividualId> individual;
-};
-
-void declare_export(CLI::App& command, ExportFlags& flags) {
-  command.add_option("DIR", flags.folder, "A study's folder")->required()->default_str("");
-  command.add_option("FILE", flags.file, "MODEL.onnx or GENOME.json")->required()->default_str("");
-  command.add_option("--individual", flags.individual, "Its id; the default is the best");
-}
-
-void run_export(ExportFlags& flags) {
-  producer::Archive archive({flags.folder});
-  log::info("wrote individual {} to {}",
-            producer::export_individual(archive, flags.individual, flags.file),
-            flags.file.string());
-}
-
-struct RenderFlags {
-  fs::path folder;
-  int patches = 6000;
-  std::uint64_t seed = 1;
-};
-
-void declare_render(CLI::App& command, RenderFlags& flags) {
-  command.add_option("DIR", flags.folder, "A new folder")->required()->default_str("");
-  command.add_option("--patches", flags.patches, "How many")->check(within(15, 1e6));
-  command.add_option("--seed", flags.seed, "Another seed gives other patches");
-}
-
-void run_render(RenderFlags& flags) {
-  ball::render_folder(flags.folder, flags.patches, flags.seed);
-}
-
 }  // namespace
 
 void add_study_commands(CLI::App& app) {
@@ -231,9 +188,6 @@ void add_study_commands(CLI::App& app) {
               run_demo);
   add_command(app, "producer", "Run a study on a router's workers", declare_producer, run_producer);
   add_command(app, "show", "Open a study's dashboard, read-only", declare_show, run_show);
-  add_command(app, "export", "Write an individual's model or genome", declare_export, run_export);
-  add_command(app, "render", "Write the demo's rendered patches to a folder", declare_render,
-              run_render);
 }
 
 }  // namespace brood::cli

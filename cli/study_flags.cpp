@@ -4,7 +4,9 @@
 
 #include "common/log.hpp"
 #include "producer/archive.hpp"
+#include "producer/ditef_state.hpp"
 #include "tasks/ball_detector/render.hpp"
+#include "tasks/ball_detector/sources/sample.hpp"
 
 namespace brood::cli {
 namespace {
@@ -28,7 +30,8 @@ std::string settings_help() {
 }  // namespace
 
 void StudyFlags::declare(CLI::App& command) {
-  command.add_option("--data", data, "The data for a study file")->default_str("");
+  command.add_option("--data", data, "The data for a study file, or for DiTEF's state")
+      ->default_str("");
   command
       .add_option("--out", out,
                   "The study's folder, which is resumed if it holds one; the default is a new "
@@ -40,9 +43,14 @@ void StudyFlags::declare(CLI::App& command) {
       .add_option("--evaluations", evaluations, "Stop after this many candidates, over all resumes")
       ->check(within(0, 1e15));
   command.add_option("--seed", seed, "The default is a random one")->check(within(0, 0x1p64));
-  command.add_option("--max-macs", max_macs,
-                     "A detector's most multiplications for one patch; the default is 250000");
-  add_role_flag(command, role);
+  add_setting_flag<std::int64_t>(
+      command, problem, "max_macs",
+      "A detector's most multiplications for one patch; the default is 250000");
+  add_setting_flag<double>(command, problem, "max_latency",
+                           "A detector's most milliseconds for one patch, as workers measure it");
+  add_setting_flag<std::string>(command, problem, "timed_on",
+                                "With a NAME, only workers of the type latency:NAME measure it");
+  add_data_flags(command, problem);
   command.add_flag("--json", json, "Print the result as JSON");
   command.footer(settings_help);
 }
@@ -50,22 +58,23 @@ void StudyFlags::declare(CLI::App& command) {
 producer::Opening StudyFlags::open() const {
   if (!source.empty() && !fs::exists(source))
     throw Error("{} does not exist; name a folder of patches or a study file", source.string());
-  const bool is_data = fs::is_directory(source);
+  const bool is_state = !source.empty() && producer::is_ditef_state(source);
+  const bool is_data = (fs::is_directory(source) && !is_state) || ball::is_record_file(source);
   if (!is_data &&
       std::set<fs::path>{".gz", ".tar", ".tgz", ".xz", ".zip"}.contains(source.extension())) {
     throw Misuse("{} is an archive; unpack it, and name the folder", source.string());
   }
   if (is_data && !data.empty())
     throw Misuse("both {} and --data name the data; pass one of them", source.string());
-  producer::StudyRequest request =
-      source.empty() || is_data ? producer::StudyRequest() : producer::StudyRequest::read(source);
+  producer::StudyRequest request;
+  if (!source.empty() && !is_data)
+    request = is_state ? producer::read_ditef_state(source) : producer::StudyRequest::read(source);
   request.out = out;
   if (is_data || !data.empty()) request.data = is_data ? source : data;
   if (minutes) request.stop.minutes = minutes;
   if (evaluations) request.stop.evaluations = evaluations;
   if (seed) request.seed = seed;
-  if (max_macs) request.problem_flags["max_macs"] = *max_macs;
-  if (role) request.problem_flags["role"] = *role;
+  request.problem_flags = problem;
   if (request.problem || !request.data.empty() ||
       (!out.empty() && producer::Archive::exists({out})))
     return producer::open_study(request);

@@ -11,14 +11,13 @@ struct StudyFlags {
   /// With no source and no study to resume, it is the demo's.
   producer::Opening open() const;
 
-  fs::path source;  // A data folder or a study file.
+  fs::path source;  // Data, a study file or DiTEF's state folder.
   fs::path data;
   fs::path out;
   std::optional<double> minutes;
   std::optional<std::int64_t> evaluations;
   std::optional<std::uint64_t> seed;
-  std::optional<std::int64_t> max_macs;
-  std::optional<std::string> role;
+  Json problem = Json::object();
   bool json = false;
 };
 

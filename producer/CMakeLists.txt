@@ -1,6 +1,7 @@
 add_library(brood_producer STATIC
-  archive.cpp history.cpp opening.cpp request.cpp shelf.cpp study.cpp tasks.cpp
-  cluster.cpp dispatcher.cpp export.cpp producer.cpp terminal.cpp
+  archive.cpp history.cpp ladder.cpp opening.cpp search.cpp shelf.cpp study.cpp tasks.cpp
+  cluster.cpp dispatcher.cpp ditef_state.cpp export.cpp producer.cpp request.cpp results.cpp
+  terminal.cpp
   algorithms/algorithm.cpp algorithms/random_search.cpp algorithms/sliding.cpp
   api/api.cpp api/changes.cpp api/dashboard.cpp api/individuals.cpp)
 target_link_libraries(brood_producer PUBLIC brood_common brood_genomes)

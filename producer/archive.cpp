@@ -14,9 +14,9 @@ constexpr std::array<std::string_view, 1> study_formats{R"(
   CREATE TABLE individuals (
     id INTEGER PRIMARY KEY, evaluation INTEGER NOT NULL, seconds REAL NOT NULL,
     population INTEGER, origin TEXT NOT NULL, first_parent INTEGER, second_parent INTEGER,
-    fitness REAL, quality REAL, cost REAL) STRICT;
+    fitness REAL, quality REAL, cost REAL, role TEXT NOT NULL) STRICT;
   CREATE TABLE details (id INTEGER PRIMARY KEY, genome TEXT NOT NULL, outcome TEXT NOT NULL) STRICT;
-  CREATE TABLE improvements (step INTEGER PRIMARY KEY, id INTEGER NOT NULL) STRICT;
+  CREATE TABLE improvements (step INTEGER PRIMARY KEY, id INTEGER NOT NULL, role TEXT NOT NULL) STRICT;
   CREATE TABLE kept (id INTEGER PRIMARY KEY) STRICT;
   CREATE TABLE batches (first_id INTEGER PRIMARY KEY, key TEXT NOT NULL, candidates TEXT NOT NULL) STRICT;
   CREATE TABLE populations (
@@ -80,7 +80,9 @@ std::vector<Batch> Archive::open_batches() {
     for (const Json& entry : Json::parse(rows.text(2))) {
       Candidate candidate{.genome = entry.at("genome"),
                           .origin = entry.at("origin"),
-                          .parents = entry.at("parents")};
+                          .parents = entry.at("parents"),
+                          .role = entry.at("role")};
+      if (entry.at("latency_ms") != 0) candidate.latency_ms = entry.at("latency_ms").get<double>();
       if (entry.at("population") != 0)
         candidate.population = entry.at("population").get<PopulationId>();
       batches.back().entries.push_back(
@@ -90,15 +92,43 @@ std::vector<Batch> Archive::open_batches() {
   return batches;
 }
 
-std::vector<Kept> Archive::kept() {
+std::vector<Kept> Archive::kept(const std::string& role) {
   std::vector<Kept> all;
   for (auto rows = database_.query(
-           "SELECT id, fitness, quality, cost FROM kept CROSS JOIN individuals USING (id)");
+           "SELECT id, fitness, quality, cost FROM kept CROSS JOIN individuals USING (id) "
+           "WHERE role = ?",
+           role);
        rows.next();) {
     all.push_back({.id = rows.integer(0), .fitness = rows.real(1)});
     if (!rows.is_null(2)) all.back().tradeoff = {.quality = rows.real(2), .cost = rows.real(3)};
   }
   return all;
+}
+
+std::optional<Population::Member> Archive::best(const std::string& role) {
+  auto rows = database_.query(
+      "SELECT id, fitness FROM improvements CROSS JOIN individuals USING (id, role) "
+      "WHERE role = ? ORDER BY step DESC LIMIT 1",
+      role);
+  if (!rows.next()) return std::nullopt;
+  return Population::Member{.id = rows.integer(0), .fitness = rows.real(1)};
+}
+
+void Archive::replay(
+    const std::function<void(IndividualId, const Candidate&, const Outcome&)>& visit) {
+  for (auto rows = database_.query("SELECT id, origin, population, first_parent, role FROM "
+                                   "individuals ORDER BY evaluation");
+       rows.next();) {
+    const IndividualId id = rows.integer(0);
+    const Outcome result = outcome(id).value_or(Outcome{});
+    Candidate candidate{
+        .genome = genome(id).value_or(Genome()), .origin = rows.text(1), .role = rows.text(4)};
+    if (!rows.is_null(2)) candidate.population = rows.integer(2);
+    if (!rows.is_null(3)) candidate.parents = {rows.integer(3)};
+    if (result.metrics.contains("latency_ms"))
+      candidate.latency_ms = result.metrics["latency_ms"].get<double>();
+    visit(id, candidate, result);
+  }
 }
 
 std::optional<Genome> Archive::genome(IndividualId id) {
@@ -111,6 +141,11 @@ std::optional<Outcome> Archive::outcome(IndividualId id) {
   auto rows = database_.query("SELECT outcome FROM details WHERE id = ?", id);
   if (!rows.next()) return std::nullopt;
   return Outcome::from(Json::parse(rows.text(0)));
+}
+
+std::string Archive::role_of(IndividualId id) {
+  auto rows = database_.query("SELECT role FROM individuals WHERE id = ?", id);
+  return rows.next() ? rows.text(0) : "";
 }
 
 std::string Archive::last_error() {

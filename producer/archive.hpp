@@ -22,11 +22,16 @@ class Archive {
   Tally tally();
   Json algorithm_state();
   std::vector<Batch> open_batches();
-  std::vector<Kept> kept();
+  /// The role is empty in a study that has only one.
+  std::vector<Kept> kept(const std::string& role);
+  std::optional<Population::Member> best(const std::string& role);
+  /// Visits every individual, in the order of their results.
+  void replay(const std::function<void(IndividualId, const Candidate&, const Outcome&)>& visit);
 
   /// These are empty for an id that was never evaluated.
   std::optional<Genome> genome(IndividualId id);
   std::optional<Outcome> outcome(IndividualId id);
+  std::string role_of(IndividualId id);
   /// The error of the individual that failed last.
   std::string last_error();
 

@@ -5,38 +5,80 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <ranges>
 
+#include "common/log.hpp"
+
 namespace brood::producer {
+namespace {
 
-IndividualId export_individual(Archive& archive, std::optional<IndividualId> id,
-                               const fs::path& file) {
-  const std::string extension = boost::to_lower_copy(file.extension().string());
-  if (extension != ".onnx" && extension != ".json") {
-    throw Misuse("cannot write {}: name a .onnx file for the model, or a .json file for the genome",
-                 file.string());
-  }
-  const auto best = archive.tally().best;
+/// Also takes the name of a study's only role.
+std::string role_for(const Roles& roles, const std::string& name) {
+  if (roles.several()) return roles.at(name).name;
+  if (const std::string only = roles.main().settings.value("role", "");
+      !name.empty() && name != only)
+    throw Misuse("this study searched for no {}", name);
+  return "";
+}
+
+IndividualId choose(Results& results, const ExportRequest& request) {
+  Archive& archive = results.archive();
   const std::string study = archive.folder().path;
-  if (!id && !best) throw Error("no individual of {} has succeeded yet", study);
-  const IndividualId chosen = id ? *id : best.value_or(Population::Member{}).id;
-  const auto genome = archive.genome(chosen);
-  if (!genome) throw Misuse("{} has no individual {}", study, chosen);
+  if (request.individual) return *request.individual;
+  const std::string role = role_for(results.roles(), request.role);
+  const auto best = archive.best(role);
+  if (!best) throw Error("no individual of {} has succeeded yet", study);
+  if (request.limits.empty()) return best->id;
 
-  const fs::path model = archive.folder().model_file(chosen, "onnx");
+  std::vector<Kept> kept = archive.kept(role);
+  std::ranges::stable_sort(kept, std::greater(), &Kept::fitness);
+  for (const Kept& one : kept) {
+    const Json metrics = archive.outcome(one.id).value_or(Outcome{}).metrics;
+    if (std::ranges::all_of(request.limits, [&](const auto& limit) {
+          if (!metrics.contains(limit.first)) throw Misuse("{} measured no {}", study, limit.first);
+          return metrics[limit.first] <= limit.second;
+        }))
+      return one.id;
+  }
+  throw Error("{} kept no model that is so cheap; search with that limit", study);
+}
+
+}  // namespace
+
+std::string export_individual(Results& results, const ExportRequest& request) {
+  const fs::path& file = request.file;
+  const std::string extension = boost::to_lower_copy(file.extension().string());
+  if (extension != ".onnx" && extension != ".h5" && extension != ".json") {
+    throw Misuse(
+        "cannot write {}: name a .onnx or .h5 file for the model, or a .json file for the "
+        "genome",
+        file.string());
+  }
+  Archive& archive = results.archive();
+  const IndividualId id = choose(results, request);
+  const auto genome = archive.genome(id);
+  if (!genome) throw Misuse("{} has no individual {}", archive.folder().path.string(), id);
   if (extension == ".json") {
     write_file(file, to_text(*genome, 2) + '\n');
-  } else if (fs::exists(model)) {
-    write_file(file, read_file(model));
-  } else if (archive.definition().problem_kind().trains_networks) {
-    const std::vector<Kept> kept = archive.kept();
+    log::info("wrote individual {} to {}", id, file.string());
+    return "";
+  }
+
+  if (const Definition definition = archive.definition();
+      !definition.problem_kind().trains_networks)
+    throw Misuse("the problem {} has no models; export the genome to a .json file",
+                 definition.problem.name);
+  const fs::path model = archive.folder().model_file(id, extension.substr(1));
+  if (!fs::exists(model)) {
+    const std::vector<Kept> kept = archive.kept(archive.role_of(id));
     throw Error(
         "the model of individual {} was not kept, only those of {}; export its genome to a .json "
         "file and pass that to brood train",
-        chosen, fmt::join(kept | std::views::transform(&Kept::id), ", "));
-  } else {
-    throw Misuse("the problem {} has no models; export the genome to a .json file",
-                 archive.definition().problem.name);
+        id, fmt::join(kept | std::views::transform(&Kept::id), ", "));
   }
-  return chosen;
+  write_file(file, read_file(model));
+  const std::string report = results.report(id, request.aims);
+  write_file(file.string() + ".txt", report);
+  log::info("wrote individual {0} to {1}, and its report to {1}.txt", id, file.string());
+  return report;
 }
 
 }  // namespace brood::producer

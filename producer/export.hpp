@@ -1,12 +1,21 @@
 // Writes one individual of a study to a file.
 #pragma once
 
-#include "producer/archive.hpp"
+#include "producer/results.hpp"
 
 namespace brood::producer {
 
-/// The file's extension says what is written: its model, or its genome. The default is the best.
-IndividualId export_individual(Archive& archive, std::optional<IndividualId> id,
-                               const fs::path& file);
+struct ExportRequest {
+  /// Its extension says what is written: the model, or the genome.
+  fs::path file;
+  /// The default is the fittest of `role` that was kept and whose metrics are within `limits`.
+  std::optional<IndividualId> individual;
+  std::string role;
+  std::map<std::string, double> limits;
+  Aims aims;
+};
+
+/// Gives a model's report, which it also writes beside the model.
+std::string export_individual(Results& results, const ExportRequest& request);
 
 }  // namespace brood::producer

@@ -29,9 +29,11 @@ void History::open_batch(const Batch& batch) {
   const std::string candidates =
       raw_json::array_of(batch.entries, [](std::string& out, const Batch::Entry& entry) {
         const Candidate& candidate = entry.candidate;
-        out += fmt::format(R"({{"origin":"{}","population":{},"parents":[{}],"genome":{}}})",
-                           candidate.origin, candidate.population.value_or(0),
-                           fmt::join(candidate.parents, ","), entry.genome_text);
+        out += fmt::format(R"({{"origin":"{}","role":"{}","latency_ms":{},)"
+                           R"("population":{},"parents":[{}],"genome":{}}})",
+                           candidate.origin, candidate.role, candidate.latency_ms.value_or(0),
+                           candidate.population.value_or(0), fmt::join(candidate.parents, ","),
+                           entry.genome_text);
       });
   write("REPLACE INTO batches VALUES (?, ?, ?)", batch.first_id, batch.key, candidates);
 }
@@ -49,11 +51,14 @@ void History::add(IndividualId id, const Batch::Entry& entry, const Outcome& out
   const auto part = [&](double Tradeoff::* member) {
     return outcome.tradeoff ? std::optional((*outcome.tradeoff).*member) : std::nullopt;
   };
-  write("INSERT INTO individuals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", id, tally.evaluations,
+  write("INSERT INTO individuals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", id, tally.evaluations,
         tally.seconds, candidate.population, candidate.origin, parent(0), parent(1),
-        outcome.fitness, part(&Tradeoff::quality), part(&Tradeoff::cost));
+        outcome.fitness, part(&Tradeoff::quality), part(&Tradeoff::cost), candidate.role);
   write("INSERT INTO details VALUES (?, ?, ?)", id, entry.genome_text, to_text(outcome.to_json()));
-  if (tally.best && tally.best->id == id) write("INSERT INTO improvements (id) VALUES (?)", id);
+}
+
+void History::improve(IndividualId id, const std::string& role) {
+  write("INSERT INTO improvements (id, role) VALUES (?, ?)", id, role);
 }
 
 void History::keep(IndividualId id) { write("INSERT INTO kept VALUES (?)", id); }

@@ -15,6 +15,8 @@ class History {
   void close_batch(const Batch& batch);
   /// `tally` already counts the individual.
   void add(IndividualId id, const Batch::Entry& entry, const Outcome& outcome, const Tally& tally);
+  /// It is its role's best so far.
+  void improve(IndividualId id, const std::string& role);
   void keep(IndividualId id);
   void discard(IndividualId id);
   void sample(const std::vector<Population>& populations, double seconds);

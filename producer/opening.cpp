@@ -1,6 +1,7 @@
 #include "producer/opening.hpp"
 
 #include "common/crypto.hpp"
+#include "common/log.hpp"
 #include "producer/archive.hpp"
 
 namespace brood::producer {
@@ -24,8 +25,14 @@ Definition define(const StudyRequest& request, const std::optional<Definition>& 
   Choice problem = request.problem.value_or(definition.problem);
   problem.settings.update(request.problem_flags);
   definition.problem = completed(std::move(problem), problem_kinds(), "problem");
-  definition.algorithm =
-      completed(request.algorithm.value_or(definition.algorithm), algorithm_kinds(), "algorithm");
+  Choice algorithm = request.algorithm.value_or(definition.algorithm);
+  for (const Setting& setting :
+       find_kind(algorithm_kinds(), algorithm.name, "algorithm").settings) {
+    const Json& defaults = definition.problem_kind().algorithm_defaults;
+    if (defaults.contains(setting.name))
+      algorithm.settings.emplace(setting.name, defaults[setting.name]);
+  }
+  definition.algorithm = completed(std::move(algorithm), algorithm_kinds(), "algorithm");
   definition.seed = request.seed.value_or(definition.seed);
   return definition;
 }
@@ -44,6 +51,31 @@ void require_same(const Choice& stored, const Choice& asked, std::string_view wh
       refuse_other(folder, fmt::format("{} {}, not {}", name, to_text(value),
                                        to_text(asked.settings.at(name))));
   }
+}
+
+/// Leaves out other roles' populations, and genomes beyond the limits.
+std::vector<Founders> admitted(std::vector<Founders> populations, const Roles& roles) {
+  if (populations.empty()) return {};
+  if (!roles.several()) {
+    const std::string only = roles.main().settings.at("role");
+    std::erase_if(populations, [&](const Founders& founders) { return founders.role != only; });
+    if (populations.empty())
+      throw Misuse("there is no population of the role {} to start with", only);
+  }
+  for (Founders& founders : populations) {
+    if (roles.several()) founders.settings["role"] = founders.role;
+    const Problem& problem = *roles.at(roles.several() ? founders.role : "").problem;
+    for (const auto& [file, foreign] : std::exchange(founders.genomes, {})) {
+      try {
+        if (const auto genome = problem.admit(foreign)) founders.genomes[file] = *genome;
+      } catch (const Misuse& error) {
+        throw Misuse("{}: {}", file, error.what());
+      }
+      if (!founders.genomes.contains(file))
+        log::warn("{} is left out: it is over the limit on cost, or unfit for these patches", file);
+    }
+  }
+  return populations;
 }
 
 Descriptor lock_folder(const fs::path& folder) {
@@ -96,7 +128,10 @@ Opening open_study(const StudyRequest& request) {
     refuse_other(folder.path, "other data");
   }
   // Settings can contradict each other, or the data.
-  definition.algorithm_kind().make(definition.algorithm.settings, *definition.make_problem());
+  const Roles roles = definition.make_roles();
+  const auto algorithm = definition.algorithm_kind().make(definition.algorithm.settings, roles);
+  const auto founders = stored ? std::vector<Founders>() : admitted(request.founders, roles);
+  for (const Founders& population : founders) algorithm->set_population({}, population.settings);
 
   if (!lock) {
     if (folder.path.empty()) folder.path = create_fresh_folder();
@@ -109,7 +144,8 @@ Opening open_study(const StudyRequest& request) {
           .lock = std::move(lock),
           .definition = definition,
           .stop = request.stop,
-          .timeout_minutes = request.timeout_minutes};
+          .timeout_minutes = request.timeout_minutes,
+          .founders = founders};
 }
 
 }  // namespace brood::producer

@@ -11,6 +11,7 @@ struct Opening {
   Definition definition;
   StopConditions stop;
   double timeout_minutes = 0;
+  std::vector<Founders> founders;  // Their genomes are within the problem's limits.
 };
 
 /// Creates nothing unless the request and its data are sound. Throws `Misuse` if the folder holds

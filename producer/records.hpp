@@ -13,7 +13,7 @@ struct StudyFolder {
   fs::path training_data() const { return path / "training.data"; }
   fs::path test_data() const { return path / "test.data"; }
   fs::path models() const { return path / "kept-models"; }
-  /// `kind` is as in `Outcome::files`.
+  /// `kind` is one of `model_kinds`.
   fs::path model_file(IndividualId id, std::string_view kind) const {
     return models() / fmt::format("{}.{}", id, kind);
   }
@@ -46,9 +46,7 @@ struct Definition {
   const AlgorithmKind& algorithm_kind() const {
     return find_kind(algorithm_kinds(), algorithm.name, "algorithm");
   }
-  std::unique_ptr<Problem> make_problem() const {
-    return problem_kind().make(problem.settings, data_summary);
-  }
+  Roles make_roles() const { return {problem_kind(), problem.settings, data_summary}; }
 
   Choice problem = {};
   Choice algorithm = {};
@@ -66,7 +64,7 @@ struct Tally {
   std::int64_t failed = 0;
   double seconds = 0;
   IndividualId last_id = 0;
-  std::optional<Population::Member> best = {};
+  std::optional<Population::Member> best = {};  // Of the main role.
   StopConditions stop = {};
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "common/json.hpp"
@@ -29,6 +30,13 @@ struct Choice {
   Json settings = Json::object();
 };
 
+/// A population that a new study starts with, in place of the algorithm's own.
+struct Founders {
+  std::string role;
+  Json settings = Json::object();
+  std::map<std::string, Json> genomes = {};  // By the files that they come from.
+};
+
 /// What it leaves open comes from the study that it resumes, or else from the defaults.
 struct StudyRequest {
   static StudyRequest read(const std::filesystem::path& study_file);
@@ -36,6 +44,7 @@ struct StudyRequest {
   std::optional<Choice> problem = {};
   Json problem_flags = Json::object();  // Settings that override the problem's.
   std::optional<Choice> algorithm = {};
+  std::vector<Founders> founders = {};
   StopConditions stop = {};
   std::optional<std::uint64_t> seed = {};
   double timeout_minutes = 120;  // For each task.

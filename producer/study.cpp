@@ -1,6 +1,7 @@
 #include "producer/study.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "common/crypto.hpp"
 #include "common/log.hpp"
@@ -9,7 +10,6 @@
 namespace brood::producer {
 namespace {
 
-constexpr std::array model_kinds{"onnx", "weights", "outputs"};
 // A batch is full at the first of these.
 constexpr double batch_seconds = 0.05;
 constexpr double batch_candidates = 1000;
@@ -19,36 +19,40 @@ constexpr std::size_t batch_bytes = 1 << 20;
 
 Study::Study(Opening opening)
     : opening_(std::move(opening)),
-      problem_(definition().make_problem()),
-      algorithm_(definition().algorithm_kind().make(definition().algorithm.settings, *problem_)),
+      roles_(definition().make_roles()),
+      search_(definition(), roles_),
       history_(folder(), definition()) {
-  if (Archive::exists(folder())) resume();
+  for (const Roles::Entry& role : roles_.all()) standings_.try_emplace(role.name);
+  Archive::exists(folder()) ? resume() : found();
   remove_stray_models();
   tally_.stop = opening_.stop;
   commit();
 }
 
+void Study::found() {
+  if (opening_.founders.empty()) return;
+  Algorithm& algorithm = search_.algorithm();
+  for (const Population& own : algorithm.populations()) algorithm.remove_population(own.id);
+  for (const Founders& founders : opening_.founders) {
+    const auto genomes = std::views::values(founders.genomes);
+    algorithm.introduce(algorithm.set_population(std::nullopt, founders.settings),
+                        std::vector<Genome>(genomes.begin(), genomes.end()));
+  }
+}
+
 void Study::resume() {
   Archive archive(folder());
   tally_ = archive.tally();
-  shelf_ = Shelf(archive.kept());
-  for (Batch& batch : archive.open_batches()) batches_.push_back({std::move(batch)});
-  algorithm_->restore(archive.algorithm_state(),
-                      [&](IndividualId id) { return archive.genome(id).value_or(Genome()); });
-
-  // What the study file now says differently applies to every population. The rest stays as
-  // steered.
-  const Json before = archive.definition().algorithm.settings;
-  Json changes = Json::object();
-  for (const auto& [name, value] : definition().algorithm.settings.items()) {
-    if (before.value(name, value) != value &&
-        std::ranges::count(definition().algorithm_kind().population_settings, name,
-                           &Setting::name) > 0) {
-      changes[name] = value;
-    }
+  for (auto& [role, standing] : standings_) {
+    standing.shelf = Shelf(archive.kept(role));
+    if (const auto best = archive.best(role)) standing.best_fitness = best->fitness;
   }
-  for (const Population& population : algorithm_->populations())
-    algorithm_->set_population(population.id, changes);
+  for (Batch& batch : archive.open_batches()) batches_.push_back({std::move(batch)});
+  search_.resume(archive);
+}
+
+const Roles::Entry& Study::role_of(const Batch& batch) const {
+  return roles_.at(batch.entries.front().candidate.role);
 }
 
 /// A crash can come between a download and its commit, or between a commit and a removal.
@@ -58,8 +62,10 @@ void Study::remove_stray_models() const {
     const std::string name = file.filename();
     const IndividualId id = std::strtoll(name.c_str(), nullptr, 10);
     const bool is_model = std::ranges::any_of(
-        model_kinds, [&](const char* kind) { return file == folder().model_file(id, kind); });
-    if (name.starts_with(NewFile::prefix) || (is_model && !shelf_.has(id))) fs::remove(file);
+        model_kinds, [&](std::string_view kind) { return file == folder().model_file(id, kind); });
+    const bool is_kept = std::ranges::any_of(
+        standings_, [&](const auto& standing) { return standing.second.shelf.has(id); });
+    if (name.starts_with(NewFile::prefix) || (is_model && !is_kept)) fs::remove(file);
   }
 }
 
@@ -85,17 +91,21 @@ std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
   const Status status = current();
   std::int64_t budget =
       tally_.stop.evaluations.value_or(INT64_MAX) - tally_.evaluations - status.in_flight;
+  // While one candidate is being timed elsewhere, its slot needs another to train.
+  if (roles_.main().problem->timing()) slots *= 2;
   auto free_slots = status.paused || status.finished
                         ? 0
                         : slots - std::ranges::count(batches_, true, &OpenBatch::in_flight);
   std::vector<wire::TaskSpec> tasks;
   for (auto batch = batches_.begin(); budget > 0 && free_slots > 0; ++batch) {
     if (batch == batches_.end()) {
-      if (!ask_batch(std::min<std::size_t>(batch_size(slots), budget))) break;
+      if (!ask_batch(std::min<std::size_t>(batch_size(slots), budget), remaining(status, budget)))
+        break;
       batch = std::prev(batches_.end());
     }
     if (std::exchange(batch->in_flight, true)) continue;
-    tasks.push_back(task_for(*batch, opening_, shelf_.rule()));
+    const Roles::Entry& role = role_of(*batch);
+    tasks.push_back(task_for(*batch, opening_, role, standings_.at(role.name).shelf.rule()));
     budget -= std::ssize(batch->entries);
     --free_slots;
   }
@@ -113,12 +123,21 @@ std::size_t Study::batch_size(int slots) const {
                  1.0, batch_candidates));
 }
 
-bool Study::ask_batch(std::size_t size) {
+Remaining Study::remaining(const Status& status, std::int64_t evaluations) const {
+  Remaining remaining{.evaluations = evaluations};
+  if (const auto minutes = tally_.stop.minutes) {
+    remaining.seconds = 60 * *minutes - status.tally.seconds;
+    remaining.share_of_time = remaining.seconds / 60 / *minutes;
+  }
+  return remaining;
+}
+
+bool Study::ask_batch(std::size_t size, const Remaining& remaining) {
   Batch batch{.key = random_hex(12), .first_id = tally_.last_id + 1};
   for (std::size_t bytes = 0; batch.entries.size() < size && bytes < batch_bytes;
        ++tally_.last_id) {
     Random random = random_for(definition(), tally_.last_id + 1, Draw::breeding);
-    auto candidate = algorithm_->ask(random);
+    auto candidate = search_.ask(remaining, random);
     if (!candidate) break;
     std::string text = to_text(candidate->genome);
     bytes += text.size();
@@ -135,11 +154,16 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
   std::unique_lock lock(mutex_);
   const auto batch = find_batch(key);
   BatchResult result;
-  if (ended.state != wire::State::cancelled) {
+  const Problem& problem = *role_of(*batch).problem;
+  const bool ran = ended.state != wire::State::cancelled;
+  if (ran && awaits_timing(*batch, problem)) {
+    if (auto failure = take_timing(batch->entries.front(), ended, problem))
+      result.outcomes.push_back(std::move(*failure));
+  } else if (ran) {
     // Only this thread changes batches and the shelf, and a download may wait for the router.
     lock.unlock();
     result = result_of(ended, batch->entries.size());
-    fetch_models(batch->first_id, result.outcomes, fetch);
+    fetch_models(*batch, result.outcomes, fetch);
     lock.lock();
   }
   if (result.seconds)
@@ -159,16 +183,17 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
     batches_.erase(batch);
     return;
   }
-  // What is left was cancelled, or is over a budget that has shrunk. The old key is spent.
+  // What is left was cancelled, only timed, or is over a budget that has shrunk. Its key is spent.
   batch->key = random_hex(12);
   batch->in_flight = false;
   history_.open_batch(*batch);
 }
 
-void Study::fetch_models(IndividualId first_id, std::vector<Outcome>& outcomes,
+void Study::fetch_models(const Batch& batch, std::vector<Outcome>& outcomes,
                          const Fetch& fetch) const {
-  for (IndividualId id = first_id; Outcome& outcome : outcomes) {
-    if (!outcome.files.empty() && !shelf_.rule().wants(outcome)) outcome.files.clear();
+  const Shelf& shelf = standings_.at(role_of(batch).name).shelf;
+  for (IndividualId id = batch.first_id; Outcome& outcome : outcomes) {
+    if (!outcome.files.empty() && !shelf.rule().wants(outcome)) outcome.files.clear();
     if (!outcome.files.empty()) fs::create_directories(folder().models());
     if (!std::ranges::all_of(outcome.files, [&](const auto& file) {
           return fetch(file.second, folder().model_file(id, file.first));
@@ -181,23 +206,27 @@ void Study::fetch_models(IndividualId first_id, std::vector<Outcome>& outcomes,
 }
 
 void Study::tell(IndividualId id, Batch::Entry& entry, const Outcome& outcome) {
+  const std::string& role = entry.candidate.role;
+  Standing& standing = standings_.at(role);
   ++tally_.evaluations;
   if (!outcome.fitness) {
     if (++tally_.failed <= 3) log::warn("individual {} failed: {}", id, outcome.error);
-  } else if (!tally_.best || *outcome.fitness > tally_.best->fitness) {
-    tally_.best = {.id = id, .fitness = *outcome.fitness};
+  } else if (*outcome.fitness > standing.best_fitness) {
+    standing.best_fitness = *outcome.fitness;
+    history_.improve(id, role);
+    if (role == roles_.main().name) tally_.best = {.id = id, .fitness = *outcome.fitness};
   }
   history_.add(id, entry, outcome, tally_);
   if (outcome.fitness && !outcome.files.empty()) {
     history_.keep(id);
-    for (const IndividualId other :
-         shelf_.add({.id = id, .fitness = *outcome.fitness, .tradeoff = outcome.tradeoff})) {
+    for (const IndividualId other : standing.shelf.add(
+             {.id = id, .fitness = *outcome.fitness, .tradeoff = outcome.tradeoff})) {
       history_.discard(other);
       discarded_.push_back(other);
     }
   }
   Random random = random_for(definition(), id, Draw::selection);
-  algorithm_->tell(id, std::move(entry.candidate), outcome.fitness, random);
+  search_.tell(id, std::move(entry.candidate), outcome, random);
   unsampled_ = true;
 }
 
@@ -232,7 +261,7 @@ void Study::change_stop(const Json& changes) {
 
 void Study::steer(const std::function<void(Algorithm&)>& change) {
   const std::scoped_lock lock(mutex_);
-  change(*algorithm_);
+  change(search_.algorithm());
   commit();
 }
 
@@ -246,15 +275,15 @@ void Study::commit() {
   advance_clock();
   // Samples grow further apart, so a chart of any study has a few thousand at most.
   if (unsampled_ && (!last_sample_ || tally_.seconds > *last_sample_ * 1.005 + 0.25)) {
-    history_.sample(algorithm_->populations(), tally_.seconds);
+    history_.sample(search_.algorithm().populations(), tally_.seconds);
     last_sample_ = tally_.seconds;
     unsampled_ = false;
   }
-  history_.commit(tally_, *algorithm_);
+  history_.commit(tally_, search_.algorithm());
   last_commit_ = Clock::now();
   unsaved_ = false;
   for (const IndividualId id : std::exchange(discarded_, {})) {
-    for (const char* kind : model_kinds) fs::remove(folder().model_file(id, kind));
+    for (const std::string_view kind : model_kinds) fs::remove(folder().model_file(id, kind));
   }
 }
 

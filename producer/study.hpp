@@ -7,6 +7,7 @@
 
 #include "common/time.hpp"
 #include "producer/history.hpp"
+#include "producer/search.hpp"
 #include "producer/shelf.hpp"
 #include "producer/tasks.hpp"
 
@@ -49,27 +50,35 @@ class Study {
     bool in_flight = false;
   };
 
+  /// What is apart for each role.
+  struct Standing {
+    Shelf shelf;
+    double best_fitness = -HUGE_VAL;
+  };
+
+  void found();
   void resume();
+  const Roles::Entry& role_of(const Batch& batch) const;
   void remove_stray_models() const;
   std::list<OpenBatch>::iterator find_batch(const std::string& key);
   std::size_t batch_size(int slots) const;
-  bool ask_batch(std::size_t size);
-  void fetch_models(IndividualId first_id, std::vector<Outcome>& outcomes,
-                    const Fetch& fetch) const;
+  Remaining remaining(const Status& status, std::int64_t evaluations) const;
+  bool ask_batch(std::size_t size, const Remaining& remaining);
+  void fetch_models(const Batch& batch, std::vector<Outcome>& outcomes, const Fetch& fetch) const;
   void tell(IndividualId id, Batch::Entry& entry, const Outcome& outcome);
   Status current() const;
   void advance_clock();
   void commit();
 
   Opening opening_;
-  std::unique_ptr<Problem> problem_;
-  std::unique_ptr<Algorithm> algorithm_;
+  Roles roles_;
+  Search search_;
   mutable std::mutex mutex_;
   Tally tally_;
   Time tally_time_ = Clock::now();  // When `tally_.seconds` was right.
   bool paused_ = false;
   std::list<OpenBatch> batches_;
-  Shelf shelf_;
+  std::map<std::string, Standing> standings_;
   std::vector<IndividualId> discarded_;  // Their files go once that is on disk.
   std::optional<double> seconds_per_candidate_;
   Time last_commit_ = {};

@@ -12,7 +12,15 @@ inline Random random_for(const Definition& definition, IndividualId id, Draw dra
   return {definition.seed, 3 * static_cast<std::uint64_t>(id) + static_cast<std::uint64_t>(draw)};
 }
 
-wire::TaskSpec task_for(const Batch& batch, const Opening& study, const KeepRule& keep);
+/// Whether its next task times its one candidate, and does not evaluate it.
+bool awaits_timing(const Batch& batch, const Problem& problem);
+wire::TaskSpec task_for(const Batch& batch, const Opening& study, const Roles::Entry& role,
+                        const KeepRule& keep);
+
+/// Notes the candidate's time or, if that is over the limit, shrinks it to be timed again. Gives a
+/// failure if it can do neither.
+std::optional<Outcome> take_timing(Batch::Entry& entry, const wire::TaskStatus& ended,
+                                   const Problem& problem);
 
 struct BatchResult {
   std::vector<Outcome> outcomes;

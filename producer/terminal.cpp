@@ -23,6 +23,37 @@ std::optional<double> seconds_left(const Tally& tally) {
   return std::isfinite(left) ? std::optional(left) : std::nullopt;
 }
 
+std::string describe_best(const Roles::Entry& role, const Json& summary) {
+  const Json& best = summary.at("best");
+  const Json layers = role.problem->layers(best.at("genome"));
+  std::string text = fmt::format("\nThe best{}{} is individual {}, with fitness {:.6g}:\n\n",
+                                 role.name.empty() ? "" : " ", role.name, to_text(best.at("id")),
+                                 best.at("fitness").get<double>());
+  Json figures = best.at("metrics");
+  if (layers.empty())
+    return text +
+           fmt::format("  {:.2000}\n  {}\n", to_text(best.at("genome")), list_metrics(figures));
+  for (const char* name : {"macs", "weights", "samples_per_second"}) figures.erase(name);
+  text += fmt::format("{}\n  validation: {}\n", layer_table(layers), list_metrics(figures));
+  if (summary.contains("test"))
+    text += fmt::format("  test:       {}\n", list_metrics(summary.at("test")));
+  return text;
+}
+
+std::string describe_front(const Roles::Entry& role, const std::vector<Kept>& front) {
+  if (front.size() < 2) return "";
+  const Json axes = role.problem->axes();
+  std::string text =
+      fmt::format("\n  {:<12}{:>10}  {}\n", "--individual", axes.at("cost").get<std::string>(),
+                  axes.at("quality").get<std::string>());
+  for (const Kept& point : front) {
+    const auto [quality, cost] = point.tradeoff.value_or(Tradeoff{});
+    text +=
+        fmt::format("  {:<12}{:>10.{}f}  {:.4f}\n", point.id, cost, cost < 100 ? 4 : 0, quality);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string progress_line(const Study::Status& status, const Cluster::Load& load) {
@@ -43,49 +74,27 @@ std::string progress_line(const Study::Status& status, const Cluster::Load& load
                       : fmt::format(", {} so far", clock_time(tally.seconds)));
 }
 
-Json summarise(Archive& archive) {
-  const Tally tally = archive.tally();
-  Json summary{{"evaluations", tally.evaluations},
-               {"failed", tally.failed},
-               {"seconds", tally.seconds},
-               {"reached_target", tally.reached_target()},
-               {"out", archive.folder().path.string()},
-               {"best", nullptr}};
-  if (const auto best = tally.best) {
-    summary["best"] = {{"id", best->id},
-                       {"fitness", best->fitness},
-                       {"genome", archive.genome(best->id)},
-                       {"metrics", archive.outcome(best->id).value_or(Outcome{}).metrics}};
-  }
-  return summary;
-}
-
-std::string describe_result(Archive& archive, const Json& summary) {
+std::string describe_result(const Results& results, const Json& summary) {
   std::string text =
       fmt::format("{} evaluations in {}, {} failed{}.\n", to_text(summary.at("evaluations")),
                   clock_time(summary.at("seconds")), to_text(summary.at("failed")),
                   summary.at("reached_target") == true ? "; the target was reached" : "");
-  const Json& best = summary.at("best");
-  if (best.is_null()) return text;
-  const Definition definition = archive.definition();
-  const Json layers = definition.make_problem()->layers(best.at("genome"));
+  Archive& archive = results.archive();
   const std::string folder = shell_word(archive.folder().path);
-  text += fmt::format("The best is individual {}, with fitness {:.6g}:\n\n", to_text(best.at("id")),
-                      best.at("fitness").get<double>());
-  if (layers.empty()) {
-    return text + fmt::format(
-                      "  {:.2000}\n  {}\n\nExport it:   brood export {} best.json\nLook around: "
-                      "brood show {}\n",
-                      to_text(best.at("genome")), list_metrics(best.at("metrics")), folder, folder);
+  std::string commands;
+  for (const Roles::Entry& role : results.roles().all()) {
+    const Json& part = role.name.empty() ? summary : summary.at("roles").at(role.name);
+    if (part.at("best").is_null()) continue;
+    text +=
+        describe_best(role, part) + describe_front(role, Shelf(archive.kept(role.name)).front());
+    const char* file = role.problem->axes().is_null() ? "best.json" : "ball.onnx";
+    commands +=
+        fmt::format("Export it:   brood export {} {}\n", folder,
+                    role.name.empty() ? file : fmt::format("{0}.onnx --role {0}", role.name));
   }
-  Json figures = best.at("metrics");
-  for (const char* name : {"macs", "weights", "samples_per_second"}) figures.erase(name);
-  text += fmt::format("{}\n  validation: {}\n", layer_table(layers), list_metrics(figures));
-  if (summary.contains("test"))
-    text += fmt::format("  test:       {}\n", list_metrics(summary.at("test")));
-  return text +
-         fmt::format("\nExport it:   brood export {0} ball.onnx\nLook around: brood show {0}\n",
-                     folder);
+  if (commands.empty()) return text;
+  return fmt::format("{}{}\n{}Look around: brood show {}\n", text,
+                     describe_cascade(summary.value("cascade", Json())), commands, folder);
 }
 
 std::string shell_word(const std::string& word) {

@@ -18,7 +18,9 @@ Json evaluate_candidates(const Evaluation& evaluation, const Json& request) {
   Assignment assignment{.settings = payload.at("settings"),
                         .data = fs::path(request.value("blobs", "")) / payload.value("data", ""),
                         .keep = KeepRule::from(payload.value("keep", Json::object())),
+                        .latency_ms = std::nullopt,
                         .outbox = request.value("outbox", "")};
+  if (payload.contains("latency_ms")) assignment.latency_ms = payload["latency_ms"].get<double>();
   Json answer;
   Json& outcomes = answer["result"]["outcomes"] = Json::array();
   for (const Json& candidate : payload.at("candidates")) {
@@ -34,7 +36,7 @@ Json answer_to(const Evaluations& evaluations, const std::string& line) {
   // The router has bounded the depth already.
   const Json request = Json::parse(line);
   const std::string type = request.at("type");
-  const auto found = evaluations.find(type);
+  const auto found = evaluations.find(type.substr(0, type.find(':')));
   if (found == evaluations.end()) throw Error("this evaluator does not know the type {}", type);
   const Evaluation& evaluation = found->second;
   const Json& payload = request.at("payload");

@@ -19,6 +19,7 @@ struct Assignment {
   Json settings;
   std::filesystem::path data;
   KeepRule keep;
+  std::optional<double> latency_ms;  // If the task's one candidate was timed.
   std::filesystem::path outbox;
   std::vector<std::string> attached = {};
 };
@@ -30,9 +31,10 @@ struct Evaluation {
   /// For any other payload, as DiTEF's producers and users' scripts send.
   Json (*plain)(const Json& payload) = nullptr;
 };
+/// By task type. What follows a colon in a type only chooses the workers, as in `latency:nao`.
 using Evaluations = std::map<std::string, Evaluation, std::less<>>;
 
-/// By task type: those that need no libtorch.
+/// Those that need no libtorch.
 Evaluations light_evaluations();
 
 /// Answers each line of `in` with one on `out`, until `in` ends.

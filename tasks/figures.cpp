@@ -27,9 +27,10 @@ std::string layer_table(const Json& layers) {
 std::string list_metrics(const Json& metrics) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : metrics.items()) {
-    parts.push_back(
-        boost::replace_all_copy(name, "_", " ") + ' ' +
-        (value.is_number_float() ? fmt::format("{:.4g}", value.get<double>()) : to_text(value)));
+    std::string text = to_text(value);
+    if (value.is_number_float())
+      text = fmt::format("{:.{}g}", value.get<double>(), value >= 10'000 ? 6 : 4);
+    parts.push_back(boost::replace_all_copy(name, "_", " ") + ' ' + text);
   }
   return boost::join(parts, ", ");
 }

@@ -4,8 +4,10 @@
 #include <turbojpeg.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
 #include <cstring>
+#include <functional>
 #include <memory>
 
 #include "common/files.hpp"
@@ -73,6 +75,26 @@ bool is_gray(const Image& colour) {
   return true;
 }
 
+using Filter = std::vector<std::pair<std::size_t, double>>;
+
+/// For each new pixel along one axis, the old ones that it is made of, and their weights.
+std::vector<Filter> filters_along(double start, double length, int old_size, int new_size) {
+  const double step = length / new_size;
+  const double reach = std::max(1.0, step);
+  std::vector<Filter> filters(new_size);
+  for (int i = 0; i < new_size; ++i) {
+    const double centre = start + (i + 0.5) * step - 0.5;
+    double total = 0;
+    for (auto old = static_cast<int>(std::ceil(centre - reach)); old < centre + reach; ++old) {
+      const double weight = 1 - std::abs(old - centre) / reach;
+      filters[i].emplace_back(std::clamp(old, 0, old_size - 1), weight);
+      total += weight;
+    }
+    for (auto& [old, weight] : filters[i]) weight /= total;
+  }
+  return filters;
+}
+
 }  // namespace
 
 Image read_image(const fs::path& file) {
@@ -103,6 +125,26 @@ Image with_channels(Image image, int channels) {
   return image;
 }
 
+Image scaled(const Image& image, const Area& area, int width, int height) {
+  const std::vector<Filter> across = filters_along(area.left, area.width, image.width, width);
+  const std::size_t channels = image.channels;
+  Image result{.height = height, .width = width, .channels = image.channels};
+  result.pixels.reserve(channels * width * height);
+  for (const Filter& rows : filters_along(area.top, area.height, image.height, height)) {
+    for (const Filter& columns : across) {
+      for (std::size_t channel = 0; channel < channels; ++channel) {
+        double value = 0;
+        for (const auto& [y, down] : rows) {
+          for (const auto& [x, right] : columns)
+            value += down * right * image.pixels[(y * image.width + x) * channels + channel];
+        }
+        result.pixels.push_back(static_cast<std::uint8_t>(std::lround(value)));
+      }
+    }
+  }
+  return result;
+}
+
 std::string encode_png(const Image& image) {
   png_image png{};
   png.version = PNG_IMAGE_VERSION;
@@ -119,21 +161,35 @@ std::string encode_png(const Image& image) {
   return bytes;
 }
 
-std::vector<fs::path> find_images(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator
-           entry(folder, fs::directory_options::follow_directory_symlink),
+bool is_hidden(const fs::path& path) {
+  const std::string name = path.filename();
+  return name.starts_with('.') || name == "__MACOSX";
+}
+
+bool is_image_file(const std::string& name) {
+  return boost::iends_with(name, ".png") || boost::iends_with(name, ".jpg") ||
+         boost::iends_with(name, ".jpeg");
+}
+
+std::vector<std::string> find_files(const fs::path& folder) {
+  std::vector<std::string> files;
+  const fs::path top = folder / "";
+  for (fs::recursive_directory_iterator entry(top, fs::directory_options::follow_directory_symlink),
        end;
        entry != end; ++entry) {
-    const std::string name = boost::to_lower_copy(entry->path().filename().string());
-    if (name.starts_with('.') || name == "__macosx") {
+    if (is_hidden(*entry)) {
       entry.disable_recursion_pending();
-    } else if ((name.ends_with(".png") || name.ends_with(".jpg") || name.ends_with(".jpeg")) &&
-               !entry->is_directory()) {
-      files.push_back(entry->path());
+    } else if (!entry->is_directory()) {
+      files.push_back(entry->path().native().substr(top.native().size()));
     }
   }
-  std::ranges::sort(files, comes_before, &fs::path::native);
+  std::ranges::sort(files, comes_before);
+  return files;
+}
+
+std::vector<std::string> find_images(const fs::path& folder) {
+  std::vector<std::string> files = find_files(folder);
+  std::erase_if(files, std::not_fn(is_image_file));
   return files;
 }
 

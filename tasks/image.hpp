@@ -23,13 +23,33 @@ Image read_image(const std::filesystem::path& file);
 /// Colour becomes gray by the luma of BT.601.
 Image with_channels(Image image, int channels);
 
+/// A part of an image, in pixels.
+struct Area {
+  double left = 0;
+  double top = 0;
+  double width = 0;
+  double height = 0;
+};
+
+inline Area whole(const Image& image) {
+  return {.width = static_cast<double>(image.width), .height = static_cast<double>(image.height)};
+}
+
+/// Bilinear, and wide enough in shrinking that every pixel counts.
+Image scaled(const Image& image, const Area& area, int width, int height);
+
 std::string encode_png(const Image& image);
 
-/// The PNG and JPEG files below a folder, with `frame9` before `frame10`. Hidden files and folders
-/// are left out.
-std::vector<std::filesystem::path> find_images(const std::filesystem::path& folder);
+/// What operating systems and archivers leave behind.
+bool is_hidden(const std::filesystem::path& path);
+bool is_image_file(const std::string& name);
 
-/// Orders names as `find_images` does.
+/// The paths of the files below a folder, from there, with `frame9` before `frame10`. Hidden files
+/// and folders are left out.
+std::vector<std::string> find_files(const std::filesystem::path& folder);
+std::vector<std::string> find_images(const std::filesystem::path& folder);
+
+/// Orders names as `find_files` does.
 bool comes_before(const std::string& first, const std::string& second);
 
 }  // namespace brood

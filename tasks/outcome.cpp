@@ -11,15 +11,15 @@ Outcome Outcome::from(const Json& json) {
   if (json.contains("error")) return failure(json.at("error"));
   Outcome outcome{.fitness = json.at("fitness").get<double>(),
                   .metrics = json.value("metrics", Json::object()),
-                  .curves = json.value("curves", Json())};
+                  .curves = json.value("curves", Json()),
+                  .seconds = json.value("seconds", 0.0)};
   if (!std::isfinite(*outcome.fitness)) return failure("its fitness is not a finite number");
   if (json.contains("cost"))
     outcome.tradeoff = {.quality = json.at("quality"), .cost = json.at("cost")};
   if (json.contains("files")) json.at("files").get_to(outcome.files);
   // Both become parts of paths.
   std::erase_if(outcome.files, [](const auto& file) {
-    return !is_sha256(file.second) ||
-           (file.first != "onnx" && file.first != "weights" && file.first != "outputs");
+    return !is_sha256(file.second) || std::ranges::count(model_kinds, file.first) == 0;
   });
   return outcome;
 }
@@ -34,6 +34,7 @@ Json Outcome::to_json() const {
   json["metrics"] = metrics;
   if (!curves.is_null()) json["curves"] = curves;
   if (tradeoff) json.update({{"quality", tradeoff->quality}, {"cost", tradeoff->cost}});
+  if (seconds > 0) json["seconds"] = seconds;
   if (!files.empty()) json["files"] = files;
   return json;
 }

@@ -1,6 +1,7 @@
 // What comes of evaluating one candidate, and which candidates' models are worth keeping.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -19,6 +20,9 @@ struct Tradeoff {
   }
 };
 
+/// The model for ONNX and for Keras, and what it gives for the validation split.
+constexpr std::array<std::string_view, 3> model_kinds{"onnx", "h5", "outputs"};
+
 struct Outcome {
   static Outcome failure(std::string error) { return {.error = std::move(error)}; }
   /// Whatever does not hold a finite fitness is a failure.
@@ -30,7 +34,8 @@ struct Outcome {
   Json metrics = Json::object();
   Json curves = nullptr;
   std::optional<Tradeoff> tradeoff = {};
-  /// Blobs by their kind: `onnx`, `weights` and `outputs`.
+  double seconds = 0;  // That its evaluation took. Known only where networks are trained.
+  /// Blobs by their kind, which is one of `model_kinds`.
   std::map<std::string, std::string> files = {};
 };
 

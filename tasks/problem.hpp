@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,39 @@ class Reviewer {
   virtual std::string picture(std::size_t index) const = 0;
 };
 
+/// A kept individual, and what its model gives.
+struct Finalist {
+  std::string role;
+  Json settings;  // Its role's.
+  Json metrics;
+  std::string validation_outputs;
+  std::string test_outputs = {};  // Empty if there is no test split.
+};
+
+/// What a user wants a classifier's threshold for.
+struct Aims {
+  std::vector<double> recalls = {};
+  std::vector<double> precisions = {};
+};
+
+/// Judges chosen models. Nothing else sees the test split.
+class Reporter {
+ public:
+  virtual ~Reporter() = default;
+  /// Null without a test split.
+  virtual Json test_metrics(const Finalist& finalist) const = 0;
+  /// The text that goes with an exported model.
+  virtual std::string report(const Finalist& finalist, const Aims& aims) const = 0;
+  /// The metrics of the roles working together, by split. Null if they are too few for that.
+  virtual Json cascade(std::vector<Finalist> finalists) const = 0;
+};
+
+/// Candidates are timed by a task of this type before they are trained.
+struct Timing {
+  std::string type;
+  double limit_ms = 0;
+};
+
 /// Every genome that it gives is valid and within the problem's limits.
 class Problem {
  public:
@@ -32,6 +66,20 @@ class Problem {
   virtual Genome mutate(Genome genome, int mutations, Random& random) const = 0;
   virtual Genome cross(const Genome& first, const Genome& second, Random& random) const = 0;
 
+  /// A genome from elsewhere, unless it is beyond the limits. Throws `Misuse` if it is none.
+  virtual std::optional<Genome> admit(const Json& /*foreign*/) const { return std::nullopt; }
+  /// The same network with a training `factor` times as long, if a longer one is likely to pay.
+  virtual std::optional<Genome> prolong(const Genome&, double /*factor*/) const {
+    return std::nullopt;
+  }
+
+  virtual std::optional<Timing> timing() const { return std::nullopt; }
+  virtual Json timing_payload(const Genome&) const { return nullptr; }
+  /// A network like it at about `factor` times the cost, unless none is cheaper.
+  virtual std::optional<Genome> shrink(const Genome&, double /*factor*/) const {
+    return std::nullopt;
+  }
+
   /// A network's layers, each with `name`, `details`, `shape`, `macs` and `weights`.
   virtual Json layers(const Genome&) const { return Json::array(); }
   /// What an outcome's `quality` and `cost` are called, if it has them.
@@ -39,7 +87,13 @@ class Problem {
   virtual std::unique_ptr<Reviewer> reviewer(const std::filesystem::path& /*data*/) const {
     return nullptr;
   }
+  virtual std::unique_ptr<Reporter> reporter(const std::filesystem::path& /*training*/,
+                                             const std::filesystem::path& /*test*/) const {
+    return nullptr;
+  }
 };
+
+using RoleSettings = std::vector<std::pair<std::string, Json>>;
 
 /// The user's files, packed to travel.
 struct Data {
@@ -55,8 +109,12 @@ struct ProblemKind {
   std::unique_ptr<Problem> (*make)(const Json& settings, const Json& data_summary);
   /// Null for a problem that takes no data.
   Data (*load_data)(const Json& settings, const std::filesystem::path& path) = nullptr;
+  /// For settings that ask for several roles at once, the settings that `make` gets for each.
+  RoleSettings (*roles)(const Json& settings) = nullptr;
   /// Such a problem is evaluated by `brood-torch`, one candidate to a task.
   bool trains_networks = false;
+  /// In place of an algorithm's own, where it has such a setting.
+  Json algorithm_defaults = Json::object();
 };
 
 const std::vector<ProblemKind>& problem_kinds();

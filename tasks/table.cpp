@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/tokenizer.hpp>
 #include <charconv>
 #include <cmath>
 #include <optional>
-#include <sstream>
 
 #include "common/files.hpp"
 
@@ -48,20 +48,27 @@ std::optional<Header> as_header(const std::string& line, const Cells& columns) {
   return std::nullopt;
 }
 
-std::string plain_lines(std::string text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  boost::replace_all(text, "\r\n", "\n");
-  std::ranges::replace(text, '\r', '\n');
-  return text;
-}
-
 }  // namespace
 
+std::vector<std::string> lines_of(std::string text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  boost::replace_all(text, "\r\n", "\n");
+  std::vector<std::string> lines;
+  return boost::split(lines, text, boost::is_any_of("\r\n"));
+}
+
+std::optional<double> number_in(std::string text) {
+  std::ranges::replace(text, ',', '.');
+  const std::string_view digits = std::string_view(text).substr(text.starts_with('+') ? 1 : 0);
+  double value = NAN;
+  const bool whole = std::from_chars(digits.begin(), digits.end(), value).ptr == digits.end();
+  return whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
 Table::Table(const fs::path& file, Cells columns) : file_(file), columns_(std::move(columns)) {
-  std::istringstream lines(plain_lines(read_file(file)));
   std::optional<Header> header;
   std::size_t number = 0;
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : lines_of(read_file(file))) {
     ++number;
     if (!header) {
       header = as_header(line, columns_);
@@ -91,13 +98,7 @@ Table::Table(const fs::path& file, Cells columns) : file_(file), columns_(std::m
 }
 
 double Table::number(std::size_t row, std::size_t column) const {
-  std::string cell = text(row, column);
-  std::ranges::replace(cell, ',', '.');
-  const std::string_view digits = std::string_view(cell).substr(cell.starts_with('+') ? 1 : 0);
-  double value = NAN;
-  if (std::from_chars(digits.begin(), digits.end(), value).ptr == digits.end() &&
-      std::isfinite(value))
-    return value;
+  if (const auto value = number_in(text(row, column))) return *value;
   throw Error("{}: {} must be a number, not \"{}\"", place(row), columns_[column],
               text(row, column));
 }

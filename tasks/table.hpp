@@ -3,10 +3,16 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace brood {
+
+/// Whatever ends them, and without a byte order mark.
+std::vector<std::string> lines_of(std::string text);
+/// With a decimal point or comma. Empty unless it is all one finite number.
+std::optional<double> number_in(std::string text);
 
 class Table {
  public:

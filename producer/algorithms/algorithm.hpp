@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "tasks/problem.hpp"
+#include "tasks/roles.hpp"
 
 namespace brood::producer {
 
@@ -15,6 +15,8 @@ struct Candidate {
   std::string origin;  // How it was made, in one word.
   std::optional<PopulationId> population = {};
   std::vector<IndividualId> parents = {};  // At most two.
+  std::string role = {};
+  std::optional<double> latency_ms = {};  // Once the study has had it timed.
 };
 
 /// A population as others may see it.
@@ -48,14 +50,17 @@ class Algorithm {
   /// Changes the given settings of a population that exists, or adds one if there is no `id`.
   virtual PopulationId set_population(std::optional<PopulationId> id, const Json& settings);
   virtual void remove_population(PopulationId /*id*/) {}
+  /// Has these evaluated for a population before it breeds any.
+  virtual void introduce(PopulationId /*id*/, const std::vector<Genome>& /*genomes*/) {}
 };
 
 struct AlgorithmKind {
   std::string name;
   std::string help;
   Declaration settings = {};
-  Declaration population_settings = {};  // Empty if it has no populations.
-  std::unique_ptr<Algorithm> (*make)(const Json& settings, const Problem& problem);
+  /// Empty if it has no populations.
+  Declaration (*population_settings)(const Roles&) = [](const Roles&) { return Declaration(); };
+  std::unique_ptr<Algorithm> (*make)(const Json& settings, const Roles& roles);
 };
 
 /// The first is the default.

@@ -6,15 +6,16 @@ namespace {
 
 class RandomSearch : public Algorithm {
  public:
-  explicit RandomSearch(const Problem& problem) : problem_(problem) {}
+  explicit RandomSearch(const Roles& roles) : roles_(roles) {}
 
   std::optional<Candidate> ask(Random& random) override {
-    return Candidate{.genome = problem_.random(random), .origin = "random"};
+    const Roles::Entry& role = random.pick(roles_.all());
+    return Candidate{.genome = role.problem->random(random), .origin = "random", .role = role.name};
   }
   void tell(IndividualId, Candidate, std::optional<double>, Random&) override {}
 
  private:
-  const Problem& problem_;
+  const Roles& roles_;
 };
 
 }  // namespace
@@ -22,8 +23,8 @@ class RandomSearch : public Algorithm {
 AlgorithmKind random_search_kind() {
   return {.name = "random",
           .help = "Draws every genome afresh.",
-          .make = [](const Json&, const Problem& problem) -> std::unique_ptr<Algorithm> {
-            return std::make_unique<RandomSearch>(problem);
+          .make = [](const Json&, const Roles& roles) -> std::unique_ptr<Algorithm> {
+            return std::make_unique<RandomSearch>(roles);
           }};
 }
 

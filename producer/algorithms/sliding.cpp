@@ -31,9 +31,15 @@ Declaration breeding_settings_with(Setting first) {
   return all;
 }
 
-Declaration population_settings() {
-  return breeding_settings_with(
+Declaration population_settings(const Roles& roles) {
+  Declaration all = breeding_settings_with(
       Setting::text("name", "population", 1, 100, "What the dashboard calls it."));
+  if (roles.several()) {
+    std::vector<std::string> names;
+    for (const Roles::Entry& role : roles.all()) names.push_back(role.name);
+    all.insert(all.begin() + 1, Setting::choice("role", names, "What its members do."));
+  }
+  return all;
 }
 
 struct Member {
@@ -45,8 +51,10 @@ struct Member {
 struct Window {
   enum Way { random, clone, crossover, migration };
 
-  void configure(const Json& given) {
-    Json values = resolve(population_settings(), given);
+  void configure(const Json& given, const Roles& roles) {
+    Json values = resolve(population_settings(roles), given);
+    if (!settings.is_null() && values.value("role", "") != role)
+      throw SettingError("role", "cannot change; add another population");
     const std::array<double, 4> new_weights{values["random_weight"], values["clone_weight"],
                                             values["crossover_weight"], values["migration_weight"]};
     if (values["min_members"] > values["max_members"]) {
@@ -55,6 +63,7 @@ struct Window {
     }
     if (std::ranges::max(new_weights) == 0)
       throw SettingError("random_weight", "must be above 0 if all other weights are 0");
+    role = values.value("role", "");
     weights = new_weights;
     min_members = values["min_members"];
     max_members = values["max_members"];
@@ -64,20 +73,26 @@ struct Window {
   }
 
   Json settings;
+  std::string role;
   std::array<double, 4> weights{};
   std::size_t min_members = 0;
   std::size_t max_members = 0;
   int max_mutations = 0;
   std::vector<Member> members;  // The best first.
+  std::vector<Genome> introduced;
 };
 
 class Sliding : public Algorithm {
  public:
-  Sliding(Json settings, const Problem& problem)
-      : problem_(problem), defaults_(std::move(settings)) {
+  Sliding(Json settings, const Roles& roles) : roles_(roles), defaults_(std::move(settings)) {
     const int count = defaults_.at("populations");
     defaults_.erase("populations");
-    for (int i = 0; i < count; ++i) add(Json::object());
+    for (const Roles::Entry& role : roles.all()) {
+      for (int i = 0; i < count; ++i)
+        add(roles.several()
+                ? Json{{"role", role.name}, {"name", fmt::format("{} {}", role.name, i + 1)}}
+                : Json::object());
+    }
   }
 
   std::optional<Candidate> ask(Random& random) override {
@@ -85,8 +100,13 @@ class Sliding : public Algorithm {
     auto turn = windows_.upper_bound(last_asked_);
     if (turn == windows_.end()) turn = windows_.begin();
     last_asked_ = turn->first;
-    Candidate child = breed(turn->second, random);
+    Window& window = turn->second;
+    Candidate child = window.introduced.empty()
+                          ? breed(window, random)
+                          : Candidate{.genome = window.introduced.back(), .origin = "import"};
+    if (!window.introduced.empty()) window.introduced.pop_back();
     child.population = turn->first;
+    child.role = window.role;
     return child;
   }
 
@@ -110,8 +130,10 @@ class Sliding : public Algorithm {
     for (const auto& [id, window] : windows_) {
       Json members = Json::array();
       for (const Member& member : window.members) members.push_back({member.id, member.fitness});
-      state["populations"].push_back(
-          {{"id", id}, {"settings", window.settings}, {"members", std::move(members)}});
+      state["populations"].push_back({{"id", id},
+                                      {"settings", window.settings},
+                                      {"members", std::move(members)},
+                                      {"introduced", window.introduced}});
     }
     return state;
   }
@@ -122,7 +144,8 @@ class Sliding : public Algorithm {
     windows_.clear();
     for (const Json& saved : state.at("populations")) {
       Window& window = windows_[saved.at("id")];
-      window.configure(saved.at("settings"));
+      window.configure(saved.at("settings"), roles_);
+      saved.at("introduced").get_to(window.introduced);
       for (const Json& member : saved.at("members")) {
         window.members.push_back(
             {.id = member.at(0), .fitness = member.at(1), .genome = genome_of(member.at(0))});
@@ -144,21 +167,25 @@ class Sliding : public Algorithm {
     if (!id) return add(settings);
     Json values = windows_.at(*id).settings;
     values.update(settings);
-    windows_.at(*id).configure(values);
+    windows_.at(*id).configure(values, roles_);
     return *id;
   }
 
   void remove_population(PopulationId id) override { windows_.erase(id); }
+
+  void introduce(PopulationId id, const std::vector<Genome>& genomes) override {
+    std::ranges::reverse_copy(genomes, std::back_inserter(windows_.at(id).introduced));
+  }
 
  private:
   PopulationId add(const Json& settings) {
     if (windows_.size() == max_populations)
       throw Misuse("a study has at most {} populations", max_populations);
     Json values = defaults_;
-    values["name"] = fmt::format("population {}", last_added_ + 1);
+    values["name"] = fmt::format("{} {}", "population", last_added_ + 1);
     values.update(settings);
     Window window;
-    window.configure(values);
+    window.configure(values, roles_);
     windows_[++last_added_] = std::move(window);
     return last_added_;
   }
@@ -166,15 +193,17 @@ class Sliding : public Algorithm {
   Candidate breed(const Window& window, Random& random) const {
     std::vector<const Window*> others;
     for (const auto& [id, other] : windows_) {
-      if (&other != &window && !other.members.empty()) others.push_back(&other);
+      if (&other != &window && other.role == window.role && !other.members.empty())
+        others.push_back(&other);
     }
+    const Problem& problem = *roles_.at(window.role).problem;
     const auto& members = window.members;
     auto weights = window.weights;
     if (others.empty()) weights[Window::migration] = 0;
     if (members.size() < 2) weights[Window::crossover] = 0;
     const bool can_breed = members.size() >= window.min_members && std::ranges::max(weights) > 0;
     const auto mutated = [&](Genome genome) {
-      return problem_.mutate(std::move(genome), random.between(1, window.max_mutations), random);
+      return problem.mutate(std::move(genome), random.between(1, window.max_mutations), random);
     };
 
     switch (can_breed ? random.weighted(weights) : std::size_t{Window::random}) {
@@ -187,7 +216,7 @@ class Sliding : public Algorithm {
         const Member& first = members[place];
         const Member& second =
             members[(place + 1 + random.below(members.size() - 1)) % members.size()];
-        return {.genome = mutated(problem_.cross(first.genome, second.genome, random)),
+        return {.genome = mutated(problem.cross(first.genome, second.genome, random)),
                 .origin = "crossover",
                 .parents = {first.id, second.id}};
       }
@@ -196,11 +225,11 @@ class Sliding : public Algorithm {
         return {.genome = migrant.genome, .origin = "migration", .parents = {migrant.id}};
       }
       default:
-        return {.genome = problem_.random(random), .origin = "random"};
+        return {.genome = problem.random(random), .origin = "random"};
     }
   }
 
-  const Problem& problem_;
+  const Roles& roles_;
   Json defaults_;
   std::map<PopulationId, Window> windows_;
   PopulationId last_added_ = 0;
@@ -212,11 +241,12 @@ class Sliding : public Algorithm {
 AlgorithmKind sliding_kind() {
   return {.name = "sliding",
           .help = "DiTEF's genetic algorithm, which never waits for a generation.",
-          .settings = breeding_settings_with(Setting::integer(
-              "populations", 1, 1, max_populations, "How many populations the study starts with.")),
-          .population_settings = population_settings(),
-          .make = [](const Json& settings, const Problem& problem) -> std::unique_ptr<Algorithm> {
-            return std::make_unique<Sliding>(settings, problem);
+          .settings = breeding_settings_with(
+              Setting::integer("populations", 1, 1, max_populations,
+                               "How many populations it starts with, for each role.")),
+          .population_settings = population_settings,
+          .make = [](const Json& settings, const Roles& roles) -> std::unique_ptr<Algorithm> {
+            return std::make_unique<Sliding>(settings, roles);
           }};
 }
 

@@ -28,6 +28,10 @@ Json object_in(const http::Request& request) {
   return body;
 }
 
+Json member_json(const std::optional<Population::Member>& member) {
+  return member ? Json{{"id", member->id}, {"fitness", member->fitness}} : Json();
+}
+
 http::Fields attachment(std::string_view name) {
   return {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)}};
 }
@@ -37,7 +41,7 @@ http::Fields attachment(std::string_view name) {
 Api::Api(StudyFolder folder, std::optional<Live> live)
     : archive_(std::move(folder)),
       definition_(archive_.definition()),
-      problem_(definition_.make_problem()),
+      roles_(definition_.make_roles()),
       live_(std::move(live)) {}
 
 std::vector<Api::Operation> Api::operations() {
@@ -64,22 +68,21 @@ http::Response Api::get_study(const http::Request&) {
       live_ ? live_->study.status() : Study::Status{.tally = archive_.tally()};
   const Tally& tally = status.tally;
   const char* live_state = status.paused ? "paused" : "running";
-  return answer(
-      {{"name", fs::weakly_canonical(archive_.folder().path).filename().string()},
-       {"version", version},
-       {"state", live_ ? live_state : "read_only"},
-       {"problem", definition_.problem.to_json()},
-       {"algorithm", definition_.algorithm.to_json()},
-       {"seed", definition_.seed},
-       {"notes", definition_.data_summary.at("notes")},
-       {"axes", problem_->axes()},
-       {"evaluations", tally.evaluations},
-       {"failed", tally.failed},
-       {"in_flight", status.in_flight},
-       {"seconds", tally.seconds},
-       {"stop", tally.stop.to_json()},
-       {"best",
-        tally.best ? Json{{"id", tally.best->id}, {"fitness", tally.best->fitness}} : Json()}});
+  return answer({{"name", fs::weakly_canonical(archive_.folder().path).filename().string()},
+                 {"version", version},
+                 {"state", live_ ? live_state : "read_only"},
+                 {"problem", definition_.problem.to_json()},
+                 {"algorithm", definition_.algorithm.to_json()},
+                 {"seed", definition_.seed},
+                 {"notes", definition_.data_summary.at("notes")},
+                 {"axes", roles_.main().problem->axes()},
+                 {"roles", describe_roles()},
+                 {"evaluations", tally.evaluations},
+                 {"failed", tally.failed},
+                 {"in_flight", status.in_flight},
+                 {"seconds", tally.seconds},
+                 {"stop", tally.stop.to_json()},
+                 {"best", member_json(tally.best)}});
 }
 
 http::Response Api::patch_study(const http::Request& request) {
@@ -96,13 +99,15 @@ http::Response Api::patch_study(const http::Request& request) {
 }
 
 http::Response Api::get_schema(const http::Request&) {
-  return answer({{"problem", schema_of(definition_.problem_kind().settings)},
-                 {"algorithm", schema_of(definition_.algorithm_kind().settings)},
-                 {"population", schema_of(definition_.algorithm_kind().population_settings)}});
+  return answer(
+      {{"problem", schema_of(definition_.problem_kind().settings)},
+       {"algorithm", schema_of(definition_.algorithm_kind().settings)},
+       {"population", schema_of(definition_.algorithm_kind().population_settings(roles_))}});
 }
 
-http::Response Api::get_progress(const http::Request&) {
-  return answer(describe_progress(archive_));
+http::Response Api::get_progress(const http::Request& request) {
+  return answer(
+      describe_progress(archive_, roles_.at(request.parameter("role").value_or("")).name));
 }
 
 http::Response Api::get_cluster(const http::Request&) {
@@ -154,24 +159,25 @@ http::Response Api::get_individuals_csv(const http::Request& request) {
 }
 
 http::Response Api::get_individual(const http::Request& request) {
-  const Json individual = describe_individual(archive_, *problem_, id_in(request));
+  const Json individual = describe_individual(archive_, roles_, id_in(request));
   if (individual.is_null())
     throw http::StatusError(404, "no individual {} has been evaluated", request.argument);
   return answer(individual);
 }
 
 http::Response Api::get_model(const http::Request& request) {
+  const std::string format = choice_parameter(request, "format", {"onnx", "h5"});
   return {.content_type = "application/octet-stream",
-          .body = model_file(request, "onnx"),
-          .headers = attachment(fmt::format("individual-{}.onnx", id_in(request)))};
+          .body = model_file(request, format),
+          .headers = attachment(fmt::format("individual-{}.{}", id_in(request), format))};
 }
 
 http::Response Api::get_review(const http::Request& request) {
-  return answer(reviewer().review(model_file(request, "outputs")));
+  return answer(reviewer(archive_.role_of(id_in(request))).review(model_file(request, "outputs")));
 }
 
 http::Response Api::get_example(const http::Request& request) {
-  std::string png = reviewer().picture(id_in(request));
+  std::string png = reviewer(request.parameter("role").value_or("")).picture(id_in(request));
   if (png.empty())
     throw http::StatusError(404, "there is no validation example {}", request.argument);
   return {.content_type = "image/png", .body = std::move(png)};
@@ -182,6 +188,17 @@ Live& Api::running() {
     throw http::StatusError(
         409, "this study is open read-only; resume it with brood search or brood producer");
   return *live_;
+}
+
+Json Api::describe_roles() {
+  Json all = Json::array();
+  if (!roles_.several()) return all;
+  for (const Roles::Entry& role : roles_.all()) {
+    all.push_back({{"name", role.name},
+                   {"axes", role.problem->axes()},
+                   {"best", member_json(archive_.best(role.name))}});
+  }
+  return all;
 }
 
 Json Api::populations() {
@@ -223,12 +240,14 @@ std::string Api::model_file(const http::Request& request, std::string_view kind)
   return read_file(file);
 }
 
-const Reviewer& Api::reviewer() {
-  if (!reviewer_) reviewer_ = problem_->reviewer(archive_.folder().training_data());
-  if (!reviewer_)
+const Reviewer& Api::reviewer(std::string_view role) {
+  const Roles::Entry& entry = roles_.at(role);
+  std::unique_ptr<Reviewer>& reviewer = reviewers_[entry.name];
+  if (!reviewer) reviewer = entry.problem->reviewer(archive_.folder().training_data());
+  if (!reviewer)
     throw http::StatusError(404, "the problem {} has no examples to show",
                             definition_.problem.name);
-  return *reviewer_;
+  return *reviewer;
 }
 
 }  // namespace brood::producer

@@ -31,7 +31,7 @@ class Api {
   http::Response get_study(const http::Request&);
   http::Response patch_study(const http::Request& request);
   http::Response get_schema(const http::Request&);
-  http::Response get_progress(const http::Request&);
+  http::Response get_progress(const http::Request& request);
   http::Response get_cluster(const http::Request&);
   http::Response list_populations(const http::Request&);
   http::Response add_population(const http::Request& request);
@@ -46,16 +46,18 @@ class Api {
   http::Response get_example(const http::Request& request);
 
   Live& running();
+  /// Empty if there is only one.
+  Json describe_roles();
   Json populations();
   /// With its history. Throws 404 if there is none of that id.
   Json population(PopulationId id);
   std::string model_file(const http::Request& request, std::string_view kind);
-  const Reviewer& reviewer();
+  const Reviewer& reviewer(std::string_view role);
 
   Archive archive_;
   Definition definition_;
-  std::unique_ptr<Problem> problem_;
-  std::unique_ptr<Reviewer> reviewer_;
+  Roles roles_;
+  std::map<std::string, std::unique_ptr<Reviewer>> reviewers_;
   std::optional<Live> live_;
 };
 

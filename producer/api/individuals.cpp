@@ -20,7 +20,7 @@ constexpr std::size_t changes_shown = 100;
 std::string rows_sql(std::string_view ids) {
   return fmt::format(
       "SELECT i.id, evaluation, seconds, population, p.name, origin, fitness, quality, cost, "
-      "i.id IN kept, first_parent, second_parent FROM ({}) chosen "
+      "i.id IN kept, first_parent, second_parent, role FROM ({}) chosen "
       "CROSS JOIN individuals i ON i.id = chosen.id LEFT JOIN populations p ON p.id = population",
       ids);
 }
@@ -39,6 +39,7 @@ Json row_of(const sqlite::Rows& row) {
           {"population", row.is_null(3) ? Json() : Json(row.integer(3))},
           {"population_name", row.is_null(4) ? Json() : Json(row.text(4))},
           {"origin", row.text(5)},
+          {"role", row.text(12).empty() ? Json() : Json(row.text(12))},
           {"fitness", real(6)},
           {"quality", real(7)},
           {"cost", real(8)},
@@ -59,38 +60,31 @@ Json row_of(Archive& archive, IndividualId id) {
   return rows.empty() ? Json() : std::move(rows[0]);
 }
 
-/// Its five parameters are those of a `Selection`.
+/// Its six parameters are those of a `Selection`.
 constexpr std::string_view matching =
     "individuals WHERE (?1 IS NULL OR population = ?1) AND (?2 IS NULL OR origin = ?2) "
     "AND (?3 IS NULL OR CASE ?3 WHEN 'kept' THEN id IN kept "
     "WHEN 'failed' THEN fitness IS NULL ELSE fitness NOT NULL END) "
-    "AND (?4 IS NULL OR fitness >= ?4) AND (?5 IS NULL OR cost <= ?5)";
+    "AND (?4 IS NULL OR fitness >= ?4) AND (?5 IS NULL OR cost <= ?5) "
+    "AND (?6 IS NULL OR role = ?6)";
 
 std::vector<IndividualId> select_ids(Archive& archive, const Selection& selection,
                                      std::int64_t offset, std::int64_t limit) {
   std::vector<IndividualId> ids;
   auto rows = archive.database().query(
-      fmt::format("SELECT id FROM {} ORDER BY {} LIMIT ?7 OFFSET ?6", matching, selection.order_by),
+      fmt::format("SELECT id FROM {} ORDER BY {} LIMIT ?8 OFFSET ?7", matching, selection.order_by),
       selection.population, selection.origin, selection.state, selection.min_fitness,
-      selection.max_cost, offset, limit);
+      selection.max_cost, selection.role, offset, limit);
   while (rows.next()) ids.push_back(rows.integer(0));
   return ids;
-}
-
-std::string choice_parameter(const http::Request& request, const std::string& name,
-                             const std::vector<std::string>& choices) {
-  const std::string_view value = request.parameter(name).value_or("");
-  return resolve({Setting::choice(name, choices, "")},
-                 value.empty() ? Json::object() : Json{{name, value}})
-      .at(name);
 }
 
 std::string csv_line(Archive& archive, IndividualId id) {
   const Json row = row_of(archive, id);
   const Outcome outcome = archive.outcome(id).value_or(Outcome{});
   std::string line;
-  for (const char* name : {"id", "evaluation", "seconds", "population_name", "origin", "fitness",
-                           "quality", "cost", "kept"}) {
+  for (const char* name : {"id", "evaluation", "seconds", "population_name", "origin", "role",
+                           "fitness", "quality", "cost", "kept"}) {
     const Json& cell = row.at(name);
     if (!cell.is_null())
       line += cell.is_string() ? csv_text(cell.get<std::string>()) : to_text(cell);
@@ -117,6 +111,14 @@ Json ancestors_of(Archive& archive, const Json& individual) {
 
 }  // namespace
 
+std::string choice_parameter(const http::Request& request, const std::string& name,
+                             std::vector<std::string> choices) {
+  const std::string_view value = request.parameter(name).value_or("");
+  return resolve({Setting::choice(name, std::move(choices), "")},
+                 value.empty() ? Json::object() : Json{{name, value}})
+      .at(name);
+}
+
 std::optional<double> number_parameter(const http::Request& request, const std::string& name,
                                        double low, double high) {
   const std::string_view text = request.parameter(name).value_or("");
@@ -138,10 +140,14 @@ Selection Selection::from(const http::Request& request) {
   const std::string order = choice_parameter(request, "order", {"desc", "asc"});
   const std::string state =
       choice_parameter(request, "state", {"any", "succeeded", "failed", "kept"});
-  const std::string origin(request.parameter("origin").value_or(""));
+  const auto word = [&](std::string_view name) {
+    const std::string value(request.parameter(name).value_or(""));
+    return value.empty() ? std::nullopt : std::optional(value);
+  };
   return {.order_by = fmt::format("{} {} NULLS LAST, id", sort, order),
           .population = number_parameter(request, "population", 0, 1e15),
-          .origin = origin.empty() ? std::nullopt : std::optional(origin),
+          .origin = word("origin"),
+          .role = word("role"),
           .state = state == "any" ? std::nullopt : std::optional(state),
           .min_fitness = number_parameter(request, "min_fitness", -1e300, 1e300),
           .max_cost = number_parameter(request, "max_cost", -1e300, 1e300)};
@@ -154,7 +160,7 @@ Json list_individuals(Archive& archive, const Selection& selection, std::int64_t
     page["individuals"].push_back(row_of(archive, id));
   page["total"] = archive.database().integer(
       fmt::format("SELECT count(*) FROM {}", matching), selection.population, selection.origin,
-      selection.state, selection.min_fitness, selection.max_cost);
+      selection.state, selection.min_fitness, selection.max_cost, selection.role);
   return page;
 }
 
@@ -163,14 +169,14 @@ std::function<std::string()> stream_individuals(const StudyFolder& folder,
   // An archive of its own, as the pieces are made on another thread.
   const auto archive = std::make_shared<Archive>(folder);
   return [archive, ids = select_ids(*archive, selection, 0, -1), next = std::size_t{0},
-          piece = std::string("id,evaluation,seconds,population,origin,fitness,quality,cost,kept,"
-                              "parents,error,metrics\r\n")]() mutable {
+          piece = std::string("id,evaluation,seconds,population,origin,role,fitness,quality,cost,"
+                              "kept,parents,error,metrics\r\n")]() mutable {
     while (next < ids.size() && piece.size() < 60'000) piece += csv_line(*archive, ids[next++]);
     return std::exchange(piece, {});
   };
 }
 
-Json describe_individual(Archive& archive, const Problem& problem, IndividualId id) {
+Json describe_individual(Archive& archive, const Roles& roles, IndividualId id) {
   Json individual = row_of(archive, id);
   const auto genome = archive.genome(id);
   const auto outcome = archive.outcome(id);
@@ -187,7 +193,7 @@ Json describe_individual(Archive& archive, const Problem& problem, IndividualId 
        {"metrics", outcome->metrics},
        {"curves", outcome->curves},
        {"error", outcome->fitness ? Json() : Json(outcome->error)},
-       {"layers", problem.layers(*genome)},
+       {"layers", roles.at(archive.role_of(id)).problem->layers(*genome)},
        {"changes", changes},
        {"ancestors", ancestors_of(archive, individual)},
        {"children",
@@ -198,12 +204,12 @@ Json describe_individual(Archive& archive, const Problem& problem, IndividualId 
   return individual;
 }
 
-Json describe_progress(Archive& archive) {
+Json describe_progress(Archive& archive, const std::string& role) {
   const auto step_for = [&](std::string_view last) {
     return archive.database().integer(last) / chart_points + 1;
   };
   Json front = Json::array();
-  for (const Kept& point : Shelf(archive.kept()).front())
+  for (const Kept& point : Shelf(archive.kept(role)).front())
     front.push_back(row_of(archive, point.id));
   // Columns rather than objects: this is the largest answer that a dashboard polls.
   Json sample{{"id", Json::array()},      {"evaluation", Json::array()}, {"seconds", Json::array()},
@@ -211,8 +217,8 @@ Json describe_progress(Archive& archive) {
   auto rows = archive.database().query(
       "WITH RECURSIVE ids(id) AS (SELECT 1 UNION ALL SELECT id + ? FROM ids LIMIT ?) "
       "SELECT id, evaluation, seconds, fitness, quality, cost FROM ids CROSS JOIN individuals "
-      "USING (id) WHERE fitness NOT NULL",
-      step_for("SELECT max(id) FROM individuals"), chart_points);
+      "USING (id) WHERE fitness NOT NULL AND role = ?",
+      step_for("SELECT max(id) FROM individuals"), chart_points, role);
   while (rows.next()) {
     sample["id"].push_back(rows.integer(0));
     sample["evaluation"].push_back(rows.integer(1));
@@ -221,12 +227,13 @@ Json describe_progress(Archive& archive) {
       ++column;
     }
   }
-  return {{"front", front},
-          {"sample", sample},
-          {"improvements", rows_of(archive,
-                                   "SELECT id FROM improvements WHERE ((SELECT max(step) FROM "
-                                   "improvements) - step) % ? = 0",
-                                   step_for("SELECT max(step) FROM improvements"))}};
+  return {
+      {"front", front},
+      {"sample", sample},
+      {"improvements", rows_of(archive,
+                               "SELECT id FROM improvements WHERE role = ?1 AND ((SELECT max(step) "
+                               "FROM improvements WHERE role = ?1) - step) % ?2 = 0",
+                               role, step_for("SELECT max(step) FROM improvements"))}};
 }
 
 }  // namespace brood::producer

@@ -13,11 +13,15 @@ struct Selection {
   std::string order_by;  // SQL, made only of known words.
   std::optional<std::int64_t> population;
   std::optional<std::string> origin;
+  std::optional<std::string> role;
   std::optional<std::string> state;
   std::optional<double> min_fitness;
   std::optional<double> max_cost;
 };
 
+/// The first choice is the default.
+std::string choice_parameter(const http::Request& request, const std::string& name,
+                             std::vector<std::string> choices);
 /// Throws a `SettingError` unless the parameter is absent, empty or a number in the range.
 std::optional<double> number_parameter(const http::Request& request, const std::string& name,
                                        double low, double high);
@@ -29,8 +33,8 @@ std::function<std::string()> stream_individuals(const StudyFolder& folder,
                                                 const Selection& selection);
 
 /// Null if there is none of that id.
-Json describe_individual(Archive& archive, const Problem& problem, IndividualId id);
+Json describe_individual(Archive& archive, const Roles& roles, IndividualId id);
 /// The improvements, the Pareto front and an even sample of the rest, each of bounded size.
-Json describe_progress(Archive& archive);
+Json describe_progress(Archive& archive, const std::string& role);
 
 }  // namespace brood::producer

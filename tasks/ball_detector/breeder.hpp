@@ -12,6 +12,7 @@ struct Breeding {
   std::int64_t max_macs = 0;
   /// DiTEF's ranges and recipe. Otherwise births favour what trains well, with a `Recipe`.
   bool as_ditef = false;
+  int epochs = 10;  // With a `Recipe`.
 };
 
 class Breeder {
@@ -22,11 +23,14 @@ class Breeder {
   Detector random(Random& random) const;
   Detector mutate(Detector detector, int mutations, Random& random) const;
   Detector cross(const Detector& first, const Detector& second, Random& random) const;
+  /// With all widths scaled alike, as far up or down as `macs` allows.
+  Detector resized(const Detector& detector, double macs) const;
+
+  bool allows(const Detector& detector) const;
+  double macs_of(const Detector& detector) const;
 
  private:
-  bool allows(const Detector& detector) const;
   Detector draw(Random& random) const;
-  void mutate_once(Detector& detector, Random& random) const;
   Detector with_smallest_layers(Detector detector) const;
 
   Breeding breeding_;

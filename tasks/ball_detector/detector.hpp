@@ -23,6 +23,8 @@ struct Convolution {
   nn::Activation activation = nn::Activation::relu;
   nn::Pooling pooling = nn::Pooling::none;
   double dropout = 0;
+
+  bool operator==(const Convolution&) const = default;
 };
 
 struct Dense {
@@ -30,18 +32,26 @@ struct Dense {
   nn::Activation activation = nn::Activation::relu;
   bool batch_norm = false;
   double dropout = 0;
+
+  bool operator==(const Dense&) const = default;
 };
 
 /// Training with a cosine schedule and rich augmentation. Without it, DiTEF's recipe applies.
 struct Recipe {
   double augmentation = 1;  // From 0, flips alone, to 1.
   double weight_decay = 0;
+  double balance = 0;  // From 0, the data's share of balls, to 1, as many balls as others.
+
+  bool operator==(const Recipe&) const = default;
 };
+
+constexpr int max_epochs = 10'000;
 
 struct Detector {
   /// Takes a genome, or a DiTEF individual that holds one. A `Misuse` names the gene at fault.
   static Detector from(const Json& json);
   Json to_json() const;
+  bool operator==(const Detector&) const = default;
 
   /// False if a pooling would leave no pixel of an input of this shape.
   bool fits(nn::Shape input) const;

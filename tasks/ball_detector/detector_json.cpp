@@ -116,11 +116,12 @@ Detector Detector::from(const Json& json) {
   detector.optimizer = genes.choice<nn::Optimizer>("optimizer", optimizer_names);
   detector.learning_rate = genes.real("initial_learning_rate", 0, 1e6);
   detector.rate_factor = genes.real("learning_rate_factor_per_epoch", 0, 1e6);
-  detector.epochs = genes.integer("training_epochs", 1, 10'000);
+  detector.epochs = genes.integer("training_epochs", 1, max_epochs);
   if (genes.has("recipe")) {
     const Genes recipe = genes.object("recipe");
     detector.recipe = {.augmentation = recipe.real("augmentation", 0, 1),
-                       .weight_decay = recipe.real("weight_decay", 0, 1)};
+                       .weight_decay = recipe.real("weight_decay", 0, 1),
+                       .balance = recipe.has("balance") ? recipe.real("balance", 0, 1) : 0};
   }
   return detector;
 }
@@ -156,7 +157,8 @@ Json Detector::to_json() const {
   }
   if (recipe)
     json["recipe"] = {{"augmentation", recipe->augmentation},
-                      {"weight_decay", recipe->weight_decay}};
+                      {"weight_decay", recipe->weight_decay},
+                      {"balance", recipe->balance}};
   return json;
 }
 

@@ -1,5 +1,7 @@
 #include "tasks/ball_detector/patches.hpp"
 
+#include <algorithm>
+
 #include "tasks/bundle.hpp"
 
 namespace brood::ball {
@@ -21,35 +23,46 @@ std::array<float, 3> Circle::to_outputs(nn::Shape shape) const {
           static_cast<float>(2 * r / shape.width)};
 }
 
-std::string pack(const std::vector<const Patches*>& splits) {
+std::string pack(const NamedPatches& splits) {
   Json header;
-  for (const Patches* split : splits) {
+  std::size_t size = 0;
+  for (const auto& [name, split] : splits) {
     header["splits"].push_back(
-        {{"shape", {split->shape.height, split->shape.width, split->shape.channels}},
+        {{"split", name},
+         {"shape", {split->shape.height, split->shape.width, split->shape.channels}},
          {"outputs", split->outputs},
          {"names", split->names}});
+    size += split->pixels.size() + split->targets.size() * sizeof(float);
   }
-  std::string bytes = patches_kind.start(header);
-  for (const Patches* split : splits) {
+  std::string bytes = patches_kind.start(std::move(header));
+  bytes.reserve(bytes.size() + size);
+  for (const auto& [name, split] : splits) {
     append_numbers(bytes, split->pixels);
     append_numbers(bytes, split->targets);
   }
   return bytes;
 }
 
-std::vector<Patches> unpack(std::string_view bytes) {
+std::vector<Patches> unpack(std::string_view bytes, std::string_view split) {
   const Json header = patches_kind.open(bytes);
-  std::vector<Patches> splits;
+  std::vector<Patches> found;
   for (const Json& entry : header.at("splits")) {
     const Json& shape = entry.at("shape");
-    Patches split{.shape = {.height = shape.at(0), .width = shape.at(1), .channels = shape.at(2)},
-                  .outputs = entry.at("outputs"),
-                  .names = entry.at("names")};
-    split.pixels = take_numbers<std::uint8_t>(bytes, split.size() * split.shape.size());
-    split.targets = take_numbers<float>(bytes, split.size() * split.outputs);
-    splits.push_back(std::move(split));
+    Patches patches{.shape = {.height = shape.at(0), .width = shape.at(1), .channels = shape.at(2)},
+                    .outputs = entry.at("outputs"),
+                    .names = entry.at("names")};
+    const std::size_t count = patches.names.size();
+    patches.pixels = take_numbers<std::uint8_t>(bytes, count * patches.shape.size());
+    patches.targets = take_numbers<float>(bytes, count * patches.outputs);
+    if (entry.at("split") == split) found.push_back(std::move(patches));
   }
-  return splits;
+  return found;
+}
+
+const Patches& with_outputs(const std::vector<Patches>& splits, int outputs) {
+  const auto found = std::ranges::find(splits, outputs, &Patches::outputs);
+  if (found == splits.end()) throw Error("the patches do not suit a model of {} outputs", outputs);
+  return *found;
 }
 
 std::string pack_outputs(const std::vector<float>& outputs) {

@@ -11,7 +11,7 @@
 namespace brood::ball {
 
 struct Patches {
-  std::size_t size() const { return names.size(); }
+  std::size_t size() const { return targets.size() / outputs; }
   std::span<const std::uint8_t> image(std::size_t index) const {
     return std::span(pixels).subspan(index * shape.size(), shape.size());
   }
@@ -35,10 +35,16 @@ struct Circle {
   double x = 0;
   double y = 0;
   double r = 0;
+
+  bool operator==(const Circle&) const = default;
 };
 
-std::string pack(const std::vector<const Patches*>& splits);
-std::vector<Patches> unpack(std::string_view bytes);
+/// A cascade has each split twice: with classes, and with the balls' circles.
+using NamedPatches = std::vector<std::pair<std::string, const Patches*>>;
+std::string pack(const NamedPatches& splits);
+std::vector<Patches> unpack(std::string_view bytes, std::string_view split);
+/// The one that suits a model.
+const Patches& with_outputs(const std::vector<Patches>& splits, int outputs);
 
 /// A model's outputs for a split.
 std::string pack_outputs(const std::vector<float>& outputs);

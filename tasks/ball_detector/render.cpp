@@ -6,7 +6,7 @@
 
 #include "common/files.hpp"
 #include "common/random.hpp"
-#include "tasks/ball_detector/folder.hpp"
+#include "tasks/ball_detector/sources/dataset.hpp"
 #include "tasks/image.hpp"
 
 namespace brood::ball {

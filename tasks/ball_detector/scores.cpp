@@ -8,7 +8,8 @@ namespace {
 
 constexpr double preclassifier_recall = 0.995;
 
-Scores score_classes(Role role, const Patches& patches, std::span<const float> outputs) {
+Scores score_classes(Role role, const Patches& patches, std::span<const float> outputs,
+                     std::optional<double> threshold) {
   const std::vector<OperatingPoint> points = operating_points(outputs, patches.targets);
   double average_precision = 0;
   double last_recall = 0;
@@ -17,10 +18,9 @@ Scores score_classes(Role role, const Patches& patches, std::span<const float> o
         (point.recall - std::exchange(last_recall, point.recall)) * point.precision;
   }
   const bool is_first_stage = role == Role::preclassifier;
-  const OperatingPoint chosen =
-      is_first_stage
-          ? *std::ranges::lower_bound(points, preclassifier_recall, {}, &OperatingPoint::recall)
-          : best_point(points);
+  OperatingPoint chosen =
+      is_first_stage ? point_for_recall(points, preclassifier_recall) : best_point(points);
+  if (threshold) chosen = point_at(outputs, patches.targets, *threshold);
   return {.quality = is_first_stage ? chosen.rejection : average_precision,
           .metrics = {{"average_precision", average_precision},
                       {"threshold", chosen.threshold},
@@ -62,8 +62,10 @@ std::vector<OperatingPoint> operating_points(std::span<const float> scores,
     found += labels[order[rank]];
     const float threshold = scores[order[rank]];
     if (rank + 1 < order.size() && scores[order[rank + 1]] == threshold) continue;
+    // Halfway to the next score, so that a runtime that rounds otherwise decides the same.
+    const double next = rank + 1 < order.size() ? scores[order[rank + 1]] : 0;
     const auto called = static_cast<double>(rank + 1);
-    points.push_back({.threshold = threshold,
+    points.push_back({.threshold = std::midpoint<double>(threshold, next),
                       .precision = found / called,
                       .recall = found / balls,
                       .rejection = 1 - (called - found) / others});
@@ -77,14 +79,45 @@ OperatingPoint best_point(const std::vector<OperatingPoint>& points) {
   });
 }
 
-Scores score(Role role, const Patches& patches, std::span<const float> outputs) {
-  return role == Role::positioner ? score_circles(patches, outputs)
-                                  : score_classes(role, patches, outputs);
+OperatingPoint point_for_recall(const std::vector<OperatingPoint>& points, double recall) {
+  return *std::ranges::lower_bound(points, recall, {}, &OperatingPoint::recall);
 }
 
-std::string_view quality_name(Role role) {
+std::optional<OperatingPoint> point_for_precision(const std::vector<OperatingPoint>& points,
+                                                  double precision) {
+  std::optional<OperatingPoint> found;
+  for (const OperatingPoint& point : points) {
+    if (point.precision >= precision && (!found || point.recall > found->recall)) found = point;
+  }
+  return found;
+}
+
+OperatingPoint point_at(std::span<const float> scores, std::span<const float> labels,
+                        double threshold) {
+  const double balls = std::accumulate(labels.begin(), labels.end(), 0.0);
+  double called = 0;
+  double found = 0;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    if (scores[i] < threshold) continue;
+    ++called;
+    found += labels[i];
+  }
+  return {.threshold = threshold,
+          .precision = found / std::max(1.0, called),
+          .recall = found / balls,
+          .rejection = 1 - (called - found) / (static_cast<double>(labels.size()) - balls)};
+}
+
+Scores score(Role role, const Patches& patches, std::span<const float> outputs,
+             std::optional<double> threshold) {
+  return role == Role::positioner ? score_circles(patches, outputs)
+                                  : score_classes(role, patches, outputs, threshold);
+}
+
+std::string_view quality_name(Role role, bool robust) {
   if (role == Role::positioner) return "negated error in pixels";
-  return role == Role::classifier ? "average precision" : "rejection at 99.5% recall";
+  if (role == Role::preclassifier) return "rejection at 99.5% recall";
+  return robust ? "average precision in varied light" : "average precision";
 }
 
 }  // namespace brood::ball

@@ -2,45 +2,37 @@
 
 #include <algorithm>
 #include <numbers>
-#include <numeric>
 
 #include "common/time.hpp"
-#include "tasks/bundle.hpp"
+#include "tasks/ball_detector/augmentation.hpp"
+#include "tasks/nn/keras.hpp"
 #include "tasks/nn/onnx.hpp"
 
 namespace brood::ball {
 namespace {
 
-constexpr BundleKind weights_kind{.name = "weights", .format = 1};
 /// Validation is time taken from training, so a curve has only about this many points of it.
-constexpr int validations = 6;
-
-nn::Distortion draw_distortion(const std::optional<Recipe>& recipe, nn::Shape shape,
-                               Random& random) {
-  const auto uniform = [&](double low, double high) {
-    return static_cast<float>(random.uniform(low, high));
-  };
-  if (!recipe) return {.brightness = uniform(-0.25, 0.25)};
-  const double strength = recipe->augmentation;
-  const auto shift = [&](int side) {
-    const auto most = static_cast<int>(std::lround(strength * side * 3 / 32));
-    return random.between(-most, most);
-  };
-  return {.flip_x = random.chance(0.5),
-          .flip_y = random.chance(0.25 * strength),
-          .shift_x = shift(shape.width),
-          .shift_y = shift(shape.height),
-          .blur = random.chance(0.5) ? uniform(0, 0.8 * strength) : 0,
-          .tone = uniform(-0.7 * strength, 0.7 * strength),
-          .gain = uniform(1 - 0.7 * strength, 1 + 0.35 * strength),
-          .noise = uniform(0, 0.04 * strength)};
-}
+constexpr int validations = 3;
+constexpr int distorted_copies = 3;
 
 /// `epoch` counts from 0, and may be a fraction.
 double rate_at(const Detector& detector, double epoch) {
   if (!detector.recipe)
     return detector.learning_rate * std::pow(detector.rate_factor, std::floor(epoch));
   return detector.learning_rate * (1 + std::cos(std::numbers::pi * epoch / detector.epochs)) / 2;
+}
+
+/// With a recipe, the outputs start near an even guess, or near a circle in the patch's middle.
+nn::Parameters first_parameters(const Detector& detector, const nn::Network& network,
+                                Random& random) {
+  nn::Parameters parameters = network.initial_parameters(random);
+  if (!detector.recipe || detector.final_batch_norm) return parameters;
+  const nn::Layer& dense = network.layers().end()[-2];
+  const auto last = std::span(parameters.weights).subspan(dense.first_weight);
+  for (float& weight : last) weight *= 0.1F;
+  if (network.loss() == nn::Loss::squared_error)
+    std::ranges::fill(last.subspan(dense.weight_count()), 0.5F);
+  return parameters;
 }
 
 class Trainer {
@@ -51,21 +43,19 @@ class Trainer {
         patches_(patches),
         batch_size_(training.batch_size),
         random_(training.seed),
-        engine_(nn::make_engine(training.engine, network, network.initial_parameters(random_),
-                                training.batch_size)),
+        engine_(nn::make_engine(training.engine, network,
+                                first_parameters(detector, network, random_), training.batch_size)),
         batch_(patches.shape, patches.outputs, training.batch_size),
         updates_(detector.optimizer, detector.recipe ? detector.recipe->weight_decay : 0),
-        order_(patches.size()) {
-    std::iota(order_.begin(), order_.end(), 0);
-  }
+        dealer_(patches, detector.recipe ? detector.recipe->balance : 0) {}
 
   /// Gives the mean loss.
   double run_epoch(int epoch) {
-    random_.shuffle(order_);
-    const auto count = static_cast<double>(order_.size());
+    const std::vector<std::size_t>& order = dealer_.next_epoch(random_);
+    const auto count = static_cast<double>(order.size());
     double total = 0;
-    for (std::size_t first = 0; first < order_.size(); first += batch_size_) {
-      gather(std::span(order_).subspan(first, std::min(batch_size_, order_.size() - first)));
+    for (std::size_t first = 0; first < order.size(); first += batch_size_) {
+      gather(std::span(order).subspan(first, std::min(batch_size_, order.size() - first)));
       const float loss = engine_->learn(batch_, static_cast<std::uint32_t>(random_.next()));
       if (!std::isfinite(loss))
         throw Diverged("the training diverged in epoch {}: its loss is no longer finite",
@@ -77,13 +67,17 @@ class Trainer {
     return total / count;
   }
 
-  std::vector<float> predict(const Patches& patches) {
+  /// Distorts them if there is a generator for that.
+  std::vector<float> predict(const Patches& patches, Random* distorting = nullptr) {
     std::vector<float> outputs;
     for (std::size_t first = 0; first < patches.size(); first += batch_size_) {
       batch_.clear();
-      for (std::size_t i = first; i < std::min(first + batch_size_, patches.size()); ++i)
-        batch_.add(patches.image(i), patches.target(i), {});
-      batch_.finish(false, 0);
+      for (std::size_t i = first; i < std::min(first + batch_size_, patches.size()); ++i) {
+        batch_.add(patches.image(i), patches.target(i),
+                   distorting != nullptr ? draw_distortion(Recipe{}, patches.shape, *distorting)
+                                         : nn::Distortion{});
+      }
+      batch_.finish(distorting != nullptr, static_cast<std::uint32_t>(outputs.size()));
       std::ranges::copy(engine_->predict(batch_), std::back_inserter(outputs));
     }
     return outputs;
@@ -113,7 +107,7 @@ class Trainer {
   std::unique_ptr<nn::Engine> engine_;
   nn::Batch batch_;
   nn::Updates updates_;
-  std::vector<std::size_t> order_;
+  Dealer dealer_;
 };
 
 void require_finite(const std::vector<float>& numbers, std::string_view what) {
@@ -122,15 +116,20 @@ void require_finite(const std::vector<float>& numbers, std::string_view what) {
   }
 }
 
-}  // namespace
-
-std::array<float, 3> distorted(std::span<const float> target, nn::Shape shape,
-                               const nn::Distortion& distortion) {
-  Circle circle = Circle::from_outputs(target, shape);
-  circle.x = (distortion.flip_x ? shape.width - circle.x : circle.x) + distortion.shift_x;
-  circle.y = (distortion.flip_y ? shape.height - circle.y : circle.y) + distortion.shift_y;
-  return circle.to_outputs(shape);
+/// Average precision nears 1 long before a classifier stops improving. Over distorted copies of the
+/// patches as well, the same for every classifier, it still ranks them.
+double robust_precision(Trainer& trainer, const Patches& validation, std::vector<float> outputs) {
+  Patches all{.shape = validation.shape, .targets = validation.targets};
+  Random random(1);
+  for (int copy = 0; copy < distorted_copies; ++copy) {
+    std::ranges::copy(trainer.predict(validation, &random), std::back_inserter(outputs));
+    std::ranges::copy(validation.targets, std::back_inserter(all.targets));
+  }
+  require_finite(outputs, "outputs");
+  return score(Role::classifier, all, outputs).quality;
 }
+
+}  // namespace
 
 Trained train(const Detector& detector, const Patches& train, const Patches& validation,
               const Training& training) {
@@ -151,6 +150,10 @@ Trained train(const Detector& detector, const Patches& train, const Patches& val
       trained.outputs = trainer.predict(validation);
       require_finite(trained.outputs, "outputs");
       trained.scores = score(training.role, validation, trained.outputs);
+      if (detector.recipe && training.role == Role::classifier) {
+        trained.scores.quality = robust_precision(trainer, validation, trained.outputs);
+        trained.scores.metrics["robust_precision"] = trained.scores.quality;
+      }
       quality = trained.scores.quality;
     }
     if (training.on_epoch) training.on_epoch(epoch, loss);
@@ -168,12 +171,6 @@ std::string Trained::to_onnx() const {
                      network.loss() == nn::Loss::cross_entropy ? "score" : "circle");
 }
 
-std::string Trained::pack_weights() const {
-  std::string bytes = weights_kind.start(
-      {{"weights", parameters.weights.size()}, {"statistics", parameters.statistics.size()}});
-  append_numbers(bytes, parameters.weights);
-  append_numbers(bytes, parameters.statistics);
-  return bytes;
-}
+std::string Trained::to_keras() const { return nn::to_keras(network, parameters); }
 
 }  // namespace brood::ball

@@ -7,7 +7,6 @@
 #include "tasks/ball_detector/detector.hpp"
 #include "tasks/ball_detector/patches.hpp"
 #include "tasks/ball_detector/scores.hpp"
-#include "tasks/nn/batch.hpp"
 #include "tasks/nn/engine.hpp"
 
 namespace brood::ball {
@@ -23,7 +22,7 @@ struct Training {
 struct Trained {
   /// As `docs/models.md` describes it.
   std::string to_onnx() const;
-  std::string pack_weights() const;
+  std::string to_keras() const;
 
   nn::Network network;
   nn::Parameters parameters = {};
@@ -42,9 +41,5 @@ class Diverged : public Error {
 
 Trained train(const Detector& detector, const Patches& train, const Patches& validation,
               const Training& training);
-
-/// Where a circle, as a positioner's outputs, lies after the patch was distorted.
-std::array<float, 3> distorted(std::span<const float> target, nn::Shape shape,
-                               const nn::Distortion& distortion);
 
 }  // namespace brood::ball

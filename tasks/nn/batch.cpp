@@ -26,8 +26,10 @@ void Batch::add(std::span<const std::uint8_t> pixels, std::span<const float> tar
 
   const auto [height, width, channels] = inputs().shape;
   const std::size_t lanes = inputs().lanes;
-  const auto source = [](int position, int side, int shift, bool flip) {
-    const int from = std::clamp(position - shift, 0, side - 1);
+  const auto source = [step = 1 / distortion.zoom](int position, int side, int shift, bool flip) {
+    const float centre = static_cast<float>(side) / 2;
+    const float exact = centre + (static_cast<float>(position - shift) + 0.5F - centre) * step;
+    const int from = std::clamp(static_cast<int>(exact), 0, side - 1);
     return flip ? side - 1 - from : from;
   };
   for (int x = 0; x < width; ++x)
@@ -37,8 +39,7 @@ void Batch::add(std::span<const std::uint8_t> pixels, std::span<const float> tar
   for (int channel = 0; channel < channels; ++channel) {
     for (int y = 0; y < height; ++y) {
       const std::uint8_t* row =
-          &pixels[source(y, height, distortion.shift_y, distortion.flip_y) * width * channels +
-                  channel];
+          &pixels[source(y, height, distortion.shift_y, false) * width * channels + channel];
 #pragma GCC unroll 8
       for (const int column : columns) {
         *out = row[column];

@@ -12,7 +12,7 @@ namespace brood::nn {
 /// Applied in this order, with pixels in 0..1.
 struct Distortion {
   bool flip_x = false;
-  bool flip_y = false;
+  float zoom = 1;   // About the centre, to the nearest pixel.
   int shift_x = 0;  // The edge is repeated.
   int shift_y = 0;
   float blur = 0;  // The share of a pixel that comes from its four neighbours.

@@ -9,7 +9,7 @@ namespace {
 /// An algorithm on 40 bits, with several candidates out at once that come back in any order.
 struct BitSearch {
   explicit BitSearch(const Json& settings, const AlgorithmKind& kind = sliding_kind())
-      : algorithm(kind.make(resolve(kind.settings, settings), *problem)) {}
+      : algorithm(kind.make(resolve(kind.settings, settings), roles)) {}
 
   void run(int evaluations, double failing = 0) {
     for (; evaluations > 0; --evaluations) {
@@ -29,8 +29,7 @@ struct BitSearch {
     }
   }
 
-  std::unique_ptr<Problem> problem =
-      find_kind(problem_kinds(), "bitvector", "problem").make({{"bits", 40}}, nullptr);
+  Roles roles{find_kind(problem_kinds(), "bitvector", "problem"), {{"bits", 40}}, nullptr};
   std::unique_ptr<Algorithm> algorithm;
   Random random{3};
   std::vector<Candidate> asked;
@@ -85,7 +84,7 @@ TEST(Sliding, GoesOnExactlyFromASavedState) {
   broken.run(201);
   const Json state = Json::parse(broken.algorithm->save().dump());
   broken.algorithm =
-      sliding_kind().make(resolve(sliding_kind().settings, Json::object()), *broken.problem);
+      sliding_kind().make(resolve(sliding_kind().settings, Json::object()), broken.roles);
   broken.algorithm->restore(state, [&](IndividualId id) { return broken.asked.at(id - 1).genome; });
   broken.run(199);
   EXPECT_EQ(broken.algorithm->save(), whole.algorithm->save());

@@ -1,4 +1,6 @@
+import functools
 import os
+import shutil
 import subprocess
 import tarfile
 from pathlib import Path
@@ -27,14 +29,30 @@ def patches(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def real_patches(tmp_path_factory):
-    """RoboEireann's patches may not be passed on, so they are not in the repository."""
-    archive = Path(
-        os.environ.get("BROOD_DATA", ROOT.parent / "shared"), "data/ball/roboeireann.tar.gz"
-    )
-    if not archive.exists():
-        (pytest.fail if "BROOD_DATA" in os.environ else pytest.skip)(f"{archive} is missing")
+def real(tmp_path_factory):
+    """Gives a file of real data, or an archive's folder. They may not be passed on, so they are
+    not in the repository."""
     folder = tmp_path_factory.mktemp("real")
-    with tarfile.open(archive) as tar:
-        tar.extractall(folder, filter="data")
-    return folder / "roboeireann"
+
+    @functools.cache
+    def find(name):
+        file = Path(os.environ.get("BROOD_DATA", ROOT.parent / "shared"), name)
+        if not file.exists():
+            (pytest.fail if "BROOD_DATA" in os.environ else pytest.skip)(f"{file} is missing")
+        if not name.endswith(".tar.gz"):
+            return file
+        with tarfile.open(file) as tar:
+            tar.extractall(folder, filter="data")
+        return folder / file.name.removesuffix(".tar.gz")
+
+    return find
+
+
+@pytest.fixture
+def real_patches(real):
+    return real("data/ball/roboeireann.tar.gz")
+
+
+@pytest.fixture
+def genome(lab):
+    return shutil.copy(ROOT / "examples/genome.json", lab.folder)

@@ -16,11 +16,6 @@ def data(lab, patches):
     return shutil.copytree(patches, lab.folder / "data")
 
 
-@pytest.fixture
-def genome(lab):
-    return shutil.copy(ROOT / "examples/genome.json", lab.folder)
-
-
 def predictions(lab, model, path):
     return list(csv.DictReader(lab.run("predict", model, path).out.splitlines()))
 
@@ -208,4 +203,5 @@ def test_predict_keeps_names_as_text_and_goes_on_after_a_bad_image(lab, patches,
     program = lab.run("predict", "m.onnx", "small.png", '=a,"b".png', status=1)
     assert "small.png is 8x8, but the model takes 32x32" in program.log
     assert [row["file"] for row in csv.DictReader(program.out.splitlines())] == ['./=a,"b".png']
+    assert "small.png," in lab.run("predict", "m.onnx", "small.png", "--resize").out
     assert "no ONNX model" in lab.run("predict", genome, "small.png", status=1).log

@@ -31,7 +31,7 @@ TEST(Breeder, EveryChildIsWithinTheLimitAndSurvivesJson) {
 
 TEST(Breeder, MutationReachesEveryGeneValue) {
   Random random(2);
-  const Breeder breeder({.input = gray_patch, .max_macs = 1'000'000});
+  const Breeder breeder({.input = gray_patch, .max_macs = 1'000'000, .as_ditef = true});
   std::set<std::string> names;
   for (int i = 0; i < 300; ++i) {
     for (const Json& value :
@@ -40,6 +40,18 @@ TEST(Breeder, MutationReachesEveryGeneValue) {
     }
   }
   EXPECT_EQ(names.size(), 2 + 7 + 2 + 6);  // Convolutions, activations, poolings and optimisers.
+}
+
+TEST(Breeder, MostBirthsAreNearTheLimitAndEveryMutationChangesSomething) {
+  Random random(3);
+  const Breeder breeder({.input = gray_patch, .max_macs = 50'000});
+  int near_limit = 0;
+  for (int i = 0; i < 40; ++i) {
+    const Detector detector = breeder.random(random);
+    near_limit += breeder.macs_of(detector) > 37'500 ? 1 : 0;
+    EXPECT_FALSE(breeder.mutate(detector, 1, random) == detector);
+  }
+  EXPECT_GT(near_limit, 20);
 }
 
 TEST(Breeder, SaysWhatTheSmallestNetworkNeeds) {

@@ -1,11 +1,13 @@
 // The fused engine and the exported file, each against libtorch's own operators.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 
 #include <set>
 
+#include "tasks/ball_detector/augmentation.hpp"
 #include "tasks/ball_detector/breeder.hpp"
-#include "tasks/ball_detector/training.hpp"
+#include "tasks/nn/engine.hpp"
 #include "tasks/nn/onnx.hpp"
 
 namespace brood::ball {
@@ -149,7 +151,8 @@ TEST_P(OnEachInstructionSet, ADistortedCircleStaysOnItsBall) {
   const auto target = Circle{.x = 5.5, .y = 4.5, .r = 1}.to_outputs(shape);
   for (const nn::Distortion distortion :
        {nn::Distortion{.flip_x = true, .shift_x = 2},
-        nn::Distortion{.flip_y = true, .shift_x = -1, .shift_y = 3, .gain = 0.5}}) {
+        nn::Distortion{.flip_x = true, .zoom = 2, .shift_y = 1},
+        nn::Distortion{.shift_x = -1, .shift_y = 3, .gain = 0.5}}) {
     nn::Batch batch(shape, 3, 1);
     batch.add(pixels, target, distortion);
     batch.finish(true, 0);
@@ -158,6 +161,21 @@ TEST_P(OnEachInstructionSet, ADistortedCircleStaysOnItsBall) {
         static_cast<std::size_t>(moved.y) * 16 + static_cast<std::size_t>(moved.x);
     EXPECT_NEAR(batch.inputs().plane(0)[pixel * batch.inputs().lanes], distortion.gain, 1e-5);
   }
+}
+
+TEST(Dealer, BalanceRepeatsTheBallsAndStillBringsEveryPatchRound) {
+  Random random(1);
+  const Patches patches{.shape = {}, .targets = {1, 0, 0, 0, 0, 0, 0, 0}};
+  EXPECT_THAT(Dealer(patches, 0).next_epoch(random),
+              testing::UnorderedElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
+  Dealer dealer(patches, 1);
+  std::set<std::size_t> seen;
+  for (int epoch = 0; epoch < 2; ++epoch) {
+    const std::vector<std::size_t> dealt = dealer.next_epoch(random);
+    EXPECT_EQ(std::ranges::count(dealt, 0), 4);
+    seen.insert(dealt.begin(), dealt.end());
+  }
+  EXPECT_EQ(seen.size(), 8);
 }
 
 INSTANTIATE_TEST_SUITE_P(Engines, OnEachInstructionSet,

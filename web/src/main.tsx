@@ -37,7 +37,7 @@ function Page({ study, address: { path, query } }: { study: Study; address: Addr
         <IndividualsPage study={study} query={query} />
       );
     case "mistakes":
-      return <MistakesPage study={study} id={id} />;
+      return <MistakesPage role={query.get("role")} study={study} id={id} />;
     case "cluster":
       return <ClusterPage running={study.state !== "read_only"} />;
     default:

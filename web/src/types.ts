@@ -17,6 +17,12 @@ export interface Axes {
   cost: string;
 }
 
+export interface Role {
+  name: string;
+  axes: Axes | null;
+  best: Member | null;
+}
+
 export interface Study {
   name: string;
   state: "running" | "paused" | "read_only";
@@ -25,6 +31,7 @@ export interface Study {
   seed: number;
   notes: string[];
   axes: Axes | null;
+  roles: Role[];
   evaluations: number;
   failed: number;
   in_flight: number;
@@ -51,6 +58,7 @@ export interface Row {
   population: number | null;
   population_name: string | null;
   origin: string;
+  role: string | null;
   fitness: number | null;
   quality: number | null;
   cost: number | null;

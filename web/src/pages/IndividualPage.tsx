@@ -4,6 +4,7 @@ import { Card, Facts, IndividualLink, Missing, Table } from "../parts/basics";
 import { Chart, colours } from "../parts/Chart";
 import { Family } from "../parts/Family";
 import { Network } from "../parts/Network";
+import { inRole } from "../parts/roles";
 import type { Individual, Study } from "../types";
 
 const origins: Record<string, string> = {
@@ -11,6 +12,8 @@ const origins: Record<string, string> = {
   clone: "A mutated clone of",
   crossover: "A mutated crossover of",
   migration: "A migrant: a copy of",
+  longer: "A longer training of",
+  import: "Taken from DiTEF",
 };
 
 function Story({ individual }: { individual: Individual }) {
@@ -100,10 +103,11 @@ function Curves({
   );
 }
 
-export function IndividualPage({ study, id }: { study: Study; id: string }) {
+export function IndividualPage({ study: whole, id }: { study: Study; id: string }) {
   const live = useLive<Individual>(`individuals/${id}`, 5000);
   const individual = live.data;
   if (!individual) return <Missing live={live} />;
+  const study = inRole(whole, individual.role);
   return (
     <>
       <div class="row heading">
@@ -112,14 +116,22 @@ export function IndividualPage({ study, id }: { study: Study; id: string }) {
           {study.best?.id === individual.id && <span class="badge">best</span>}
         </h1>
         {individual.kept && (
-          <a class="button" href={`#/mistakes/${id}`}>
+          <a
+            class="button"
+            href={`#/mistakes/${id}${individual.role === null ? "" : `?role=${individual.role}`}`}
+          >
             What it gets wrong
           </a>
         )}
         {individual.kept && (
-          <a class="button primary" href={`v1/individuals/${id}/model`} download>
-            Download model
-          </a>
+          <>
+            <a class="button" href={`v1/individuals/${id}/model?format=h5`} download>
+              Download for Keras
+            </a>
+            <a class="button primary" href={`v1/individuals/${id}/model`} download>
+              Download model
+            </a>
+          </>
         )}
         {!individual.kept && individual.curves && (
           <span class="hint">Only the models of the fittest and of the Pareto front are kept.</span>

@@ -3,6 +3,7 @@ import { withQuery } from "../address";
 import { useLive } from "../api";
 import { duration, figure, title } from "../format";
 import { Empty, IndividualLink, Missing, Table } from "../parts/basics";
+import { inRole, RoleSwitch } from "../parts/roles";
 import type { Page, Population, Row, Study } from "../types";
 
 interface Column {
@@ -77,7 +78,14 @@ function Filters({ study, query }: { study: Study; query: URLSearchParams }) {
   return (
     <div class="fields filters">
       {choose("state", "State", [["succeeded"], ["failed"], ["kept", "model kept"]])}
-      {choose("origin", "Made by", [["random"], ["clone"], ["crossover"], ["migration"]])}
+      {choose("origin", "Made by", [
+        ["random"],
+        ["clone"],
+        ["crossover"],
+        ["migration"],
+        ["longer", "longer training"],
+        ["import"],
+      ])}
       {choose(
         "population",
         "Population",
@@ -129,14 +137,22 @@ function Pager({ page: { offset, limit, total } }: { page: Page }) {
 }
 
 export function IndividualsPage({ study, query }: { study: Study; query: URLSearchParams }) {
-  const live = useLive<Page>(`individuals?${query.toString()}`, 2000);
+  const role = query.get("role") ?? study.roles[0]?.name ?? null;
+  const selection = new URLSearchParams(query);
+  if (role !== null && !query.has("population")) selection.set("role", role);
+  const live = useLive<Page>(`individuals?${selection.toString()}`, 2000);
   const page = live.data;
-  const columns = columnsOf(study);
+  const columns = columnsOf(inRole(study, page?.individuals[0]?.role ?? role));
   return (
     <>
       <div class="row heading">
         <h1>Individuals</h1>
-        <a class="button" href={`v1/individuals.csv?${query.toString()}`} download>
+        <RoleSwitch
+          study={study}
+          current={page?.individuals[0]?.role ?? role}
+          address={(name) => withQuery({ role: name, population: "", offset: "" })}
+        />
+        <a class="button" href={`v1/individuals.csv?${selection.toString()}`} download>
           Download CSV
         </a>
       </div>

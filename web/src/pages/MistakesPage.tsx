@@ -2,6 +2,7 @@ import { useLive } from "../api";
 import { figure } from "../format";
 import { Card, Empty, IndividualLink, Missing } from "../parts/basics";
 import { Chart, colours } from "../parts/Chart";
+import { inRole, RoleSwitch } from "../parts/roles";
 import type { CircleReview, ClassReview, Patches, Study } from "../types";
 
 function Shown({ of }: { of: Patches<unknown> }) {
@@ -75,8 +76,10 @@ function Circles({
   heading,
   review,
   of,
+  role,
 }: {
   heading: string;
+  role: string;
   review: CircleReview;
   of: CircleReview["worst"];
 }) {
@@ -88,7 +91,7 @@ function Circles({
       <div class="patches">
         {of.patches.map(({ index, file, truth, guess, error }) => (
           <figure key={index} title={file}>
-            <img src={`v1/examples/${index}`} alt={file} loading="lazy" />
+            <img src={`v1/examples/${index}?role=${role}`} alt={file} loading="lazy" />
             <svg viewBox={`0 0 ${review.width} ${review.height}`} aria-hidden="true">
               <circle cx={truth[0]} cy={truth[1]} r={truth[2]} stroke="#3ddc84" />
               <circle cx={guess[0]} cy={guess[1]} r={Math.max(0, guess[2])} stroke="#ffb13b" />
@@ -101,24 +104,30 @@ function Circles({
   );
 }
 
-function Review({ id }: { id: number }) {
+function Review({ id, inCascade }: { id: number; inCascade: boolean }) {
   const live = useLive<ClassReview | CircleReview>(`individuals/${id}/review`, 30_000);
   const review = live.data;
   if (!review) return <Missing live={live} />;
   if (review.kind === "classes") return <Classes review={review} />;
+  const role = inCascade ? "positioner" : "";
   return (
     <div class="cards">
-      <Circles heading="Furthest off" review={review} of={review.worst} />
-      <Circles heading="Closest" review={review} of={review.best} />
+      <Circles heading="Furthest off" review={review} of={review.worst} role={role} />
+      <Circles heading="Closest" review={review} of={review.best} role={role} />
     </div>
   );
 }
 
-export function MistakesPage({ study, id }: { study: Study; id?: string }) {
+export function MistakesPage(props: { study: Study; id?: string; role: string | null }) {
+  const { id, role } = props;
+  const study = inRole(props.study, role);
   const chosen = id === undefined ? study.best?.id : Number(id);
   return (
     <>
-      <h1>What it gets wrong</h1>
+      <div class="row heading">
+        <h1>What it gets wrong</h1>
+        <RoleSwitch study={study} current={role} address={(name) => `#/mistakes?role=${name}`} />
+      </div>
       {chosen === undefined ? (
         <Empty>This page fills once the first individual is trained.</Empty>
       ) : (
@@ -127,7 +136,7 @@ export function MistakesPage({ study, id }: { study: Study; id?: string }) {
             Individual <IndividualLink id={chosen} />
             {chosen === study.best?.id && ", the best so far,"} on the validation patches.
           </p>
-          <Review key={chosen} id={chosen} />
+          <Review key={chosen} id={chosen} inCascade={study.roles.length > 0} />
         </>
       )}
     </>

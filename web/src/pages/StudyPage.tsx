@@ -3,6 +3,7 @@ import { send, useLive } from "../api";
 import { duration, figure, title } from "../format";
 import { Card, Empty, Facts, IndividualLink, Missing, Stat } from "../parts/basics";
 import { Chart, colours } from "../parts/Chart";
+import { inRole, RoleSwitch } from "../parts/roles";
 import { SettingsForm } from "../parts/SettingsForm";
 import { Tradeoff } from "../parts/Tradeoff";
 import type { Progress, Setting, Study } from "../types";
@@ -131,8 +132,10 @@ function Steering({ study }: { study: Study }) {
   );
 }
 
-export function StudyPage({ study, query }: { study: Study; query: URLSearchParams }) {
-  const live = useLive<Progress>("progress", 2000);
+export function StudyPage({ study: whole, query }: { study: Study; query: URLSearchParams }) {
+  const role = query.get("role");
+  const study = inRole(whole, role);
+  const live = useLive<Progress>(`progress?role=${encodeURIComponent(role ?? "")}`, 2000);
   const progress = live.data;
   const byTime = query.get("x") !== "evaluations";
   const { name: problem, ...settings } = study.problem;
@@ -156,7 +159,10 @@ export function StudyPage({ study, query }: { study: Study; query: URLSearchPara
   );
   return (
     <>
-      <h1>{study.name}</h1>
+      <div class="row heading">
+        <h1>{study.name}</h1>
+        <RoleSwitch study={study} current={role} address={(name) => withQuery({ role: name })} />
+      </div>
       {study.notes.length > 0 && <p class="hint">{study.notes.join(" ")}</p>}
       <Stats study={study} />
       <div class="cards">
@@ -188,7 +194,7 @@ export function StudyPage({ study, query }: { study: Study; query: URLSearchPara
           <Facts
             values={{
               problem,
-              ...settings,
+              ...Object.fromEntries(Object.entries(settings).filter(([, value]) => value)),
               algorithm: study.algorithm.name,
               seed: String(study.seed),
             }}

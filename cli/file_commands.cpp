@@ -1,0 +1,105 @@
+// `brood data`, `export` and `render`.
+#include "cli/commands.hpp"
+#include "common/log.hpp"
+#include "producer/export.hpp"
+#include "tasks/ball_detector/render.hpp"
+#include "tasks/ball_detector/sources/dataset.hpp"
+#include "tasks/ball_detector/sources/sheet.hpp"
+
+namespace brood::cli {
+namespace {
+
+struct DataFlags {
+  fs::path data;
+  fs::path sheet = "contact-sheet.png";
+  Json settings = Json::object();
+};
+
+void declare_data(CLI::App& command, DataFlags& flags) {
+  command.add_option("DATA", flags.data, "Patches, frames with YOLO labels, or TFRecord files")
+      ->required()
+      ->default_str("");
+  command.add_option("--out", flags.sheet, "The PNG file for the contact sheet");
+  add_data_flags(command, flags.settings);
+}
+
+void run_data(DataFlags& flags) {
+  if (flags.sheet.extension() != ".png") throw Misuse("--out must name a .png file");
+  const ball::Samples samples =
+      ball::read_samples(flags.data, ball::Reading::from(detector_settings(flags.settings)));
+  for (const std::string& note : samples.notes) print(log::printable(note) + '\n');
+  write_file(flags.sheet, encode_png(ball::contact_sheet(samples.all)));
+  print(fmt::format("Look at {}. {}\n", flags.sheet.string(), ball::sheet_legend));
+}
+
+struct ExportFlags {
+  fs::path folder;
+  producer::ExportRequest request;
+};
+
+void declare_export(CLI::App& command, ExportFlags& flags) {
+  producer::ExportRequest& request = flags.request;
+  command.add_option("DIR", flags.folder, "A study's folder")->required()->default_str("");
+  command.add_option("FILE", request.file, "MODEL.onnx, MODEL.h5 or GENOME.json")
+      ->required()
+      ->default_str("");
+  CLI::Option* individual =
+      command.add_option("--individual", request.individual, "Its id; the default is the best");
+  command.add_option("--role", request.role, "The best of this role of a cascade")
+      ->excludes(individual);
+  const auto add_limit = [&](const char* flag, const char* metric, const char* help) {
+    command
+        .add_option_function<double>(
+            flag, [&request, metric](double limit) { request.limits[metric] = limit; }, help)
+        ->check(within(0, 1e10))
+        ->excludes(individual);
+  };
+  add_limit("--max-macs", "macs", "The best with at most this many multiplications");
+  add_limit("--max-latency", "latency_ms", "The best that takes at most this many milliseconds");
+  const auto add_aim = [&](const char* flag, std::vector<double>& aims) {
+    command.add_option(flag, aims, "Report the threshold that gives this; may be repeated")
+        ->check(within(0, 1))
+        ->allow_extra_args(false)
+        ->default_str("");
+  };
+  add_aim("--recall", request.aims.recalls);
+  add_aim("--precision", request.aims.precisions);
+}
+
+void run_export(ExportFlags& flags) {
+  producer::Archive archive({flags.folder});
+  producer::Results results(archive, run_model);
+  print(log::printable(producer::export_individual(results, flags.request)));
+}
+
+struct RenderFlags {
+  fs::path folder;
+  int patches = 6000;
+  std::uint64_t seed = 1;
+};
+
+void declare_render(CLI::App& command, RenderFlags& flags) {
+  command.add_option("DIR", flags.folder, "A new folder")->required()->default_str("");
+  command.add_option("--patches", flags.patches, "How many")->check(within(15, 1e6));
+  command.add_option("--seed", flags.seed, "Another seed gives other patches");
+}
+
+void run_render(RenderFlags& flags) {
+  ball::render_folder(flags.folder, flags.patches, flags.seed);
+}
+
+}  // namespace
+
+std::string run_model(const fs::path& model, const fs::path& data) {
+  return output_of({torch_program(), "outputs", "--", model, data});
+}
+
+void add_file_commands(CLI::App& app) {
+  add_command(app, "data", "Say what brood finds in your data, and draw it", declare_data,
+              run_data);
+  add_command(app, "export", "Write an individual's model or genome", declare_export, run_export);
+  add_command(app, "render", "Write the demo's rendered patches to a folder", declare_render,
+              run_render);
+}
+
+}  // namespace brood::cli

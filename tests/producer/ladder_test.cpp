@@ -1,0 +1,73 @@
+#include "producer/ladder.hpp"
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+namespace brood::producer {
+namespace {
+
+/// A genome is its talent and its epochs, each of which takes a second.
+class Trainable : public Problem {
+ public:
+  Genome random(Random& random) const override { return {random.uniform(), 1}; }
+  Genome mutate(Genome genome, int, Random&) const override { return genome; }
+  Genome cross(const Genome& first, const Genome&, Random&) const override { return first; }
+  std::optional<Genome> prolong(const Genome& genome, double factor) const override {
+    return std::make_optional(Genome{genome[0], factor * genome[1].get<double>()});
+  }
+};
+
+Outcome outcome_of(const Candidate& candidate) {
+  const double epochs = candidate.genome[1];
+  return {.fitness = candidate.genome[0].get<double>() + 0.1 * std::log(epochs), .seconds = epochs};
+}
+
+/// On one slot.
+std::vector<Candidate> climb(Ladder& ladder, double seconds, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<Candidate> all;
+  for (double left = seconds; left > 0; left -= outcome_of(all.back()).seconds) {
+    all.push_back(
+        ladder.promote({.seconds = left, .share_of_time = left / seconds})
+            .value_or(Candidate{.genome = Trainable().random(random), .origin = "random"}));
+    ladder.tell(std::ssize(all), all.back(), outcome_of(all.back()));
+  }
+  return all;
+}
+
+TEST(Ladder, TheMostTalentedGetTheLongestTrainingsInsideTheBudget) {
+  const Trainable problem;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Ladder ladder(problem);
+    const std::vector<Candidate> all = climb(ladder, 1000, seed);
+    std::set<IndividualId> promoted;
+    for (const Candidate& one : all) {
+      if (one.parents.empty()) continue;
+      ASSERT_TRUE(promoted.insert(one.parents[0]).second);
+      ASSERT_EQ(one.genome[0], all.at(one.parents[0] - 1).genome[0]);
+    }
+    EXPECT_LT(promoted.size(), all.size() / 3);
+    EXPECT_EQ(all.back().origin, "random");
+    const Candidate best =
+        std::ranges::max(all, {}, [](const auto& one) { return outcome_of(one).fitness; });
+    EXPECT_EQ(best.genome[1], 64);
+    EXPECT_GT(best.genome[0], 0.95);
+  }
+}
+
+TEST(Ladder, AResumedOneGoesOnAsTheFirstWould) {
+  const Trainable problem;
+  Ladder whole(problem);
+  Ladder resumed(problem);
+  for (IndividualId id = 0; const Candidate& one : climb(whole, 300, 1))
+    resumed.tell(++id, one, outcome_of(one));
+  for (int step = 0; step < 5; ++step) {
+    const auto expected = whole.promote({.evaluations = 1}).value_or(Candidate{});
+    ASSERT_EQ(expected.parents.size(), 1);
+    EXPECT_EQ(resumed.promote({.evaluations = 1}).value_or(Candidate{}).parents, expected.parents);
+  }
+}
+
+}  // namespace
+}  // namespace brood::producer
