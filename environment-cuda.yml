@@ -14,16 +14,18 @@ dependencies:
   # Libraries
   - cli11
   - fmt
+  - hdf5
   - libboost-devel=1.91
   - libhwy
   - libjpeg-turbo
-  - libonnx
   - libpng
   - libsqlite
   - nlohmann_json
+  - onnx # libonnx needs a newer protobuf than this libtorch.
   - onnxruntime-cpp=*=*cpu
   - openssl
   - spdlog
+  - yaml-cpp
   - zlib
   - gmock
   - gtest

@@ -38,7 +38,7 @@ create_environment() {
   manager=$(package_manager) || return
   echo "Creating $prefix from $2" >&2
   rm -rf "$prefix"
-  "$manager" env create --yes --quiet --prefix "$prefix" --file "$2" >&2
+  "$manager" env create --yes --prefix "$prefix" --file "$2" >&2
   echo "$stamp" >"$prefix/stamp"
 }
 
