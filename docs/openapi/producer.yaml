@@ -42,6 +42,12 @@ paths:
   /v1/progress:
     get:
       summary: The data of the study's charts
+      parameters:
+        - &role
+          name: role
+          in: query
+          description: One of a cascade's. Where one is needed, the default is the first.
+          schema: { type: string }
       responses:
         "200":
           description: Improvements and sample are thinned evenly to 1,500 points.
@@ -111,6 +117,7 @@ paths:
         - &order { name: order, in: query, schema: { enum: [desc, asc] } }
         - &state { name: state, in: query, schema: { enum: [any, succeeded, failed, kept] } }
         - &origin { name: origin, in: query, schema: { type: string } }
+        - *role
         - &of { name: population, in: query, schema: { type: integer } }
         - &fitness { name: min_fitness, in: query, schema: { type: number } }
         - &cost { name: max_cost, in: query, schema: { type: number } }
@@ -126,7 +133,7 @@ paths:
   /v1/individuals.csv:
     get:
       summary: All matching individuals
-      parameters: [*sort, *order, *state, *origin, *of, *fitness, *cost]
+      parameters: [*sort, *order, *state, *origin, *role, *of, *fitness, *cost]
       responses:
         "200":
           description: A text that a spreadsheet would take for a formula starts with an apostrophe.
@@ -154,8 +161,8 @@ paths:
         default: *problem
   /v1/individuals/{id}/model:
     get:
-      summary: Its ONNX file, if that was kept
-      parameters: [*id]
+      summary: Its model, if that was kept
+      parameters: [*id, { name: format, in: query, schema: { enum: [onnx, h5] } }]
       responses:
         "200": { description: The file., content: { application/octet-stream: {} } }
         default: *problem
@@ -184,7 +191,7 @@ paths:
   /v1/examples/{index}:
     get:
       summary: A validation patch
-      parameters: [{ name: index, in: path, required: true, schema: { type: integer } }]
+      parameters: [{ name: index, in: path, required: true, schema: { type: integer } }, *role]
       responses:
         "200": { description: The picture., content: { image/png: {} } }
         default: *problem
@@ -209,6 +216,10 @@ components:
               seed: { type: integer }
               notes: { type: array, items: { type: string } }
               axes: { type: [object, "null"], required: [quality, cost] }
+              roles:
+                description: Empty unless it is a cascade. `axes` and `best` are the first role's.
+                type: array
+                items: { required: [name, axes, best] }
               evaluations: { type: integer }
               failed: { type: integer }
               in_flight: { type: integer }
@@ -243,6 +254,7 @@ components:
         population: *maybe
         population_name: { type: [string, "null"] }
         origin: { type: string }
+        role: { type: [string, "null"] }
         fitness: { type: [number, "null"], description: Null if it failed. }
         quality: *maybe
         cost: *maybe
