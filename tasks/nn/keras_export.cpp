@@ -33,8 +33,8 @@ KerasLayer linear_layer(const Block& block) {
   const hsize_t side = block.kernel;
   const hsize_t inputs = block.inputs;
   const hsize_t outputs = block.outputs;
-  const auto weight = [](const char* name, std::vector<hsize_t> shape, const auto& values) {
-    return KerasWeight{.name = name, .shape = std::move(shape), .values = values};
+  const auto weight = [](const char* name, const std::vector<hsize_t>& shape, const auto& values) {
+    return KerasWeight{.name = name, .shape = shape, .values = values};
   };
   const KerasWeight bias = weight("bias", {outputs}, block.bias);
   Json config{{"activation", activations.at(static_cast<std::size_t>(block.activation))},

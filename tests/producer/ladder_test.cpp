@@ -27,11 +27,13 @@ Outcome outcome_of(const Candidate& candidate) {
 std::vector<Candidate> climb(Ladder& ladder, double seconds, std::uint64_t seed) {
   Random random(seed);
   std::vector<Candidate> all;
-  for (double left = seconds; left > 0; left -= outcome_of(all.back()).seconds) {
+  double left = seconds;
+  while (left > 0) {
     all.push_back(
         ladder.promote({.seconds = left, .share_of_time = left / seconds})
             .value_or(Candidate{.genome = Trainable().random(random), .origin = "random"}));
     ladder.tell(std::ssize(all), all.back(), outcome_of(all.back()));
+    left -= outcome_of(all.back()).seconds;
   }
   return all;
 }

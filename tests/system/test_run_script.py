@@ -12,7 +12,7 @@ import pytest
 
 from tests.system.harness import ROOT
 
-MANAGER = b'#!/bin/sh\necho "$0 $*" >> calls\nmkdir -p "$6"\n'
+MANAGER = b'#!/bin/sh\necho "$0 $*" >> calls\nmkdir -p "$5"\n'
 
 
 @pytest.fixture

@@ -59,8 +59,8 @@ std::map<Split, fs::path> split_folders(const fs::path& folder) {
 
 /// `no_ball/` and its like, or else all that are not the balls'.
 Names other_folders(const fs::path& folder, const Reading& reading, std::set<std::string>& notes) {
-  const Names rest = those(subfolders_of(folder),
-                           [&](const std::string& name) { return !names_balls(name, reading); });
+  Names rest = those(subfolders_of(folder),
+                     [&](const std::string& name) { return !names_balls(name, reading); });
   if (rest.empty())
     throw Error("{} is missing; a classifier needs patches that show no ball",
                 (folder / "no_ball").string());

@@ -125,9 +125,11 @@ void Samples::add(Sample sample, const std::string& place) {
   Image& image = sample.image;
   const double width = image.width;
   const double height = image.height;
-  if (const auto circle = sample.circle;
-      circle && !(std::abs(circle->x - width / 2) <= width &&
-                  std::abs(circle->y - height / 2) <= height && circle->r <= 2 * width)) {
+  const auto near = [&](const auto& circle) {
+    return std::abs(circle.x - width / 2) <= width && std::abs(circle.y - height / 2) <= height &&
+           circle.r <= 2 * width;
+  };
+  if (sample.circle && !near(*sample.circle)) {
     throw Error(
         "the circle of {} lies far outside its {}x{} patch; x, y and r count in the patch's pixels",
         place, width, height);

@@ -13,7 +13,7 @@ constexpr int spots_tried = 600;
 
 /// Moved, and if need be shrunk, to lie inside the frame.
 Area square_at(const Image& frame, double x, double y, double side) {
-  side = std::min<double>(side, std::min(frame.width, frame.height));
+  side = std::min({side, static_cast<double>(frame.width), static_cast<double>(frame.height)});
   return {.left = std::clamp(x - side / 2, 0.0, frame.width - side),
           .top = std::clamp(y - side / 2, 0.0, frame.height - side),
           .width = side,
