@@ -31,6 +31,7 @@ dependencies:
   - gtest
   - h5py
   - jsonschema
+  - matplotlib-base
   - pillow
   - pytest
   - python=3.13

@@ -5,6 +5,7 @@ import json
 from statistics import median
 from typing import Any
 
+from bench.frontier import draw_frontier
 from bench.measuring import absolute, print_head, print_row
 from bench.searching import figure_of, run_search
 
@@ -37,3 +38,7 @@ for (role, macs), runs in zip(SEARCHES, zip(*rounds, strict=True), strict=True):
         median(run["evaluations"] for run in runs),
         f"{median(run['busy'] for run in runs):.0%}",
     )
+
+tested = [run["test"] for runs in rounds for run in runs]
+costs = [run["best"]["metrics"]["macs"] for runs in rounds for run in runs]
+draw_frontier(list(zip(costs, tested, strict=True)), flags.out / "frontier.svg")
