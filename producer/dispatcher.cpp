@@ -1,6 +1,7 @@
 #include "producer/dispatcher.hpp"
 
 #include <ranges>
+#include <set>
 
 #include "common/http/message.hpp"
 #include "common/log.hpp"
@@ -43,12 +44,14 @@ class Dispatcher {
   void submit(std::vector<wire::TaskSpec> tasks) {
     for (auto next = tasks.begin(); next != tasks.end();) {
       std::vector<wire::TaskSpec> some;
-      for (std::size_t bytes = 0; next != tasks.end() && bytes < request_bytes; ++next)
+      std::set<std::string> blobs;
+      for (std::size_t bytes = 0; next != tasks.end() && bytes < request_bytes; ++next) {
+        blobs.insert(next->blobs.begin(), next->blobs.end());
         bytes += some.emplace_back(std::move(*next)).payload.size();
+      }
       call([&] {
         // Each time, as a router drops blobs that no task names.
-        for (const std::string& hash : some.front().blobs)
-          router_.upload(hash, study_.folder().training_data());
+        for (const std::string& hash : blobs) router_.upload(hash, study_.folder().training_data());
         const std::vector<std::string> ids = router_.submit(some);
         for (std::size_t i = 0; i < some.size(); ++i) keys_[ids.at(i)] = some[i].key;
       });

@@ -139,6 +139,25 @@ def test_a_robot_times_and_nothing_over_its_limit_is_trained(lab, router, patche
             )
 
 
+def test_a_training_that_is_sent_behind_a_timing_finds_its_data(lab, router, patches):
+    def lease(router, type):
+        ask = {"worker": {"id": type, "types": [type]}}
+        return router.ok("POST", "/v1/leases", ask, Prefer="wait=60")["leases"][0]
+
+    flags = [patches, "--max-latency=1", "--port=0", "--out=s"]
+    producer = lab.start("producer", router.url, *flags)
+    _, second = lease(router, "latency"), lease(router, "latency")
+    report = {"lease": second["lease"], "result": {"latency_ms": 0.5}}
+    router.ok("POST", "/v1/reports", {"reports": [report]})
+    lease(router, "ball_detector")
+    producer.stop()
+
+    empty = lab.router("--store=other.db")
+    lab.start("producer", empty.url, *flags)
+    [data] = lease(empty, "ball_detector")["blobs"]
+    assert empty.call("HEAD", f"/v1/blobs/{data}").status == 200
+
+
 def test_a_cascades_figures_are_those_of_its_three_files_in_a_row(lab, patches):
     command = ["search", patches, "--role=cascade", "--max-macs=30000", "--out=s"]
     assert "The best positioner" in lab.run(*command, "--evaluations=4").out
