@@ -130,6 +130,7 @@ test("the study is extended and paused", async () => {
 test("a point of the front opens, by keyboard, an individual whose model downloads", async () => {
   await page.reload();
   await page.locator(".tradeoff .front").last().focus();
+  assert.ok((await page.locator('.tradeoff g [text-anchor="middle"]').count()) >= 2, "cost ticks");
   await page.keyboard.press("Enter");
   const [download] = await Promise.all([
     page.waitForEvent("download"),

@@ -68,7 +68,8 @@ export function Tradeoff({ progress, axes }: { progress: Progress; axes: Axes })
   const y = (quality: number) =>
     margin.top +
     (height - margin.top - margin.bottom) * Math.min(1, (top - quality) / (top - bottom));
-  const costTicks = roundNumbers(left, right);
+  const round = roundNumbers(left, right);
+  const costTicks = round.length < 3 ? evenTicks(left, right) : round;
 
   const dot = (point: Point, onFront: boolean) => (
     <a
