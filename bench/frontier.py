@@ -6,8 +6,8 @@ import matplotlib
 from matplotlib.figure import Figure
 
 AXES = {
-    "average_precision": "Classifiers: test AP (higher is better)",
-    "centre_error": "Positioners: centre error in pixels (lower is better)",
+    "average_precision": "Classifiers: test AP",
+    "centre_error": "Positioners: centre error in pixels",
 }
 
 # MACs and figures on the test split of RoboEireann's patches. docs/performance.md says what
@@ -22,7 +22,7 @@ FIXED = [
 ]
 PUBLISHED = {
     "average_precision": {
-        "HULKs\npreclassifier": (52_121, 0.857),
+        "HULKs preclassifier": (52_121, 0.857),
         "B-Human": (603_376, 0.947),
         "HULKs": (722_444, 0.958),
     },
