@@ -41,4 +41,4 @@ for (role, macs), runs in zip(SEARCHES, zip(*rounds, strict=True), strict=True):
 
 tested = [run["test"] for runs in rounds for run in runs]
 costs = [run["best"]["metrics"]["macs"] for runs in rounds for run in runs]
-draw_frontier(list(zip(costs, tested, strict=True)), flags.out / "frontier.svg")
+draw_frontier(list(zip(costs, tested, strict=True)), flags.out / "frontier.png")

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import matplotlib
 from matplotlib.figure import Figure
 
 AXES = {
@@ -46,5 +45,4 @@ def draw_frontier(found: list[tuple[int, dict[str, float]]], file: Path) -> None
     classifiers.plot(*zip(*FIXED, strict=True), "x", label="fixed networks")
     positioners.set_ylim(bottom=0, top=1.2 * positioners.get_ylim()[1])
     figure.legend(*classifiers.get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    with matplotlib.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(file, metadata={"Date": None})
+    figure.savefig(file, dpi=130)
