@@ -101,10 +101,13 @@ class Sliding : public Algorithm {
     if (turn == windows_.end()) turn = windows_.begin();
     last_asked_ = turn->first;
     Window& window = turn->second;
-    Candidate child = window.introduced.empty()
-                          ? breed(window, random)
-                          : Candidate{.genome = window.introduced.back(), .origin = "import"};
-    if (!window.introduced.empty()) window.introduced.pop_back();
+    Candidate child;
+    if (window.introduced.empty()) {
+      child = breed(window, random);
+    } else {
+      child = {.genome = std::move(window.introduced.back()), .origin = "import"};
+      window.introduced.pop_back();
+    }
     child.population = turn->first;
     child.role = window.role;
     return child;
@@ -182,7 +185,7 @@ class Sliding : public Algorithm {
     if (windows_.size() == max_populations)
       throw Misuse("a study has at most {} populations", max_populations);
     Json values = defaults_;
-    values["name"] = fmt::format("{} {}", "population", last_added_ + 1);
+    values["name"] = fmt::format("population {}", last_added_ + 1);
     values.update(settings);
     Window window;
     window.configure(values, roles_);
