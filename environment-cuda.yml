@@ -13,12 +13,14 @@ dependencies:
   - nodejs
   # Libraries
   - cli11
+  - eigen
   - fmt
   - hdf5
   - libboost-devel=1.91
   - libhwy
   - libjpeg-turbo
   - libpng
+  - libpq
   - libsqlite
   - nlohmann_json
   - onnx # libonnx needs a newer protobuf than this libtorch.

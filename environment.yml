@@ -12,6 +12,7 @@ dependencies:
   - nodejs
   # Libraries
   - cli11
+  - eigen
   - fmt
   - hdf5
   - libboost-devel=1.91
@@ -19,6 +20,7 @@ dependencies:
   - libjpeg-turbo
   - libonnx
   - libpng
+  - libpq
   - libsqlite
   - nlohmann_json
   - onnxruntime-cpp=*=*cpu
@@ -34,5 +36,6 @@ dependencies:
   - matplotlib-base
   - pillow
   - pytest
+  - pytest-xdist
   - python=3.13
   - pyyaml

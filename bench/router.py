@@ -14,15 +14,10 @@ from pathlib import Path
 from statistics import median
 
 from bench.measuring import absolute, cpu_seconds, megabytes, new_lab, print_head, print_row
-from tests.system.harness import BROOD, Lab, free_port, until
+from tests.system.harness import BROOD, Lab, free_port, listens, until
 
 Start = Callable[[Lab], int]
 """Starts a server on core 0, and gives its port."""
-
-
-def listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def server(*command: object) -> Start:

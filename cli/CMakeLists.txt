@@ -2,8 +2,8 @@ add_library(brood_program STATIC program.cpp)
 target_link_libraries(brood_program PUBLIC brood_genomes CLI11::CLI11)
 
 add_executable(brood
-  cluster_commands.cpp file_commands.cpp local_cluster.cpp main.cpp
-  study_commands.cpp study_flags.cpp)
+  file_commands.cpp local_cluster.cpp main.cpp network_flags.cpp router_commands.cpp
+  study_commands.cpp study_flags.cpp worker_command.cpp)
 target_link_libraries(brood
   PRIVATE brood_evaluations brood_producer brood_program brood_router brood_web brood_worker)
 

@@ -9,7 +9,8 @@ namespace brood::cli {
 
 void add_study_commands(CLI::App& app);
 void add_file_commands(CLI::App& app);
-void add_cluster_commands(CLI::App& app);
+void add_router_commands(CLI::App& app);
+void add_worker_command(CLI::App& app);
 
 fs::path this_program();
 inline fs::path torch_program() { return this_program().parent_path() / "brood-torch"; }
@@ -26,7 +27,19 @@ struct ProgramFlags {
   nn::EngineChoice engine;
 };
 
+/// The argument and flags that say how to reach a router.
+struct AddressFlags {
+  void declare(CLI::App& command);
+  Routers routers() const;
+
+  std::string urls;
+  fs::path token_file;
+  fs::path ca_file;
+};
+
 void add_token_flag(CLI::App& command, fs::path& token_file);
+void add_seconds_flag(CLI::App& command, const std::string& name, Seconds& value,
+                      const std::string& help);
 void add_listening_flags(CLI::App& command, http::ServerOptions& server);
 
 }  // namespace brood::cli

@@ -40,16 +40,16 @@ LocalCluster::Scratch::~Scratch() {
   fs::remove_all(path, ignored);
 }
 
-LocalCluster::LocalCluster(const fs::path& scratch, http::ServerOptions server,
+LocalCluster::LocalCluster(const fs::path& scratch, const http::ServerOptions& server,
                            worker::WorkerOptions worker)
     : scratch_(fs::absolute(scratch)),
       // Its only producer collects each result at once.
       router_({.server = server,
                .broker = {.rules = {}, .retention = std::chrono::minutes(5)},
                .store = scratch_.path / "router.db"}),
-      endpoint_(http::Endpoint::parse(router_.server().url(), std::move(server.token))),
+      address_(Routers::parse(router_.server().url(), server.token)),
       worker_(std::move(worker)) {
-  worker_.router = endpoint_;
+  worker_.router = address_;
   worker_.cache = scratch_.path / "cache";
 }
 

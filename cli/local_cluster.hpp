@@ -11,9 +11,11 @@ namespace brood::cli {
 class LocalCluster {
  public:
   /// Their files go into `scratch`, which is removed before and after. No worker runs for 0 slots.
-  LocalCluster(const fs::path& scratch, http::ServerOptions server, worker::WorkerOptions worker);
+  LocalCluster(const fs::path& scratch, const http::ServerOptions& server,
+               worker::WorkerOptions worker);
 
-  const http::Endpoint& router() const { return endpoint_; }
+  const Routers& router() const { return address_; }
+  std::uint16_t port() const { return router_.server().port(); }
   /// Runs `work` until it returns. It is told to stop on `stop`, or when router or worker fail.
   void run(const std::function<void(const std::stop_token&)>& work, const std::stop_token& stop);
 
@@ -26,7 +28,7 @@ class LocalCluster {
 
   Scratch scratch_;
   router::Router router_;
-  http::Endpoint endpoint_;
+  Routers address_;
   worker::WorkerOptions worker_;
 };
 

@@ -27,7 +27,8 @@ int main(int argc, char** argv) {
     cli::add_file_commands(app);
     cli::forward_to_torch(app, "train", "Train one genome", argv);
     cli::forward_to_torch(app, "predict", "Run an exported model on images", argv);
-    cli::add_cluster_commands(app);
+    cli::add_router_commands(app);
+    cli::add_worker_command(app);
     app.add_subcommand("evaluate")->group("")->callback([] {
       std::ios::sync_with_stdio(false);
       serve(light_evaluations(), std::cin, std::cout);

@@ -95,7 +95,7 @@ void search_locally(SearchFlags& flags) {
   LocalCluster cluster(study.folder().path / ".brood-scratch",
                        {.host = server.host, .port = flags.router_port, .token = server.token},
                        flags.worker);
-  const std::string url = public_url(server.host, cluster.router().port);
+  const std::string url = public_url(server.host, cluster.port());
   announce(study, server, dashboard);
   const std::string join = join_command(url, makes_token ? server.token : hidden(server.token));
   log::info("add a worker: {}", join);
@@ -126,14 +126,13 @@ void run_demo(SearchFlags& flags) {
 }
 
 struct ProducerFlags {
-  std::string router;
+  AddressFlags address;
   StudyFlags study;
   http::ServerOptions dashboard{.port = 8081};
-  fs::path token_file;
 };
 
 void declare_producer(CLI::App& command, ProducerFlags& flags) {
-  command.add_option("ROUTER_URL", flags.router, "Such as http://lab-server:8080")->required();
+  flags.address.declare(command);
   command
       .add_option(
           "DATA|STUDY.json", flags.study.source,
@@ -141,18 +140,17 @@ void declare_producer(CLI::App& command, ProducerFlags& flags) {
       ->default_str("");
   flags.study.declare(command);
   add_listening_flags(command, flags.dashboard);
-  add_token_flag(command, flags.token_file);
 }
 
 void run_producer(ProducerFlags& flags) {
-  const auto router = http::Endpoint::parse(flags.router, http::load_token(flags.token_file));
-  flags.dashboard.token = router.token;
+  const Routers router = flags.address.routers();
+  const std::string& token = flags.dashboard.token = router.endpoints.front().token;
   producer::Opening opening = flags.study.open();
   const std::stop_token stop = stop_on_signals();
   producer::Dashboard dashboard(flags.dashboard, web::pages());
   producer::Study study(std::move(opening));
   announce(study, flags.dashboard, dashboard);
-  producer::run_producer(study, router, dashboard, join_command(router.url(), hidden(router.token)),
+  producer::run_producer(study, router, dashboard, join_command(router.urls(), hidden(token)),
                          stop);
   report(study, flags.study.json);
 }

@@ -5,4 +5,4 @@ add_library(brood_common STATIC
   http/server.cpp)
 target_link_libraries(brood_common
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE Boost::json Boost::url OpenSSL::Crypto spdlog::spdlog SQLite3::SQLite3)
+  PRIVATE Boost::json Boost::url OpenSSL::SSL spdlog::spdlog SQLite3::SQLite3)

@@ -9,25 +9,38 @@
 
 namespace brood {
 
+class HashCheck {
+ public:
+  explicit HashCheck(std::string expected) : expected_(std::move(expected)) {}
+
+  void add(std::string_view bytes) { hash_.add(bytes); }
+  void finish() {
+    const std::string actual = hash_.finish();
+    if (actual != expected_) throw Misuse("the bytes of blob {} hash to {}", expected_, actual);
+  }
+
+ private:
+  std::string expected_;
+  Sha256 hash_;
+};
+
 class NewBlob {
  public:
-  NewBlob(const fs::path& path, std::string hash) : file_(path), expected_(std::move(hash)) {}
+  NewBlob(const fs::path& path, std::string hash) : file_(path), check_(std::move(hash)) {}
 
   void write(std::string_view bytes) {
-    hash_.add(bytes);
+    check_.add(bytes);
     file_.write(bytes);
   }
 
   void commit() {
-    const std::string actual = hash_.finish();
-    if (actual != expected_) throw Misuse("the bytes of blob {} hash to {}", expected_, actual);
+    check_.finish();
     file_.commit();
   }
 
  private:
   NewFile file_;
-  std::string expected_;
-  Sha256 hash_;
+  HashCheck check_;
 };
 
 /// Writes `bytes` into `folder` and gives their name.

@@ -2,6 +2,8 @@
 // after an error, and each throws what `http::Client` throws.
 #pragma once
 
+#include <atomic>
+#include <deque>
 #include <filesystem>
 #include <stop_token>
 #include <string>
@@ -15,11 +17,29 @@ namespace brood {
 /// Whether an error will pass by itself, as when the router restarts or its disk is full.
 bool is_transient(const std::exception& error);
 
+/// The addresses of routers that share a store. Copies share which of them is in use, so a worker's
+/// slots and heartbeats move on together.
+struct Routers {
+  /// `urls` has commas between them.
+  static Routers parse(std::string_view urls, const std::string& token,
+                       const std::filesystem::path& ca_file = {});
+  /// Without tokens, so they may be shown.
+  std::string urls() const;
+
+  struct Choice {
+    std::atomic<std::size_t> in_use;
+    std::atomic<std::size_t> announced;
+  };
+
+  std::vector<http::Endpoint> endpoints;
+  std::shared_ptr<Choice> choice = std::make_shared<Choice>();
+};
+
+/// After a transient error, a call goes on to the next router, until it has tried each.
 class RouterClient {
  public:
   /// A request on `stop` ends calls with a `NetworkError`, as does `patience` of silence.
-  explicit RouterClient(http::Endpoint router, std::stop_token stop = {},
-                        Seconds patience = Seconds(30));
+  explicit RouterClient(Routers routers, std::stop_token stop = {}, Seconds patience = Seconds(30));
 
   std::vector<std::string> submit(const std::vector<wire::TaskSpec>& tasks);
   void cancel(const std::string& id);
@@ -31,7 +51,11 @@ class RouterClient {
   /// Waits until at least one of the tasks has ended or proves unknown.
   Outcomes outcomes(const std::vector<std::string>& ids, Seconds wait);
 
-  std::optional<wire::Lease> lease(const wire::Offer& worker, Seconds wait);
+  struct Grant {
+    std::optional<wire::Lease> lease;
+    std::string notice;  // For the worker's user, on why it got none.
+  };
+  Grant lease(const wire::Offer& worker, Seconds wait);
   /// With a `worker`, also takes its next task if one waits.
   std::optional<wire::Lease> report(const wire::Report& report, const wire::Offer* worker);
   /// Gives the leases that no longer hold.
@@ -45,9 +69,11 @@ class RouterClient {
   std::string get(std::string path);
 
  private:
-  std::string send(http::Call call);
+  /// `on_start` is called before each try.
+  std::string send(http::Call call, const std::function<void()>& on_start = {});
 
-  http::Client client_;
+  Routers routers_;
+  std::deque<http::Client> clients_;
   std::stop_token stop_;
   Seconds patience_;
 };

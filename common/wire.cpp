@@ -1,8 +1,11 @@
 #include "common/wire.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <array>
+#include <charconv>
 #include <iterator>
+#include <ranges>
 
 #include "common/crypto.hpp"
 #include "common/errors.hpp"
@@ -54,14 +57,32 @@ std::string checked_name(std::string name, std::string_view what) {
   return name;
 }
 
+std::optional<Version> version_from(std::string_view text) {
+  Version version{};
+  std::size_t count = 0;
+  for (const auto part : text | std::views::split('.')) {
+    if (count == version.size()) return std::nullopt;
+    const auto [end, error] = std::from_chars(part.begin(), part.end(), version.at(count));
+    if (error != std::errc() || end != part.end() || version.at(count++) < 0) return std::nullopt;
+  }
+  return count > 0 ? std::optional(version) : std::nullopt;
+}
+
+std::string text_of(const Version& version) { return fmt::to_string(fmt::join(version, ".")); }
+
 Resources Resources::read(const raw_json::Object& in) {
+  const auto version = version_from(in.text("version").value_or("0"));
+  if (!version) throw Misuse("version must be like \"1.2.3\"");
   return {.cores = in.integer("cores", 0, 1 << 20).value_or(0),
           .memory_mb = in.integer("memory_mb", 0, 2'000'000'000).value_or(0),
-          .gpu = in.flag("gpu")};
+          .gpu = in.flag("gpu"),
+          .version = *version};
 }
 
 void Resources::write(std::string& out) const {
-  append(out, R"({{"cores":{},"memory_mb":{},"gpu":{}}})", cores, memory_mb, gpu);
+  append(out, R"({{"cores":{},"memory_mb":{},"gpu":{})", cores, memory_mb, gpu);
+  if (version != Version()) append(out, R"(,"version":"{}")", text_of(version));
+  out += '}';
 }
 
 TaskSpec TaskSpec::read(const raw_json::Object& in) {
@@ -70,6 +91,7 @@ TaskSpec TaskSpec::read(const raw_json::Object& in) {
                 .timeout = read_timeout(in),
                 .blobs = read_blobs(in)};
   if (auto key = in.text("key")) spec.key = checked_name(std::move(*key), "key");
+  if (auto group = in.text("group")) spec.group = checked_name(std::move(*group), "group");
   spec.max_attempts = in.integer("max_attempts", 1, 1000).value_or(spec.max_attempts);
   if (const auto needs = in.object("needs")) spec.needs = Resources::read(*needs);
   return spec;
@@ -78,6 +100,7 @@ TaskSpec TaskSpec::read(const raw_json::Object& in) {
 void TaskSpec::write(std::string& out) const {
   append(out, R"({{"max_attempts":{},"needs":{},)", max_attempts, wire::to_text(needs));
   if (!key.empty()) append(out, R"("key":{},)", quote(key));
+  if (!group.empty()) append(out, R"("group":{},)", quote(group));
   write_work(out, *this);
 }
 
@@ -119,6 +142,7 @@ Offer Offer::read(const raw_json::Object& in) {
               .types = in.texts("types"),
               .slots = in.integer("slots", 1, 100'000).value_or(1),
               .has = has ? Resources::read(*has) : Resources{.cores = 1}};
+  offer.has.version = version_from(offer.version).value_or(Version());
   if (offer.types.empty() || offer.types.size() > max_list) {
     throw Misuse("types must name 1 to {} task types", max_list);
   }

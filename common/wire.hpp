@@ -2,6 +2,7 @@
 // Each `read` throws `Misuse` on bad input, and each `write` appends to `out`.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <optional>
 #include <string>
@@ -21,18 +22,25 @@ constexpr std::size_t max_value_bytes = 32 << 20;
 /// Type names, keys and workers' names are 1 to 200 bytes without control characters.
 std::string checked_name(std::string name, std::string_view what);
 
+using Version = std::array<int, 3>;
+/// Takes "1", "1.2" or "1.2.3".
+std::optional<Version> version_from(std::string_view text);
+std::string text_of(const Version& version);
+
 /// What a task needs, or what a worker has.
 struct Resources {
   static Resources read(const raw_json::Object& in);
   void write(std::string& out) const;
   bool covers(const Resources& needs) const {
-    return cores >= needs.cores && memory_mb >= needs.memory_mb && (gpu || !needs.gpu);
+    return cores >= needs.cores && memory_mb >= needs.memory_mb && (gpu || !needs.gpu) &&
+           version >= needs.version;
   }
   auto operator<=>(const Resources&) const = default;
 
   int cores = 0;
   int memory_mb = 0;
   bool gpu = false;
+  Version version = {};  // Of the worker.
 };
 
 struct TaskSpec {
@@ -42,6 +50,7 @@ struct TaskSpec {
   std::string type;
   std::string payload;
   std::string key = {};
+  std::string group = {};  // Groups get equal shares of the slots.
   int max_attempts = 3;
   std::optional<Seconds> timeout = {};
   Resources needs = {};

@@ -4,7 +4,7 @@
 
 namespace brood::producer {
 
-Cluster::Cluster(http::Endpoint router, std::string type)
+Cluster::Cluster(Routers router, std::string type)
     : router_(std::move(router)),
       type_(std::move(type)),
       thread_([this](const std::stop_token& stop) { watch(stop); }) {}

@@ -14,7 +14,7 @@ namespace brood::producer {
 class Cluster {
  public:
   /// Slots count if they offer `type`.
-  Cluster(http::Endpoint router, std::string type);
+  Cluster(Routers router, std::string type);
 
   struct Load {
     bool reachable = false;
@@ -40,7 +40,7 @@ class Cluster {
   void note_workers(Json workers);
   void extend_timeline();
 
-  http::Endpoint router_;
+  Routers router_;
   std::string type_;
   Time start_ = Clock::now();
   mutable std::mutex mutex_;

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <set>
 
+#include "common/crypto.hpp"
 #include "common/http/message.hpp"
 #include "common/log.hpp"
 #include "common/retry.hpp"
@@ -19,7 +20,7 @@ struct Stopped : std::exception {};
 
 class Dispatcher {
  public:
-  Dispatcher(Study& study, const http::Endpoint& router, std::stop_token stop)
+  Dispatcher(Study& study, const Routers& router, std::stop_token stop)
       : study_(study), stop_(std::move(stop)), router_(router, stop_) {}
 
   void step(int slots) {
@@ -46,6 +47,7 @@ class Dispatcher {
       std::vector<wire::TaskSpec> some;
       std::set<std::string> blobs;
       for (std::size_t bytes = 0; next != tasks.end() && bytes < request_bytes; ++next) {
+        next->group = group_;
         blobs.insert(next->blobs.begin(), next->blobs.end());
         bytes += some.emplace_back(std::move(*next)).payload.size();
       }
@@ -80,12 +82,13 @@ class Dispatcher {
 
   Study& study_;
   std::stop_token stop_;
+  std::string group_ = "producer-" + random_hex(4);
   RouterClient router_;
   Outage outage_;
   std::map<std::string, std::string> keys_;  // Of the tasks in flight, by their ids.
 };
 
-void cancel_all(const std::vector<std::string>& ids, const http::Endpoint& router) {
+void cancel_all(const std::vector<std::string>& ids, const Routers& router) {
   try {
     RouterClient client(router, {}, Seconds(2));
     for (const std::string& id : ids) client.cancel(id);
@@ -96,7 +99,7 @@ void cancel_all(const std::vector<std::string>& ids, const http::Endpoint& route
 
 }  // namespace
 
-void dispatch(Study& study, const Cluster& cluster, const http::Endpoint& router,
+void dispatch(Study& study, const Cluster& cluster, const Routers& router,
               const std::stop_token& stop) {
   Dispatcher dispatcher(study, router, stop);
   try {

@@ -8,7 +8,7 @@ namespace brood::producer {
 
 /// Runs until the study is finished or `stop` is requested, through any outage of the router. Then
 /// it saves the study and cancels the tasks that are still out.
-void dispatch(Study& study, const Cluster& cluster, const http::Endpoint& router,
+void dispatch(Study& study, const Cluster& cluster, const Routers& router,
               const std::stop_token& stop);
 
 }  // namespace brood::producer

@@ -8,7 +8,7 @@
 
 namespace brood::producer {
 
-void run_producer(Study& study, const http::Endpoint& router, Dashboard& dashboard,
+void run_producer(Study& study, const Routers& router, Dashboard& dashboard,
                   std::string join_command, const std::stop_token& stop) {
   const Cluster cluster(router, study.definition().problem.name);
   Api api(study.folder(),

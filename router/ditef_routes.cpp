@@ -14,8 +14,8 @@ std::string required(const Request& request, std::string_view name) {
   throw Misuse("the query lacks {}", name);
 }
 
-http::Response lease_answer(bool holds) {
-  return holds
+http::Response lease_answer(const std::vector<std::string>& lost) {
+  return lost.empty()
              ? http::Response{}
              : http::problem(404, "this taskId is unknown, expired, cancelled or already answered");
 }
@@ -23,13 +23,13 @@ http::Response lease_answer(bool holds) {
 void run_task(Broker& broker, const Request& request, const Reply& reply) {
   wire::TaskSpec spec{.type = wire::checked_name(required(request, "taskType"), "taskType"),
                       .payload = std::string(raw_json::check(request.body))};
-  broker.run(std::move(spec), reply, [](const Task& task) {
+  broker.run(std::move(spec), reply, [](const wire::TaskStatus& task) {
     return task.state == wire::State::done ? http::json_response(task.outcome)
                                            : http::problem(500, task.outcome);
   });
 }
 
-void get_task(Broker& broker, const Request& request, const Reply& reply) {
+void get_task(Broker& broker, Roster& roster, const Request& request, const Reply& reply) {
   const auto wait = request.preferred_wait();
   if (!wait) throw Misuse("this route needs a header like \"Prefer: wait=60\"");
   wire::Offer worker{
@@ -41,8 +41,9 @@ void get_task(Broker& broker, const Request& request, const Reply& reply) {
     throw Misuse("the query must have taskType 1 to {} times", wire::max_list);
   }
   worker.id = fmt::format("ditef:{}", fmt::join(worker.types, ","));
-  broker.lease({.worker = std::move(worker), .anonymous = true, .wait = *wait}, reply,
-               [](const Broker::Leases& leases) -> http::Response {
+  roster.greet(worker, /*anonymous=*/true);
+  broker.lease({.worker = std::move(worker), .deadline = after(Clock::now(), *wait)}, reply,
+               [](const Leases& leases) -> http::Response {
                  if (leases.empty()) return {.status = 204};
                  const wire::Lease& lease = leases.front();
                  return http::json_response(
@@ -52,27 +53,31 @@ void get_task(Broker& broker, const Request& request, const Reply& reply) {
 }
 
 void heartbeat(Broker& broker, const Request& request, const Reply& reply) {
-  reply->send(lease_answer(broker.heartbeat(required(request, "taskId"))));
+  broker.heartbeat({required(request, "taskId")}, reply, lease_answer);
 }
 
 void set_result(Broker& broker, const Request& request, const Reply& reply) {
-  std::vector<wire::Report> reports(1);
-  reports[0].lease = required(request, "taskId");
-  // DiTEF answers 404 for an unknown id whatever the body is.
-  if (broker.heartbeat(reports[0].lease)) reports[0].text = raw_json::check(request.body);
-  reports[0].kind = wire::Report::Kind::result;
+  std::vector<wire::Report> reports{
+      {.lease = required(request, "taskId"), .kind = wire::Report::Kind::result}};
+  try {
+    reports[0].text = raw_json::check(request.body);
+  } catch (const Misuse&) {
+    // DiTEF answers 404 for an unknown id whatever the body is.
+    return broker.heartbeat({reports[0].lease}, reply,
+                            [problem = http::current_problem()](const auto& lost) {
+                              return lost.empty() ? problem : lease_answer(lost);
+                            });
+  }
   broker.report(std::move(reports), std::nullopt, reply,
-                [](const std::vector<std::string>& lost, const Broker::Leases&) {
-                  return lease_answer(lost.empty());
-                });
+                [](const auto& lost, const Leases&) { return lease_answer(lost); });
 }
 
 }  // namespace
 
-http::Routes ditef_routes(Broker& broker) {
+http::Routes ditef_routes(Broker& broker, Roster& roster) {
   const auto on = [&](auto handler) { return std::bind_front(handler, std::ref(broker)); };
   return {{"POST", "/task/run", on(run_task)},
-          {"GET", "/task/get", on(get_task)},
+          {"GET", "/task/get", std::bind_front(get_task, std::ref(broker), std::ref(roster))},
           {"POST", "/task/heartbeat", on(heartbeat)},
           {"POST", "/result/set", on(set_result)}};
 }

@@ -29,13 +29,13 @@ class LongPolls {
   LongPolls(EventLoop& loop, std::function<void(Request&)> on_give_up)
       : on_give_up_(std::move(on_give_up)), timer_(loop) {}
 
-  void add(const std::vector<Key>& keys, Seconds wait, const http::Reply& reply, Request request) {
+  void add(const std::vector<Key>& keys, Time deadline, const http::Reply& reply, Request request) {
     const auto poll = std::make_shared<Poll>(std::move(request));
     for (const Key& key : keys) {
       Line& line = lines_[key];
       poll->places.emplace_back(key, line.insert(line.end(), poll));
     }
-    poll->deadline = deadlines_.emplace_hint(deadlines_.end(), after(Clock::now(), wait), poll);
+    poll->deadline = deadlines_.emplace_hint(deadlines_.end(), deadline, poll);
     if (poll->deadline->first < wake_at_) wake_at(poll->deadline->first);
     reply->on_abandon([this, weak = std::weak_ptr(poll)] {
       if (const auto waiting = weak.lock()) give_up(waiting);
@@ -52,6 +52,17 @@ class LongPolls {
     }
     return std::nullopt;
   }
+
+  std::optional<Request> take(const Key& key) {
+    return take(key, [](const Request&) { return true; });
+  }
+
+  /// Treats every request as if its time had run out.
+  void give_up_all() {
+    while (!deadlines_.empty()) give_up(std::shared_ptr(deadlines_.begin()->second));
+  }
+
+  std::size_t size() const { return deadlines_.size(); }
 
  private:
   /// The caller holds a pointer of its own to `poll`.

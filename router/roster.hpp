@@ -1,13 +1,22 @@
-// Who is connected. A worker counts while it waits for a task or was heard from a moment ago.
+// The workers of this router, and those of their requests that wait for a task. A worker counts
+// while it waits or was heard from a moment ago.
 #pragma once
 
-#include <map>
-#include <memory>
-#include <string>
-
-#include "common/wire.hpp"
+#include "router/lane.hpp"
+#include "router/long_polls.hpp"
+#include "router/task.hpp"
 
 namespace brood::router {
+
+template <class... Outcome>
+using Format = std::function<http::Response(const Outcome&...)>;
+using Leases = std::vector<wire::Lease>;
+
+struct LeaseRequest {
+  wire::Offer worker;
+  std::size_t max_tasks = 1;
+  Time deadline = {};
+};
 
 struct WorkerRecord {
   wire::Offer offer;
@@ -21,32 +30,32 @@ struct WorkerRecord {
 
 class Roster {
  public:
-  explicit Roster(Seconds silence) : silence_(silence) {}
+  struct Waiter {
+    LeaseRequest request;
+    http::Reply reply;
+    Format<Leases> format;
+  };
 
-  std::shared_ptr<WorkerRecord> greet(wire::Offer offer, bool anonymous, Time now) {
-    auto& record = workers_[offer.id];
-    if (!record) record = std::make_shared<WorkerRecord>(wire::Offer{}, anonymous, now);
-    record->offer = std::move(offer);
-    record->last_heard = now;
-    return record;
-  }
+  Roster(EventLoop& loop, const QueueRules& rules);
 
-  WorkerRecord* find(const std::string& id) const {
-    const auto found = workers_.find(id);
-    return found == workers_.end() ? nullptr : found->second.get();
-  }
+  void greet(const wire::Offer& worker, bool anonymous = false);
+  void count(const std::string& worker, wire::Report::Kind report);
 
-  void drop_silent(Time now) {
-    std::erase_if(workers_, [&](const auto& entry) {
-      return entry.second->polls == 0 && now - entry.second->last_heard > silence_;
-    });
-  }
+  /// It is answered with no leases if it is not called by its deadline.
+  void wait(Waiter waiter);
+  /// Removes and gives the one that has waited longest, of those that suit the lane.
+  std::optional<Waiter> call(const Lane& lane);
+  std::size_t waiters() const { return waiters_.size(); }
 
-  const std::map<std::string, std::shared_ptr<WorkerRecord>>& workers() const { return workers_; }
+  const std::map<std::string, WorkerRecord>& workers() const { return workers_; }
 
  private:
-  Seconds silence_;
-  std::map<std::string, std::shared_ptr<WorkerRecord>> workers_;
+  WorkerRecord& record_of(const wire::Offer& worker);
+  void end_wait(const Waiter& waiter);
+
+  std::map<std::string, WorkerRecord> workers_;
+  LongPolls<std::string, Waiter> waiters_;
+  Timer roll_call_;
 };
 
 }  // namespace brood::router

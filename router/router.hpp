@@ -1,20 +1,19 @@
 // A whole router: its store, its queue and its server.
 #pragma once
 
-#include <filesystem>
 #include <stop_token>
 
 #include "common/http/server.hpp"
-#include "router/blob_store.hpp"
-#include "router/broker.hpp"
+#include "router/routes.hpp"
+#include "router/store.hpp"
 
 namespace brood::router {
 
 struct RouterOptions {
   http::ServerOptions server = {.port = 8080};
   BrokerOptions broker = {};
-  /// Blobs go into a folder beside it.
-  std::filesystem::path store = "./brood-router.db";
+  /// A file, or a PostgreSQL URL.
+  std::string store = "./brood-router.db";
 };
 
 class Router {
@@ -28,10 +27,9 @@ class Router {
  private:
   EventLoop loop_;
   http::Server server_;
-  BlobStore blobs_;
-  Broker broker_;
-  Timer blob_cleaning_;
-  SideThread blob_cleaner_;
+  Roster roster_;
+  Store store_;
+  BlobTraffic blob_traffic_;
 };
 
 }  // namespace brood::router

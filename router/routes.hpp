@@ -1,14 +1,19 @@
-// The router's routes, in three groups. docs/openapi/router.yaml describes them.
+// The router's routes, in four groups. docs/openapi/router.yaml describes them.
 #pragma once
 
-#include "common/http/routes.hpp"
-#include "router/blob_store.hpp"
+#include "router/blobs.hpp"
 #include "router/broker.hpp"
 
 namespace brood::router {
 
-http::Routes ditef_routes(Broker& broker);
-http::Routes task_routes(Broker& broker, const BlobStore& blobs);
-http::Routes status_routes(const Broker& broker);
+struct BlobTraffic {
+  std::uint64_t sent = 0;
+  SideThread opening;
+};
+
+http::Routes ditef_routes(Broker& broker, Roster& roster);
+http::Routes task_routes(Broker& broker, Roster& roster);
+http::Routes blob_routes(EventLoop& loop, Blobs& blobs, BlobTraffic& traffic);
+http::Routes status_routes(Broker& broker, const BlobTraffic& traffic);
 
 }  // namespace brood::router

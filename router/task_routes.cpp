@@ -1,4 +1,6 @@
-// The `/v1` routes for tasks, leases and blobs.
+// The `/v1` routes for tasks and leases.
+#include <set>
+
 #include "router/routes.hpp"
 
 namespace brood::router {
@@ -7,6 +9,25 @@ namespace {
 using http::json_response;
 using http::Reply;
 using http::Request;
+
+/// Each lease looks at every lane.
+constexpr std::size_t max_groups = 1000;
+
+Time deadline_of(const Request& request) {
+  return after(Clock::now(), request.preferred_wait().value_or(Seconds(0)));
+}
+
+void check_groups(const std::vector<wire::TaskSpec>& specs, const Broker& broker) {
+  std::set<std::string> groups;
+  for (const wire::TaskSpec& spec : specs) groups.insert(spec.group);
+  groups.erase("");
+  if (groups.empty()) return;
+  if (groups.size() > max_groups) throw Misuse("tasks may be in up to {} groups", max_groups);
+  for (const Lane& lane : broker.lanes()) groups.insert(lane.group);
+  groups.erase("");
+  if (groups.size() > max_groups)
+    throw http::StatusError(503, "tasks may wait in up to {} groups", max_groups);
+}
 
 std::string id_object(TaskId id) { return fmt::format(R"({{"id":"{}"}})", text_of(id)); }
 
@@ -18,6 +39,7 @@ void submit(Broker& broker, const Request& request, const Reply& reply) {
   } else {
     specs.push_back(wire::TaskSpec::read(raw_json::Object(request.body)));
   }
+  check_groups(specs, broker);
   broker.submit(std::move(specs), reply, [many](const std::vector<TaskId>& ids, bool any_new) {
     const auto append = [](std::string& out, TaskId id) { out += id_object(id); };
     return json_response(many ? raw_json::array_of(ids, append) : id_object(ids.front()),
@@ -25,23 +47,17 @@ void submit(Broker& broker, const Request& request, const Reply& reply) {
   });
 }
 
-Broker::Format<Broker::Sighting> status_of(const Broker& broker, TaskId id) {
-  return [&broker, id](const Broker::Sighting& seen) {
-    if (!seen.unknown.empty())
-      return http::problem(404, "there is no such task, or it has expired");
-    return json_response(
-        wire::to_text(seen.ended.empty() ? broker.unfinished_status(id) : seen.ended.front()));
-  };
+http::Response status_of(const Sighting& seen) {
+  if (!seen.unknown.empty()) return http::problem(404, "there is no such task, or it has expired");
+  return json_response(wire::to_text(seen.ended.empty() ? seen.unfinished : seen.ended.front()));
 }
 
 void show(Broker& broker, const Request& request, const Reply& reply) {
-  const TaskId id = task_id_from(request.argument);
-  broker.watch({id}, request.preferred_wait().value_or(Seconds(0)), reply, status_of(broker, id));
+  broker.watch({task_id_from(request.argument)}, deadline_of(request), reply, status_of);
 }
 
 void cancel(Broker& broker, const Request& request, const Reply& reply) {
-  const TaskId id = task_id_from(request.argument);
-  broker.cancel(id, reply, status_of(broker, id));
+  broker.cancel(task_id_from(request.argument), reply, status_of);
 }
 
 void outcomes(Broker& broker, const Request& request, const Reply& reply) {
@@ -53,69 +69,79 @@ void outcomes(Broker& broker, const Request& request, const Reply& reply) {
   if (ids.empty() || ids.size() > wire::max_batch) {
     throw Misuse("ids must name 1 to {} tasks", wire::max_batch);
   }
-  broker.watch(std::move(ids), request.preferred_wait().value_or(Seconds(0)), reply,
-               [](const Broker::Sighting& seen) {
-                 const auto append = [](std::string& out, TaskId id) {
-                   out += raw_json::quote(text_of(id));
-                 };
-                 return json_response(fmt::format(R"({{"unknown":{},"ended":{}}})",
-                                                  raw_json::array_of(seen.unknown, append),
-                                                  wire::write_all(seen.ended)));
-               });
-}
-
-LeaseRequest read_lease_request(const raw_json::Object& in) {
-  return {.worker = wire::Offer::read(raw_json::Object(in.at("worker"))),
-          .max_tasks =
-              static_cast<std::size_t>(in.integer("max_tasks", 1, wire::max_batch).value_or(1))};
-}
-
-void lease(Broker& broker, const Request& request, const Reply& reply) {
-  LeaseRequest wanted = read_lease_request(raw_json::Object(request.body));
-  wanted.wait = request.preferred_wait().value_or(Seconds(0));
-  broker.lease(std::move(wanted), reply, [](const Broker::Leases& leases) {
-    return json_response(fmt::format(R"({{"leases":{}}})", wire::write_all(leases)));
+  broker.watch(std::move(ids), deadline_of(request), reply, [](const Sighting& seen) {
+    const auto append = [](std::string& out, TaskId id) { out += raw_json::quote(text_of(id)); };
+    return json_response(fmt::format(R"({{"unknown":{},"ended":{}}})",
+                                     raw_json::array_of(seen.unknown, append),
+                                     wire::write_all(seen.ended)));
   });
 }
 
-void report(Broker& broker, const Request& request, const Reply& reply) {
+LeaseRequest read_lease_request(Roster& roster, const raw_json::Object& in) {
+  LeaseRequest request{.worker = wire::Offer::read(raw_json::Object(in.at("worker"))),
+                       .max_tasks = static_cast<std::size_t>(
+                           in.integer("max_tasks", 1, wire::max_batch).value_or(1))};
+  roster.greet(request.worker);
+  return request;
+}
+
+/// For a worker that got no task: a member that says if that is because it is too old.
+std::string notice_for(const wire::Offer& worker, const Broker& broker) {
+  for (const Lane& lane : broker.lanes()) {
+    if (lane.needs.version <= worker.has.version ||
+        std::ranges::count(worker.types, lane.type) == 0)
+      continue;
+    return R"(,"notice":)" +
+           raw_json::quote(fmt::format(
+               "tasks of type {} need a worker of version {} or later, and this is {}; upgrade it",
+               lane.type, wire::text_of(lane.needs.version), worker.version));
+  }
+  return "";
+}
+
+void lease(Broker& broker, Roster& roster, const Request& request, const Reply& reply) {
+  const Time deadline = deadline_of(request);
+  LeaseRequest wanted = read_lease_request(roster, raw_json::Object(request.body));
+  wanted.deadline = deadline;
+  broker.lease(wanted, reply, [&broker, worker = wanted.worker](const Leases& leases) {
+    return json_response(fmt::format(R"({{"leases":{}{}}})", wire::write_all(leases),
+                                     leases.empty() ? notice_for(worker, broker) : ""));
+  });
+}
+
+void report(Broker& broker, Roster& roster, const Request& request, const Reply& reply) {
   const raw_json::Object in(request.body);
   const auto next = in.object("next");
   broker.report(
       wire::read_all<wire::Report>(in.at("reports")),
-      next ? std::optional(read_lease_request(*next)) : std::nullopt, reply,
-      [](const std::vector<std::string>& lost, const Broker::Leases& leases) {
+      next ? std::optional(read_lease_request(roster, *next)) : std::nullopt, reply,
+      [](const std::vector<std::string>& lost, const Leases& leases) {
         return json_response(fmt::format(R"({{"lost":{},"leases":{}}})", raw_json::quote_all(lost),
                                          wire::write_all(leases)));
       });
 }
 
-void heartbeats(Broker& broker, const Request& request, const Reply& reply) {
+void heartbeats(Broker& broker, Roster& roster, const Request& request, const Reply& reply) {
   const raw_json::Object in(request.body);
-  std::vector<std::string> leases = in.texts("leases");
-  if (const auto worker = in.object("worker")) broker.greet(wire::Offer::read(*worker));
-  std::erase_if(leases, [&](const std::string& id) { return broker.heartbeat(id); });
-  reply->send(json_response(fmt::format(R"({{"lost":{}}})", raw_json::quote_all(leases))));
+  if (const auto worker = in.object("worker")) roster.greet(wire::Offer::read(*worker));
+  broker.heartbeat(in.texts("leases"), reply, [](const std::vector<std::string>& lost) {
+    return json_response(fmt::format(R"({{"lost":{}}})", raw_json::quote_all(lost)));
+  });
 }
 
 }  // namespace
 
-http::Routes task_routes(Broker& broker, const BlobStore& blobs) {
-  const auto on = [&](auto handler) { return std::bind_front(handler, std::ref(broker)); };
-  const auto serve_blob =
-      http::immediate([&](const Request& request) { return blobs.serve(request.argument); });
+http::Routes task_routes(Broker& broker, Roster& roster) {
+  const auto on = [&](auto handler, auto&... more) {
+    return std::bind_front(handler, std::ref(broker), std::ref(more)...);
+  };
   return {{"POST", "/v1/tasks", on(submit)},
           {"GET", "/v1/tasks/{id}", on(show)},
           {"DELETE", "/v1/tasks/{id}", on(cancel)},
           {"POST", "/v1/outcomes", on(outcomes)},
-          {"POST", "/v1/leases", on(lease)},
-          {"POST", "/v1/reports", on(report)},
-          {"POST", "/v1/heartbeats", on(heartbeats)},
-          {"GET", "/v1/blobs/{hash}", serve_blob},
-          {"HEAD", "/v1/blobs/{hash}", serve_blob},
-          {.method = "PUT", .path = "/v1/blobs/{hash}", .upload = [&](const Request& request) {
-             return blobs.receive(request.argument);
-           }}};
+          {"POST", "/v1/leases", on(lease, roster)},
+          {"POST", "/v1/reports", on(report, roster)},
+          {"POST", "/v1/heartbeats", on(heartbeats, roster)}};
 }
 
 }  // namespace brood::router

@@ -6,22 +6,32 @@
 #include <map>
 
 #include "common/crypto.hpp"
+#include "common/stopping.hpp"
 
 namespace brood::worker {
 
-Descriptor BlobCache::hold(const std::string& hash, const Fetch& fetch) {
+Descriptor BlobCache::hold(const std::string& hash, const Fetch& fetch,
+                           const std::stop_token& stop) {
   if (Descriptor held = try_hold(hash)) return held;
-  // Slots mostly want the same blob at the same moment; one of them fetches it.
-  const std::scoped_lock lock(fetching_);
   fs::create_directories(folder_);
+  // A machine's slots mostly want the same blob at the same moment; one of them fetches it.
+  Descriptor fetching;
   Descriptor held;
-  while (!(held = try_hold(hash))) {
+  for (Backoff pause(Seconds(0.2)); !(held = try_hold(hash));) {
+    if (!fetching) {
+      fetching = try_lock(folder_);
+      if (!fetching && errno != EWOULDBLOCK)
+        throw Error("cannot lock {}: {}; pass another --cache", folder_.string(),
+                    last_system_error());
+      if (!fetching && !pause.wait(stop)) return held;
+      continue;
+    }
     if (fs::exists(folder_ / hash) && !open_to_read(folder_ / hash)) {
       throw Error("cannot read {}: {}", (folder_ / hash).string(), last_system_error());
     }
     fetch(folder_ / hash);
   }
-  evict();
+  if (fetching) evict();
   return held;
 }
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <mutex>
+#include <stop_token>
 #include <string>
 
 #include "common/files.hpp"
@@ -18,8 +18,8 @@ class BlobCache {
   using Fetch = std::function<void(const fs::path& destination)>;
 
   /// Puts the blob into the folder unless it is there. No worker evicts it while the returned
-  /// descriptor lives, so blobs in use may take the cache over its bound.
-  Descriptor hold(const std::string& hash, const Fetch& fetch);
+  /// descriptor lives, so blobs in use may take the cache over its bound. Empty on `stop`.
+  Descriptor hold(const std::string& hash, const Fetch& fetch, const std::stop_token& stop = {});
 
   const fs::path& folder() const { return folder_; }
 
@@ -29,7 +29,6 @@ class BlobCache {
 
   fs::path folder_;
   std::uint64_t max_bytes_;
-  std::mutex fetching_;
 };
 
 }  // namespace brood::worker

@@ -2,7 +2,7 @@
 
 namespace brood::worker {
 
-Heartbeats::Heartbeats(http::Endpoint router, wire::Offer worker)
+Heartbeats::Heartbeats(Routers router, wire::Offer worker)
     : router_(std::move(router)),
       worker_(std::move(worker)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}

@@ -12,7 +12,7 @@ namespace brood::worker {
 
 class Heartbeats {
  public:
-  Heartbeats(http::Endpoint router, wire::Offer worker);
+  Heartbeats(Routers router, wire::Offer worker);
 
   /// Covers one lease for as long as it lives.
   class Cover {
@@ -33,7 +33,7 @@ class Heartbeats {
  private:
   void run(const std::stop_token& stop);
 
-  http::Endpoint router_;
+  Routers router_;
   wire::Offer worker_;
   std::mutex mutex_;
   std::condition_variable_any covered_;

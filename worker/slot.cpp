@@ -11,14 +11,21 @@ Slot::Slot(Crew& crew, std::stop_token stop)
     : crew_(crew), stop_(std::move(stop)), router_(crew.router, stop_) {}
 
 void Slot::run() {
-  std::optional<wire::Lease> lease;
-  while (lease ||
-         crew_.outage.retry(stop_, [&] { lease = router_.lease(crew_.offer, long_poll); })) {
-    if (lease) lease = work_on(*lease);
+  RouterClient::Grant grant;
+  // The first request does not wait, so that a worker that is too old hears of it at once.
+  for (Seconds wait{0};
+       crew_.outage.retry(stop_, [&] { grant = router_.lease(crew_.offer, wait); });
+       wait = long_poll) {
+    const bool has_notice = !grant.notice.empty();
+    if (!grant.lease && !crew_.has_notice.exchange(has_notice) && has_notice)
+      log::warn("{}", grant.notice);
+    if (!grant.lease) evaluators_.clear();  // An idle worker holds no memory.
+    while (grant.lease) grant.lease = work_on(*grant.lease);
   }
 }
 
 std::optional<wire::Lease> Slot::work_on(const wire::Lease& lease) {
+  const Activity::Spell busy(crew_.activity);
   Heartbeats::Cover cover(crew_.heartbeats, lease);
   const std::stop_callback on_stop(stop_, [&] { cover.lost.request_stop(); });
   const wire::Report report = evaluate(lease, cover.lost.get_token());
@@ -38,11 +45,12 @@ wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& sto
     std::vector<Descriptor> held;
     for (const std::string& hash : lease.blobs) {
       const auto fetch = [&](const fs::path& file) { router_.download(hash, file); };
-      if (!crew_.outage.retry(stop, [&] { held.push_back(crew_.cache.hold(hash, fetch)); }))
+      if (!crew_.outage.retry(stop, [&] { held.push_back(crew_.cache.hold(hash, fetch, stop)); }))
         return hand_back;
     }
     if (stop.stop_requested()) return hand_back;
     const Command& command = crew_.programs.at(lease.type);
+    if (crew_.one_evaluator_a_slot && !evaluators_.contains(command)) evaluators_.clear();
     Evaluator::Answer answer =
         evaluators_.try_emplace(command, command)
             .first->second.ask(request_line(lease),

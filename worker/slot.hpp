@@ -8,17 +8,22 @@
 #include "worker/blob_cache.hpp"
 #include "worker/evaluator.hpp"
 #include "worker/heartbeats.hpp"
+#include "worker/manners.hpp"
 
 namespace brood::worker {
 
 /// What the slots of one worker share.
 struct Crew {
-  http::Endpoint router;
+  Routers router;
   std::map<std::string, Command> programs;
   wire::Offer offer;
   BlobCache& cache;
   Heartbeats& heartbeats;
+  /// An idle evaluator of another type would take memory beyond the slot's share.
+  bool one_evaluator_a_slot = false;
   Outage outage = {};
+  Activity activity = {};
+  std::atomic<bool> has_notice = false;
 };
 
 class Slot {

@@ -5,9 +5,9 @@
 #include <stop_token>
 #include <string>
 
-#include "common/http/client.hpp"
 #include "common/process.hpp"
-#include "common/wire.hpp"
+#include "common/router_client.hpp"
+#include "worker/manners.hpp"
 
 namespace brood::worker {
 
@@ -15,19 +15,23 @@ namespace brood::worker {
 int available_cores();
 
 struct WorkerOptions {
-  http::Endpoint router;
+  Routers router;
   std::map<std::string, Command> programs = {};  // By task type.
   int slots = available_cores();
   int cores = available_cores();
-  /// For each evaluator. 0 is a slot's share of the machine's memory.
+  /// For each evaluator. 0 is a slot's share of the budget.
   int memory_mb = 0;
+  /// For all evaluators together. 0 is the machine's memory.
+  int memory_budget_mb = 0;
   bool gpu = false;
   std::string name = {};  // The host's name if empty.
   fs::path cache = {};    // The user's cache folder if empty.
   int cache_mb = 4096;
+  Manners manners = {};
 };
 
-/// Works until `stop`, then hands its tasks back. Throws if the router refuses it for good.
+/// Works until `stop`, then hands its tasks back, or until it has idled too long. Throws if the
+/// router refuses it for good.
 void run_worker(WorkerOptions options, const std::stop_token& stop);
 
 }  // namespace brood::worker

@@ -5,6 +5,7 @@
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
@@ -20,7 +21,23 @@
 namespace brood::http {
 namespace {
 
+using Tls = boost::asio::ssl::stream<boost::asio::ip::tcp::socket&>;
+
 constexpr std::size_t max_response_bytes = 256 << 20;
+
+std::string authority_of(const Endpoint& endpoint) {
+  return make_url(endpoint.host, endpoint.port).substr(std::string_view("http://").size());
+}
+
+boost::asio::ssl::context trusting(const fs::path& ca_file) {
+  boost::asio::ssl::context context(boost::asio::ssl::context::tls_client);
+  context.set_verify_mode(boost::asio::ssl::verify_peer);
+  context.set_default_verify_paths();
+  context.add_verify_path("/etc/ssl/certs");  // The default is that of conda's OpenSSL.
+  if (!ca_file.empty() && SSL_CTX_load_verify_file(context.native_handle(), ca_file.c_str()) != 1)
+    throw Misuse("{} is no file of certificates in PEM", ca_file.string());
+  return context;
+}
 
 std::string detail_of(const std::string& body, int status) {
   try {
@@ -36,20 +53,25 @@ Endpoint Endpoint::parse(std::string_view url, std::string token) {
   const std::string full =
       url.find("://") == std::string_view::npos ? fmt::format("http://{}", url) : std::string(url);
   const auto parsed = boost::urls::parse_uri(full);
+  const bool tls = parsed && parsed->scheme_id() == boost::urls::scheme::https;
   // The URL may hold a token, so the message does not repeat it.
-  if (!parsed || parsed->scheme_id() != boost::urls::scheme::http ||
+  if (!parsed || (!tls && parsed->scheme_id() != boost::urls::scheme::http) ||
       parsed->encoded_host().empty() || (parsed->has_port() && parsed->port_number() == 0)) {
-    throw Misuse("the router's address must be like http://host:8080");
+    throw Misuse("the router's address must be like http://host:8080 or https://host");
   }
   std::string prefix(parsed->encoded_path());
   while (prefix.ends_with('/')) prefix.pop_back();
-  return {.host = parsed->host_address(),
-          .port = parsed->has_port() ? parsed->port_number() : std::uint16_t{80},
+  const std::uint16_t usual_port = tls ? 443 : 80;
+  return {.tls = tls,
+          .host = parsed->host_address(),
+          .port = parsed->has_port() ? parsed->port_number() : usual_port,
           .path_prefix = prefix,
           .token = token.empty() ? parsed->password() : std::move(token)};
 }
 
-std::string Endpoint::url() const { return make_url(host, port) + path_prefix; }
+std::string Endpoint::url() const {
+  return (tls ? "https://" : "http://") + authority_of(*this) + path_prefix;
+}
 
 /// One connection. Asio's blocking calls have no deadlines, so each step runs as an asynchronous
 /// one on a private loop.
@@ -69,10 +91,16 @@ class Client::Line {
   }
 
  private:
+  /// The socket, or TLS on top of it, for Asio's and Beast's algorithms.
+  template <class Use>
+  void with_stream(const Use& use) {
+    tls_ ? use(*tls_) : use(socket_);
+  }
+
   template <class Start>
   void await(const Call& call, Seconds timeout, const Start& start) {
     const auto result = std::make_shared<boost::system::error_code>(boost::asio::error::timed_out);
-    start([result](boost::system::error_code error, const auto&) { *result = error; });
+    start([result](boost::system::error_code error, const auto&...) { *result = error; });
     context_.restart();
     if (!call.stop.stop_requested()) context_.run_until(after(Clock::now(), timeout));
     if (*result) throw boost::system::system_error(*result);
@@ -90,13 +118,32 @@ class Client::Line {
       throw boost::system::system_error(boost::asio::error::connection_refused);
     }
     tune_socket(socket_.native_handle());
+    if (endpoint.tls) shake_hands(endpoint, call);
+  }
+
+  void shake_hands(const Endpoint& endpoint, const Call& call) {
+    auto trust = trusting(endpoint.ca_file);
+    tls_ = std::make_unique<Tls>(socket_, trust);
+    SSL* const session = tls_->native_handle();
+    // This takes an address too, and the check of the certificate then looks for that.
+    SSL_set1_host(session, endpoint.host.c_str());
+    SSL_set_tlsext_host_name(session, endpoint.host.c_str());
+    try {
+      await(call, call.patience, [&](auto done) { tls_->async_handshake(Tls::client, done); });
+    } catch (const boost::system::system_error&) {
+      const auto verdict = SSL_get_verify_result(session);
+      if (verdict == X509_V_OK) throw;
+      throw Error("the certificate of {} does not verify: {}; for a private CA, pass --ca-file",
+                  endpoint.url(), X509_verify_cert_error_string(verdict));
+    }
   }
 
   void write(const Call& call, std::string_view bytes) {
     for (constexpr std::size_t piece = 256 << 10; !bytes.empty();) {
       const auto buffer = boost::asio::buffer(bytes, piece);
-      await(call, call.patience,
-            [&](auto done) { boost::asio::async_write(socket_, buffer, done); });
+      await(call, call.patience, [&](auto done) {
+        with_stream([&](auto& stream) { boost::asio::async_write(stream, buffer, done); });
+      });
       bytes.remove_prefix(buffer.size());
     }
   }
@@ -106,12 +153,11 @@ class Client::Line {
     if (!call.file.empty() && !file) {
       throw Error("cannot read {}: {}", call.file.string(), last_system_error());
     }
-    std::string head = fmt::format(
-        "{} {}{} HTTP/1.1\r\nHost: {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n", call.method,
-        endpoint.path_prefix, call.path,
-        make_url(endpoint.host, endpoint.port).substr(std::string_view("http://").size()),
-        file ? "application/octet-stream" : "application/json",
-        file ? fs::file_size(call.file) : call.body.size());
+    std::string head =
+        fmt::format("{} {}{} HTTP/1.1\r\nHost: {}\r\nContent-Type: {}\r\nContent-Length: {}\r\n",
+                    call.method, endpoint.path_prefix, call.path, authority_of(endpoint),
+                    file ? "application/octet-stream" : "application/json",
+                    file ? fs::file_size(call.file) : call.body.size());
     if (!endpoint.token.empty())
       head += fmt::format("Authorization: Bearer {}\r\n", endpoint.token);
     if (call.wait > Seconds(0)) head += fmt::format("Prefer: wait={:.3f}\r\n", call.wait.count());
@@ -129,7 +175,9 @@ class Client::Line {
     std::string& body = parser.get().body();
     while (!parser.is_done()) {
       await(call, call.wait + call.patience, [&](auto done) {
-        boost::beast::http::async_read_some(socket_, buffer_, parser, done);
+        with_stream([&](auto& stream) {
+          boost::beast::http::async_read_some(stream, buffer_, parser, done);
+        });
       });
       if (call.receive && parser.is_header_done() && parser.get().result_int() == 200) {
         call.receive(body);
@@ -142,6 +190,7 @@ class Client::Line {
 
   boost::asio::io_context context_{1};
   boost::asio::ip::tcp::socket socket_{context_};
+  std::unique_ptr<Tls> tls_;
   boost::beast::flat_buffer buffer_;
 };
 

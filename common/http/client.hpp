@@ -25,10 +25,13 @@ struct Endpoint {
   /// Without the token, so it may be shown.
   std::string url() const;
 
+  bool tls = false;
   std::string host;
   std::uint16_t port = 80;
   std::string path_prefix;
   std::string token;
+  /// Certificates in PEM to trust, besides the system's.
+  std::filesystem::path ca_file = {};
 };
 
 struct Call {
@@ -51,10 +54,9 @@ class Client {
   explicit Client(Endpoint endpoint);
   ~Client();
 
-  /// Gives the body of the response. Throws `StatusError` for a status of 300 or more.
+  /// Gives the body of the response. Throws `StatusError` for a status of 300 or more, and a plain
+  /// `Error` for a certificate that does not verify.
   std::string send(const Call& call);
-
-  const Endpoint& endpoint() const { return endpoint_; }
 
  private:
   class Line;

@@ -20,6 +20,15 @@ std::optional<std::string_view> match(std::string_view pattern, std::string_view
 
 }  // namespace
 
+Route health_route() {
+  return {.method = "GET",
+          .path = "/healthz",
+          .handle = immediate([](const Request&) {
+            return Response{.content_type = "text/plain", .body = "ok\n"};
+          }),
+          .needs_token = false};
+}
+
 const Route* find_route(const Routes& routes, Request& request) {
   for (const Route& route : routes) {
     if (route.method != request.method) continue;

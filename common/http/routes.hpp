@@ -50,6 +50,9 @@ inline Handler immediate(std::function<Response(const Request&)> answer) {
   };
 }
 
+/// `GET /healthz`, which needs no token.
+Route health_route();
+
 /// The route for a request, whose `argument` it fills in, or null.
 const Route* find_route(const Routes& routes, Request& request);
 

@@ -58,7 +58,11 @@ paths:
           description: The list is empty if the time ran out.
           content:
             application/json:
-              schema: { required: [leases], properties: { leases: { $ref: "#/components/schemas/Leases" } } }
+              schema:
+                required: [leases]
+                properties:
+                  leases: { $ref: "#/components/schemas/Leases" }
+                  notice: { type: string, description: Tasks wait that the worker is too old for. }
         default: *problem
   /v1/reports:
     post:
@@ -150,7 +154,7 @@ paths:
       responses: { "200": { description: It lives., content: { text/plain: {} } } }
   /task/run:
     post:
-      summary: "DiTEF: run a task that lives in memory, for as long as this connection"
+      summary: "DiTEF: run a task that lives only as long as this connection"
       parameters: [{ name: taskType, in: query, required: true, schema: { type: string } }]
       requestBody: &anything { content: { application/json: { schema: {} } } }
       responses:
@@ -216,7 +220,11 @@ components:
     Name: { type: string, minLength: 1, maxLength: 200 }
     Hash: { type: string, pattern: "^[0-9a-f]{64}$" }
     Resources:
-      properties: { cores: { type: integer }, memory_mb: { type: integer }, gpu: { type: boolean } }
+      properties:
+        cores: { type: integer }
+        memory_mb: { type: integer }
+        gpu: { type: boolean }
+        version: { type: string, description: "Like 1.2.3. A worker has its own `version`, or else 0." }
     NewTask:
       type: object
       required: [type, payload]
@@ -224,6 +232,7 @@ components:
         type: { $ref: "#/components/schemas/Name" }
         payload: {}
         key: { $ref: "#/components/schemas/Name" }
+        group: { $ref: "#/components/schemas/Name", description: Groups share the slots evenly. }
         max_attempts: { type: integer, minimum: 1, maximum: 1000, default: 3 }
         timeout_s: { type: number, minimum: 0.001 }
         needs: { $ref: "#/components/schemas/Resources" }

@@ -73,7 +73,7 @@ http::Routes Dashboard::page_routes() const {
           open("POST", "/", http::immediate(std::bind_front(&Dashboard::log_in, this))),
           open("GET", "/app.css", file("text/css; charset=utf-8", pages_.styles)),
           open("GET", "/icon.svg", file("image/svg+xml", pages_.icon)),
-          open("GET", "/healthz", file("text/plain", "ok\n")),
+          http::health_route(),
           {"GET", "/app.js", file("text/javascript; charset=utf-8", pages_.script)}};
 }
 

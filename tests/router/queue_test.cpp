@@ -1,4 +1,4 @@
-#include "router/queue.hpp"
+#include "router/sqlite/queue.hpp"
 
 #include <gmock/gmock.h>
 

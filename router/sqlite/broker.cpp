@@ -1,6 +1,7 @@
-#include "router/broker.hpp"
+#include "router/sqlite/broker.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "common/crypto.hpp"
 #include "common/log.hpp"
@@ -8,7 +9,6 @@
 namespace brood::router {
 namespace {
 
-constexpr Seconds longest_heartbeat{2};
 constexpr int removals_per_commit = 5000;
 
 http::Response disk_problem() {
@@ -17,38 +17,29 @@ http::Response disk_problem() {
                        "once there is room");
 }
 
-Seconds heartbeat_period(const QueueRules& rules) {
-  return std::min(rules.heartbeat_timeout / 4, longest_heartbeat);
-}
-
 }  // namespace
 
-Broker::Broker(EventLoop& loop, std::unique_ptr<Store> store, BrokerOptions options)
+SqliteBroker::SqliteBroker(EventLoop& loop, Roster& roster, const std::filesystem::path& file,
+                           const BrokerOptions& options)
     : options_(options),
-      store_(std::move(store)),
+      roster_(roster),
+      file_(file),
       queue_(options.rules, Random(random_seed())),
-      roster_(Seconds(1) + 2 * heartbeat_period(options.rules)),
-      idle_workers_(loop,
-                    [](IdleWorker& worker) {
-                      --worker.record->polls;
-                      if (!worker.reply->abandoned()) worker.record->last_heard = Clock::now();
-                      worker.reply->send(worker.format({}));
-                    }),
       watchers_(loop,
-                [](Watcher& watcher) {
-                  if (!watcher.reply->abandoned()) watcher.reply->send(watcher.format({}));
+                [this](Watcher& watcher) {
+                  if (!watcher.reply->abandoned())
+                    watcher.reply->send(watcher.format(unfinished(watcher.ids.front())));
                 }),
       expiry_(loop),
-      roll_call_(loop),
       cleaning_(loop),
-      journal_(loop, queue_, *store_,
+      journal_(loop, queue_, file_,
                {.on_ended = [this](std::vector<Task>& tasks) { on_ended(tasks); },
                 .on_refused =
                     [this](TaskId id) {
                       keys_.erase(queue_.find(id)->spec->key);
                       queue_.forget(id);
                     }}) {
-  Store::Contents contents = store_->load();
+  TaskFile::Contents contents = file_.load();
   for (Task& task : contents.unfinished) queue_.add(std::move(task), Clock::now());
   queue_.take_changes();
   keys_.insert(contents.keys.begin(), contents.keys.end());
@@ -61,12 +52,11 @@ Broker::Broker(EventLoop& loop, std::unique_ptr<Store> store, BrokerOptions opti
     queue_.expire(Clock::now());
     settle();
   });
-  roll_call_.repeat(Seconds(1), [this] { roster_.drop_silent(Clock::now()); });
   remove_old_tasks();
 }
 
-void Broker::submit(std::vector<wire::TaskSpec> specs, const http::Reply& reply,
-                    const Format<std::vector<TaskId>, bool>& format) {
+void SqliteBroker::submit(std::vector<wire::TaskSpec> specs, const http::Reply& reply,
+                          Format<std::vector<TaskId>, bool> format) {
   std::size_t fresh = 0;
   std::size_t bytes = 0;
   for (const wire::TaskSpec& spec : specs) {
@@ -88,7 +78,8 @@ void Broker::submit(std::vector<wire::TaskSpec> specs, const http::Reply& reply,
   });
 }
 
-void Broker::run(wire::TaskSpec spec, const http::Reply& reply, Format<Task> format) {
+void SqliteBroker::run(wire::TaskSpec spec, const http::Reply& reply,
+                       Format<wire::TaskStatus> format) {
   check_room(1, spec.payload.size());
   const TaskId id = add(std::move(spec), false);
   runners_.emplace(id, Runner{.reply = reply, .format = std::move(format)});
@@ -99,25 +90,17 @@ void Broker::run(wire::TaskSpec spec, const http::Reply& reply, Format<Task> for
   settle();
 }
 
-void Broker::lease(LeaseRequest request, const http::Reply& reply, Format<Leases> format) {
-  auto record = roster_.greet(request.worker, request.anonymous, Clock::now());
-  Leases leases = take(request.worker, request.max_tasks);
-  if (!leases.empty() || request.wait <= Seconds(0)) {
-    return deliver(std::move(leases), {}, reply, std::move(format));
-  }
-  ++record->polls;
-  const std::vector<std::string> types = request.worker.types;
-  idle_workers_.add(types, request.wait, reply,
-                    {.record = std::move(record),
-                     .offer = std::move(request.worker),
-                     .max_tasks = request.max_tasks,
-                     .reply = reply,
-                     .format = std::move(format)});
+void SqliteBroker::lease(LeaseRequest request, const http::Reply& reply, Format<Leases> format) {
+  Leases leases = take(request);
+  if (leases.empty() && request.deadline > Clock::now())
+    return roster_.wait(
+        {.request = std::move(request), .reply = reply, .format = std::move(format)});
+  deliver(std::move(leases), {}, reply, std::move(format));
 }
 
-void Broker::report(std::vector<wire::Report> reports, std::optional<LeaseRequest> next,
-                    const http::Reply& reply,
-                    const Format<std::vector<std::string>, Leases>& format) {
+void SqliteBroker::report(std::vector<wire::Report> reports, std::optional<LeaseRequest> next,
+                          const http::Reply& reply,
+                          Format<std::vector<std::string>, Leases> format) {
   std::vector<TaskId> ids;
   std::vector<std::string> lost;
   for (wire::Report& report : reports) {
@@ -126,37 +109,38 @@ void Broker::report(std::vector<wire::Report> reports, std::optional<LeaseReques
     ids.push_back(lease.task);
     if (!queue_.report(lease, report.kind, std::move(report.text))) {
       lost.push_back(std::move(report.lease));
-    } else if (WorkerRecord* worker = roster_.find(queue_.find(lease.task)->worker)) {
-      worker->finished += report.kind == wire::Report::Kind::hand_back ? 0 : 1;
+    } else {
+      roster_.count(queue_.find(lease.task)->worker, report.kind);
     }
   }
   settle();
-  Leases leases;
-  if (next) {
-    roster_.greet(next->worker, false, Clock::now());
-    leases = take(next->worker, next->max_tasks);
-  }
-  deliver(std::move(leases), std::move(ids), reply,
-          [format, lost = std::move(lost)](const Leases& taken) { return format(lost, taken); });
+  deliver(next ? take(*next) : Leases(), std::move(ids), reply,
+          [format = std::move(format), lost = std::move(lost)](const Leases& taken) {
+            return format(lost, taken);
+          });
 }
 
-bool Broker::heartbeat(std::string_view lease) {
-  return queue_.heartbeat(lease_id_from(lease), Clock::now());
+void SqliteBroker::heartbeat(std::vector<std::string> leases, const http::Reply& reply,
+                             Format<std::vector<std::string>> format) {
+  std::erase_if(leases, [&](const std::string& lease) {
+    return queue_.heartbeat(lease_id_from(lease), Clock::now());
+  });
+  reply->send(format(leases));
 }
 
-void Broker::watch(std::vector<TaskId> ids, Seconds wait, const http::Reply& reply,
-                   Format<Sighting> format) {
+void SqliteBroker::watch(std::vector<TaskId> ids, Time deadline, const http::Reply& reply,
+                         Format<Sighting> format) {
   std::vector<TaskId> elsewhere;
   std::ranges::copy_if(ids, std::back_inserter(elsewhere), [&](TaskId id) {
     const Task* task = queue_.find(id);
     return task == nullptr || !task->durable;
   });
   if (!elsewhere.empty()) return look_up(std::move(elsewhere), reply, std::move(format));
-  if (wait <= Seconds(0)) return reply->send(format({}));
-  watchers_.add(ids, wait, reply, {.ids = ids, .reply = reply, .format = std::move(format)});
+  if (deadline <= Clock::now()) return reply->send(format(unfinished(ids.front())));
+  watchers_.add(ids, deadline, reply, {.ids = ids, .reply = reply, .format = std::move(format)});
 }
 
-void Broker::cancel(TaskId id, const http::Reply& reply, Format<Sighting> format) {
+void SqliteBroker::cancel(TaskId id, const http::Reply& reply, Format<Sighting> format) {
   if (const Task* task = queue_.find(id); task != nullptr && task->durable) queue_.cancel(id);
   settle();
   journal_.when_saved({id}, [this, id, reply, format = std::move(format)](bool saved) {
@@ -164,18 +148,34 @@ void Broker::cancel(TaskId id, const http::Reply& reply, Format<Sighting> format
   });
 }
 
-wire::TaskStatus Broker::unfinished_status(TaskId id) const {
+void SqliteBroker::survey(const http::Reply& reply, Format<Survey> format) {
+  Survey survey{.waiting = {}, .running = {}, .workers = roster_.workers(), .counts = counts_};
+  for (const auto& [lane, line] : queue_.waiting()) survey.waiting[lane] = line.size();
+  for (const auto& [id, task] : queue_.running()) {
+    survey.running.push_back(
+        {.id = id, .type = task->spec->type, .worker = task->worker, .started = task->started});
+  }
+  reply->send(format(survey));
+}
+
+std::vector<Lane> SqliteBroker::lanes() const {
+  const auto lanes = std::views::keys(queue_.waiting());
+  return {lanes.begin(), lanes.end()};
+}
+
+/// The task's end, if it has one, is not on disk yet and so may not be told.
+Sighting SqliteBroker::unfinished(TaskId id) const {
   const Task* task = queue_.find(id);
-  if (task == nullptr) return {.id = text_of(id), .type = ""};
+  if (task == nullptr) return {.unknown = {id}};
   wire::TaskStatus status = task->status();
   if (has_ended(status.state)) {
     status.attempts -= status.state == wire::State::done ? 1 : 0;
     status.state = task->worker.empty() ? wire::State::queued : wire::State::running;
   }
-  return status;
+  return {.unfinished = std::move(status)};
 }
 
-void Broker::check_room(std::size_t tasks, std::size_t bytes) const {
+void SqliteBroker::check_room(std::size_t tasks, std::size_t bytes) const {
   if (tasks > 0 && (queue_.size() + tasks > options_.max_tasks ||
                     queue_.payload_bytes() + bytes > options_.max_payload_bytes)) {
     throw http::StatusError(
@@ -184,37 +184,32 @@ void Broker::check_room(std::size_t tasks, std::size_t bytes) const {
   }
 }
 
-TaskId Broker::add(wire::TaskSpec spec, bool durable) {
+TaskId SqliteBroker::add(wire::TaskSpec spec, bool durable) {
   const TaskId id{++last_id_};
   if (!spec.key.empty()) keys_.emplace(spec.key, id);
   queue_.add(
       {.id = id, .spec = std::make_shared<wire::TaskSpec>(std::move(spec)), .durable = durable},
       Clock::now());
   if (durable) journal_.note(id, true);
-  ++submitted_;
+  ++counts_.submitted;
   return id;
 }
 
-Broker::Leases Broker::take(const wire::Offer& worker, std::size_t max_tasks) {
+Leases SqliteBroker::take(const LeaseRequest& request) {
   Leases leases;
   const Time now = Clock::now();
-  for (std::size_t bytes = 0; leases.size() < max_tasks && bytes < wire::max_value_bytes;) {
-    const Task* task = queue_.take(worker, now);
+  for (std::size_t bytes = 0; leases.size() < request.max_tasks && bytes < wire::max_value_bytes;) {
+    const Task* task = queue_.take(request.worker, now);
     if (task == nullptr) break;
     bytes += task->spec->payload.size();
-    leases.push_back({.id = text_of(task->lease()),
-                      .type = task->spec->type,
-                      .payload = task->spec->payload,
-                      .timeout = task->spec->timeout,
-                      .blobs = task->spec->blobs,
-                      .heartbeat = heartbeat_period(options_.rules)});
+    leases.push_back(task->for_worker(options_.rules));
     if (task->durable) journal_.note(task->id, false);
   }
   return leases;
 }
 
-void Broker::deliver(Leases leases, std::vector<TaskId> also_changed, const http::Reply& reply,
-                     Format<Leases> format) {
+void SqliteBroker::deliver(Leases leases, std::vector<TaskId> also_changed,
+                           const http::Reply& reply, Format<Leases> format) {
   for (const wire::Lease& lease : leases) also_changed.push_back(lease_id_from(lease.id).task);
   journal_.when_saved(also_changed, [this, reply, leases = std::move(leases),
                                      format = std::move(format)](bool saved) {
@@ -227,7 +222,7 @@ void Broker::deliver(Leases leases, std::vector<TaskId> also_changed, const http
   });
 }
 
-void Broker::settle() {
+void SqliteBroker::settle() {
   for (const TaskId id : queue_.take_changes()) {
     const Task* task = queue_.find(id);
     // `take` has told the journal of the running ones.
@@ -237,36 +232,34 @@ void Broker::settle() {
       offer_to_idle_workers(*task);
     } else if (!task->durable) {
       const Runner runner = std::move(runners_.extract(id).mapped());
-      http::Response response = runner.format(*task);
-      ++ended_.at(static_cast<std::size_t>(task->state));
+      http::Response response = runner.format(task->status());
+      ++counts_.ended[task->state];
       queue_.forget(id);
       runner.reply->send(std::move(response));
     }
   }
 }
 
-void Broker::offer_to_idle_workers(const Task& task) {
+void SqliteBroker::offer_to_idle_workers(const Task& task) {
+  if (roster_.waiters() == 0) return;
   const TaskId id = task.id;
-  const auto spec = task.spec;
+  const Lane lane = Lane::of(*task.spec);
   // A worker may pick another task than this one, so go on until this one is taken.
   for (const Task* waiting = &task; waiting != nullptr && waiting->state == wire::State::queued;
        waiting = queue_.find(id)) {
-    auto worker = idle_workers_.take(
-        spec->type, [&](const IdleWorker& idle) { return idle.offer.has.covers(spec->needs); });
-    if (!worker) return;
-    --worker->record->polls;
-    worker->record->last_heard = Clock::now();
-    deliver(take(worker->offer, worker->max_tasks), {}, worker->reply, std::move(worker->format));
+    auto waiter = roster_.call(lane);
+    if (!waiter) return;
+    deliver(take(waiter->request), {}, waiter->reply, std::move(waiter->format));
   }
 }
 
-void Broker::on_ended(std::vector<Task>& tasks) {
+void SqliteBroker::on_ended(std::vector<Task>& tasks) {
   for (const Task& task : tasks) {
-    ++ended_.at(static_cast<std::size_t>(task.state));
+    ++counts_.ended[task.state];
     queue_.forget(task.id);
   }
   for (const Task& task : tasks) {
-    while (auto watcher = watchers_.take(task.id, [](const Watcher&) { return true; })) {
+    while (auto watcher = watchers_.take(task.id)) {
       Sighting sighting;
       for (const TaskId id : watcher->ids) {
         const auto found = std::ranges::lower_bound(tasks, id, {}, &Task::id);
@@ -277,8 +270,9 @@ void Broker::on_ended(std::vector<Task>& tasks) {
   }
 }
 
-void Broker::look_up(std::vector<TaskId> ids, const http::Reply& reply, Format<Sighting> format) {
-  journal_.with_store([ids = std::move(ids), reply, format = std::move(format)](Store& store) {
+void SqliteBroker::look_up(std::vector<TaskId> ids, const http::Reply& reply,
+                           Format<Sighting> format) {
+  journal_.with_store([ids = std::move(ids), reply, format = std::move(format)](TaskFile& store) {
     http::Response response;
     try {
       Sighting sighting;
@@ -299,9 +293,9 @@ void Broker::look_up(std::vector<TaskId> ids, const http::Reply& reply, Format<S
   });
 }
 
-void Broker::remove_old_tasks() {
+void SqliteBroker::remove_old_tasks() {
   const auto retention = std::chrono::duration_cast<Date::duration>(options_.retention);
-  journal_.with_store([this, retention](Store& store) {
+  journal_.with_store([this, retention](TaskFile& store) {
     std::vector<std::string> keys;
     try {
       keys = store.remove_ended(std::chrono::system_clock::now() - retention, removals_per_commit);

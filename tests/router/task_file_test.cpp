@@ -1,4 +1,4 @@
-#include "router/store.hpp"
+#include "router/sqlite/task_file.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,16 +7,16 @@
 namespace brood::router {
 namespace {
 
-class StoreTest : public testing::Test {
+class TaskFileTest : public testing::Test {
  protected:
-  Store::Contents reopen() {
+  TaskFile::Contents reopen() {
     store.reset();
-    store = open_sqlite_store(folder.path() / "store.db");
+    store = std::make_unique<TaskFile>(folder.path() / "store.db");
     return store->load();
   }
 
   TemporaryFolder folder;
-  std::unique_ptr<Store> store = open_sqlite_store(folder.path() / "store.db");
+  std::unique_ptr<TaskFile> store = std::make_unique<TaskFile>(folder.path() / "store.db");
   Task task{
       .id = TaskId{5},
       .spec = std::make_shared<wire::TaskSpec>(wire::TaskSpec{.type = "a",
@@ -29,7 +29,7 @@ class StoreTest : public testing::Test {
   Date today = Date() + std::chrono::hours(1000);
 };
 
-TEST_F(StoreTest, ARunningTaskComesBackWithItsLease) {
+TEST_F(TaskFileTest, ARunningTaskComesBackWithItsLease) {
   store->save({{.task = task, .is_new = true}}, today);
   task.state = wire::State::running;
   task.nonce = UINT64_MAX;
@@ -42,12 +42,12 @@ TEST_F(StoreTest, ARunningTaskComesBackWithItsLease) {
   EXPECT_EQ(loaded.nonce, task.nonce);
 }
 
-TEST_F(StoreTest, AnEndedTaskAndItsKeyStayUntilTheyExpire) {
+TEST_F(TaskFileTest, AnEndedTaskAndItsKeyStayUntilTheyExpire) {
   store->save({{.task = task, .is_new = true}}, today);
   task.state = wire::State::done;
   task.outcome = "Infinity";
   store->save({{.task = task}}, today);
-  const Store::Contents contents = reopen();
+  const TaskFile::Contents contents = reopen();
   EXPECT_TRUE(contents.unfinished.empty());
   EXPECT_THAT(contents.keys, testing::ElementsAre(testing::Pair("k", task.id)));
   EXPECT_TRUE(store->remove_ended(today - std::chrono::minutes(1), 10).empty());

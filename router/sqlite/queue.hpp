@@ -1,5 +1,4 @@
-// The life of tasks, as a plain state machine: no sockets, no disk, and no clock of its own.
-// docs/tasks.md has its diagram.
+// The unfinished tasks, as a plain state machine: no sockets, no disk, and no clock of its own.
 #pragma once
 
 #include <map>
@@ -7,32 +6,22 @@
 #include <unordered_map>
 #include <vector>
 
-#include "common/random.hpp"
+#include "router/lane.hpp"
 #include "router/task.hpp"
 
 namespace brood::router {
 
-struct QueueRules {
-  Seconds heartbeat_timeout{60};
-  int max_lost_leases = 10;
-  /// After `timeout_s`, a worker has this long to report the timeout itself, with more detail.
-  Seconds timeout_grace{2};
-};
-
 class Queue {
  public:
-  /// The waiting tasks of one type, oldest first, in one lane for each set of needs, so that a task
-  /// that nobody can run holds up no other.
-  using Lane = std::map<std::uint64_t, Task*>;
-  using Lanes = std::map<wire::Resources, Lane>;
+  /// The tasks that wait in one lane, by ticket.
+  using Line = std::map<std::uint64_t, Task*>;
 
   Queue(QueueRules rules, Random random) : rules_(rules), random_(random) {}
 
   /// Takes a task that is queued, or one that was running before a restart.
   void add(Task task, Time now);
 
-  /// Leases the oldest task that the worker can run, of a type picked at random. Null if none
-  /// waits.
+  /// Leases the task whose turn it is, of those that the worker can run. Null if none waits.
   const Task* take(const wire::Offer& worker, Time now);
 
   // These are false, and change nothing, if the lease no longer holds.
@@ -52,28 +41,26 @@ class Queue {
   std::vector<TaskId> take_changes() { return std::exchange(changes_, {}); }
 
   const Task* find(TaskId id) const;
-  const std::unordered_map<std::string, Lanes>& waiting() const { return waiting_; }
+  const std::map<Lane, Line>& waiting() const { return waiting_; }
   const std::map<TaskId, Task*>& running() const { return running_; }
   /// How many tasks name each blob.
   const std::unordered_map<std::string, int>& blobs() const { return blobs_; }
   std::size_t size() const { return tasks_.size(); }
   std::size_t payload_bytes() const { return payload_bytes_; }
-  const QueueRules& rules() const { return rules_; }
 
  private:
-  Task* oldest_for(const std::string& type, const wire::Resources& has) const;
   Task* leased(LeaseId lease) const;
-  void move(Task& task, wire::State state);
+  template <class Change>
+  void change(Task& task, const Change& make);
   void unlist(const Task& task);
   void list(Task& task);
-  void end(Task& task, wire::State state, std::string outcome);
-  void retry_or_fail(Task& task, bool may_retry, std::string error);
 
   QueueRules rules_;
   Random random_;
   std::unordered_map<TaskId, Task> tasks_;
-  std::unordered_map<std::string, Lanes> waiting_;
+  std::map<Lane, Line> waiting_;
   std::map<TaskId, Task*> running_;
+  RunningByGroup running_by_group_;
   std::unordered_map<std::string, int> blobs_;
   std::size_t payload_bytes_ = 0;
   std::uint64_t last_ticket_ = 0;

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "common/event_loop.hpp"
-#include "router/queue.hpp"
-#include "router/store.hpp"
+#include "router/sqlite/queue.hpp"
+#include "router/sqlite/task_file.hpp"
 
 namespace brood::router {
 
@@ -23,7 +23,7 @@ class Journal {
   };
   using Done = std::function<void(bool saved)>;
 
-  Journal(EventLoop& loop, const Queue& queue, Store& store, Listener listener);
+  Journal(EventLoop& loop, const Queue& queue, TaskFile& store, Listener listener);
 
   void note(TaskId id, bool is_new);
 
@@ -32,7 +32,7 @@ class Journal {
   void when_saved(const std::vector<TaskId>& ids, Done done);
 
   /// Runs `work` on the store's thread, and what that returns on the loop.
-  void with_store(std::function<std::function<void()>(Store&)> work);
+  void with_store(std::function<std::function<void()>(TaskFile&)> work);
 
   bool has_room() const { return has_room_; }
 
@@ -44,13 +44,13 @@ class Journal {
 
   void schedule();
   void start();
-  void succeed(std::vector<Store::Change>& changes);
+  void succeed(std::vector<TaskFile::Change>& changes);
   void fail(const std::string& cause);
   void tick();
 
   EventLoop& loop_;
   const Queue& queue_;
-  Store& store_;
+  TaskFile& store_;
   Listener listener_;
   Commit next_;
   Commit current_;

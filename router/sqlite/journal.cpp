@@ -1,4 +1,4 @@
-#include "router/journal.hpp"
+#include "router/sqlite/journal.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 namespace brood::router {
 
-Journal::Journal(EventLoop& loop, const Queue& queue, Store& store, Listener listener)
+Journal::Journal(EventLoop& loop, const Queue& queue, TaskFile& store, Listener listener)
     : loop_(loop),
       queue_(queue),
       store_(store),
@@ -35,7 +35,7 @@ void Journal::when_saved(const std::vector<TaskId>& ids, Done done) {
   }
 }
 
-void Journal::with_store(std::function<std::function<void()>(Store&)> work) {
+void Journal::with_store(std::function<std::function<void()>(TaskFile&)> work) {
   thread_.post([this, work = std::move(work)] { loop_.post(work(store_)); });
 }
 
@@ -46,12 +46,12 @@ void Journal::schedule() {
 
 void Journal::start() {
   current_ = std::exchange(next_, {});
-  const auto changes = std::make_shared<std::vector<Store::Change>>();
+  const auto changes = std::make_shared<std::vector<TaskFile::Change>>();
   changes->reserve(current_.is_new.size());
   for (const auto& [id, is_new] : current_.is_new) {
     if (const Task* task = queue_.find(id)) changes->push_back({.task = *task, .is_new = is_new});
   }
-  with_store([this, changes](Store& store) -> std::function<void()> {
+  with_store([this, changes](TaskFile& store) -> std::function<void()> {
     try {
       store.save(*changes, std::chrono::system_clock::now());
       return [this, changes, has_room = store.has_room()] {
@@ -64,7 +64,7 @@ void Journal::start() {
   });
 }
 
-void Journal::succeed(std::vector<Store::Change>& changes) {
+void Journal::succeed(std::vector<TaskFile::Change>& changes) {
   if (std::exchange(failing_, false)) log::info("the store takes writes again");
   const Commit commit = std::exchange(current_, {});
   busy_ = false;
@@ -75,7 +75,7 @@ void Journal::succeed(std::vector<Store::Change>& changes) {
   }
   for (const Done& done : commit.waiting) done(true);
   std::vector<Task> ended;
-  for (Store::Change& change : changes) {
+  for (TaskFile::Change& change : changes) {
     if (has_ended(change.task.state)) ended.push_back(std::move(change.task));
   }
   listener_.on_ended(ended);
@@ -98,7 +98,7 @@ void Journal::fail(const std::string& cause) {
 void Journal::tick() {
   schedule();
   if (has_room_) return;
-  with_store([this](Store& store) {
+  with_store([this](TaskFile& store) {
     return [this, has_room = store.has_room()] { has_room_ = has_room; };
   });
 }

@@ -1,0 +1,66 @@
+// The lanes in which tasks wait, and whose turn it is among them.
+#pragma once
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "common/random.hpp"
+#include "common/wire.hpp"
+
+namespace brood::router {
+
+/// Tasks with other needs wait apart, so that one that nobody can run holds up no other.
+struct Lane {
+  static Lane of(const wire::TaskSpec& spec) {
+    return {.type = spec.type, .group = spec.group, .needs = spec.needs};
+  }
+  bool suits(const wire::Offer& worker) const {
+    return worker.has.covers(needs) && std::ranges::count(worker.types, type) > 0;
+  }
+  auto operator<=>(const Lane&) const = default;
+
+  std::string type;
+  std::string group = {};
+  wire::Resources needs = {};
+};
+
+using RunningByGroup = std::unordered_map<std::string, std::size_t>;
+
+/// A free slot goes to the group that has the fewest tasks running, so groups share slots evenly
+/// however many tasks they queue and however long those take. Chance decides among equal groups and
+/// among types, and the oldest task of those goes first.
+template <class Choice>
+class Turn {
+ public:
+  Turn(const RunningByGroup& running, Random& random) : running_(running), random_(random) {}
+
+  /// Lanes that differ only in their needs must follow each other.
+  void consider(const Lane& lane, std::uint64_t first_ticket, Choice choice) {
+    if (last_ == nullptr || last_->type != lane.type || last_->group != lane.group) {
+      const auto found = running_.find(lane.group);
+      const std::size_t running = found == running_.end() ? 0 : found->second;
+      if (running < fewest_) equals_ = 0;
+      fewest_ = std::min(fewest_, running);
+      leads_ = running == fewest_ && random_.below(++equals_) == 0;
+      oldest_ = UINT64_MAX;
+    }
+    last_ = &lane;
+    if (!leads_ || first_ticket > oldest_) return;
+    oldest_ = first_ticket;
+    chosen_ = choice;
+  }
+
+  std::optional<Choice> chosen() const { return chosen_; }
+
+ private:
+  const RunningByGroup& running_;
+  Random& random_;
+  const Lane* last_ = nullptr;
+  std::size_t fewest_ = SIZE_MAX;
+  std::size_t equals_ = 0;
+  bool leads_ = false;  // The last lane's type and group.
+  std::uint64_t oldest_ = UINT64_MAX;
+  std::optional<Choice> chosen_;
+};
+
+}  // namespace brood::router

@@ -1,0 +1,9 @@
+# What a lab runs beside brood, for the system tests. `./run test` creates it in `.env/lab`.
+name: brood-lab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - docker-compose
+  - nginx
+  - postgresql
