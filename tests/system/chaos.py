@@ -1,6 +1,7 @@
 """Kills router, producer, workers and evaluators at random, under a study and plain tasks."""
 
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -14,21 +15,25 @@ from tests.system.harness import children_of, free_port, until
 VICTIMS = ["router", "producer", "worker", "evaluator"]
 
 
-def run_chaos(lab, seed, tasks, kills):
-    """Asserts that nothing was lost or counted twice, and gives the kills by victim."""
+def run_chaos(lab, seed, tasks, kills, postgres=None):
+    """Asserts that nothing was lost or counted twice, and gives the kills by victim. With
+    `postgres`, that is a victim too, and a killed router is replaced by one at another address."""
     dice = random.Random(seed)
-    port = free_port()
+    ports = [free_port() for _ in range(2 if postgres else 1)]
+    routers = ",".join(f"http://127.0.0.1:{port}" for port in ports)
+    turns = itertools.cycle(ports)
+    kinds = [*VICTIMS, "database"] if postgres else VICTIMS
     study = lab.study_file({"name": "bitvector", "bits": 30}, seed=seed)
 
     def start_router():
-        return lab.router("--heartbeat-timeout=1", "--max-lost-leases=1000", port=port)
+        return lab.router("--heartbeat-timeout=1", "--max-lost-leases=1000", port=next(turns))
 
     def start_producer(*flags):
-        return lab.start("producer", router.url, study, "--out=study", "--port=0", "--json", *flags)
+        return lab.start("producer", routers, study, "--out=study", "--port=0", "--json", *flags)
 
     router = start_router()
     producer = start_producer()
-    workers = [lab.worker(router, slots=2) for _ in range(2)]
+    workers = [lab.worker(routers, slots=2) for _ in range(2)]
     ids, results, killed = {}, {}, Counter()
 
     def submit(numbers):
@@ -50,7 +55,7 @@ def run_chaos(lab, seed, tasks, kills):
         return len(seen["ended"])
 
     rounds = [range(tasks * i // kills, tasks * (i + 1) // kills) for i in range(kills)]
-    victims = (VICTIMS * kills)[:kills]
+    victims = (kinds * kills)[:kills]
     dice.shuffle(victims)
     for numbers, victim in zip(rounds, victims, strict=True):
         submit(numbers)
@@ -60,12 +65,17 @@ def run_chaos(lab, seed, tasks, kills):
             router.program.kill()
             router = start_router()
             submit(numbers)
+        elif victim == "database":
+            postgres.crash()
+            postgres.start()
+            until(lambda router=router: router.call("GET", "/v1/queues").status == 200)
+            submit(numbers)
         elif victim == "producer":
             producer.kill()
             producer = start_producer()
         elif victim == "worker":
             workers.pop(dice.randrange(2)).kill()
-            workers.append(lab.worker(router, slots=2))
+            workers.append(lab.worker(routers, slots=2))
         else:
             evaluators = until(
                 lambda: [pid for worker in workers for pid in children_of(worker.pid)]

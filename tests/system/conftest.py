@@ -8,12 +8,26 @@ from pathlib import Path
 import pytest
 
 from tests.system.harness import BROOD, ROOT, Lab
+from tests.system.postgres import Postgres
 
 
 @pytest.fixture
 def lab(tmp_path):
     with Lab(tmp_path) as lab:
         yield lab
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    with Lab(tmp_path_factory.mktemp("database")) as lab:
+        yield Postgres(lab)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def each_store(request, lab):
+    """Runs a test once with each kind of store behind the lab's routers."""
+    if request.param == "postgresql":
+        lab.store = request.getfixturevalue("postgres").new_store()
 
 
 @pytest.fixture

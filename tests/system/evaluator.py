@@ -1,5 +1,6 @@
 """An evaluator that behaves, or misbehaves, as its payload says."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -32,6 +33,11 @@ def act(request):
         case "grow":
             ballast = b"x" * (400 << 20)
             time.sleep(len(ballast))
+    if "reverse" in payload:
+        blob = Path(request["blobs"], payload["reverse"]).read_bytes()[::-1]
+        hash = hashlib.sha256(blob).hexdigest()
+        Path(request["outbox"], hash).write_bytes(blob)
+        return {"result": hash, "outbox": [hash]}
     if "blob" in payload:
         return {"result": Path(request["blobs"], payload["blob"]).read_text()}
     return {"result": {"echo": payload.get("echo"), "run": os.urandom(8).hex()}}

@@ -1,6 +1,7 @@
 """Starts brood's real processes and talks to them. The benchmarks use it too."""
 
 import contextlib
+import hashlib
 import http.client
 import json
 import os
@@ -17,6 +18,7 @@ from urllib.parse import urlsplit
 
 ROOT = Path(__file__).parents[2]
 BROOD = Path(os.environ.get("BROOD_PROGRAM", ROOT / "build/bin/brood")).resolve()
+LAB_TOOLS = ROOT / ".env/lab/bin"
 EVALUATOR = shlex.join([sys.executable, str(Path(__file__).with_name("evaluator.py"))])
 
 
@@ -32,6 +34,11 @@ def until(condition, seconds=60):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def children_of(pid):
@@ -91,6 +98,23 @@ class Client:
     def ended(self, id):
         return self.task(id, wait=60)
 
+    def lease(self, count=1, wait=0, **worker):
+        request = {"worker": {"id": "w", "types": ["test"]} | worker, "max_tasks": count}
+        return self.ok("POST", "/v1/leases", request, Prefer=f"wait={wait}")["leases"]
+
+    def report(self, lease, **outcome):
+        """Whether the lease still held."""
+        reports = [{"lease": lease["lease"], **outcome}]
+        return not self.ok("POST", "/v1/reports", {"reports": reports})["lost"]
+
+    def put_blob(self, blob):
+        hash = hashlib.sha256(blob).hexdigest()
+        self.ok("PUT", f"/v1/blobs/{hash}", blob)
+        return hash
+
+    def slots(self):
+        return sum(worker["slots"] for worker in self.get("/v1/workers")["workers"])
+
 
 class Program:
     def __init__(self, command, folder, name, **options):
@@ -141,9 +165,10 @@ class Program:
 class Lab(contextlib.AbstractContextManager):
     """A folder, and the programs that run in it."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, store=None):
         self.folder = Path(folder)
         self.programs = []
+        self.store = store
 
     def __exit__(self, *error):
         for program in reversed(self.programs):
@@ -179,16 +204,19 @@ class Lab(contextlib.AbstractContextManager):
 
     def router(self, *flags, port=0, token=None, **options):
         """A client, whose `program` is the router."""
+        store = ["--store", self.store] if self.store else []
         program = self.start(
-            "router", "--port", port, *flags, env={"BROOD_TOKEN": token or ""}, **options
+            "router", "--port", port, *store, *flags, env={"BROOD_TOKEN": token or ""}, **options
         )
         client = Client(program.says(r"router: (\S+)\n"), token)
         client.program = program
         return client
 
     def worker(self, router, *flags, slots=1, **options):
+        """`router` is a client, or addresses."""
+        urls = getattr(router, "url", router)
         return self.start(
-            "worker", router.url, "--slots", slots, f"--run=test={EVALUATOR}", *flags, **options
+            "worker", urls, "--slots", slots, f"--run=test={EVALUATOR}", *flags, **options
         )
 
     def study_file(self, problem="bitvector", **keys):

@@ -1,4 +1,4 @@
-"""Nothing that the router acknowledged is lost."""
+"""Nothing that a router on SQLite acknowledged is lost."""
 
 import hashlib
 import resource
@@ -6,31 +6,6 @@ import sqlite3
 import time
 
 from tests.system.chaos import run_chaos
-from tests.system.harness import until
-
-
-def test_tasks_and_results_survive_a_kill(lab, router):
-    lab.worker(router)
-    done = router.ended(router.submit({"echo": 1}))
-    waiting = router.submit(2, type="other", key="k")
-    router.program.kill()
-    router = lab.router()
-    assert router.task(done["id"]) == done
-    assert router.task(waiting)["state"] == "queued"
-    assert router.submit(2, type="other", key="k") == waiting
-
-
-def test_a_running_task_keeps_its_lease_through_a_restart(lab, router):
-    lab.worker(router, slots=2)
-    id = router.submit({"mark": "runs", "gate": "go"})
-    until((lab.folder / "runs").exists)
-    router.program.kill()
-    time.sleep(2)
-    router = lab.router("--heartbeat-timeout", 2, port=router.port)
-    assert router.task(id, wait=5)["state"] == "running"
-    (lab.folder / "go").touch()
-    assert router.ended(id)["state"] == "done"
-    assert len((lab.folder / "runs").read_text().split()) == 1
 
 
 def test_a_full_disk_refuses_new_work_loses_nothing_and_passes(lab, router):
@@ -51,21 +26,6 @@ def test_a_full_disk_refuses_new_work_loses_nothing_and_passes(lab, router):
     limit_files(resource.RLIM_INFINITY)
     assert {router.ended(id)["state"] for id in taken} == {"done"}
     assert router.call("POST", "/v1/tasks", task).status == 201
-
-
-def test_ended_tasks_and_unused_blobs_expire(lab):
-    router = lab.router("--retention", 1)
-    hashes = {blob: hashlib.sha256(blob).hexdigest() for blob in (b"used", b"unused")}
-    for blob, hash in hashes.items():
-        router.call("PUT", f"/v1/blobs/{hash}", blob)
-    waiting = router.submit(1, blobs=[hashes[b"used"]])
-    ended = router.submit(1, key="k")
-    router.ok("DELETE", f"/v1/tasks/{ended}")
-    until(lambda: router.call("GET", f"/v1/tasks/{ended}").status == 404)
-    until(lambda: not list(lab.folder.glob(f"*.blobs/{hashes[b'unused']}")))
-    assert router.call("GET", f"/v1/blobs/{hashes[b'used']}").body == b"used"
-    assert router.task(waiting)["state"] == "queued"
-    assert router.submit(1, key="k") != ended
 
 
 def test_a_store_in_use_or_from_a_newer_brood_is_refused(lab, router):

@@ -1,11 +1,15 @@
-"""The router's routes, DiTEF's among them."""
+"""The router's routes, DiTEF's among them, with each store."""
 
 import hashlib
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.system.harness import until
+
+pytestmark = pytest.mark.usefixtures("each_store")
 
 WORKER = {"id": "w", "types": ["test"]}
 

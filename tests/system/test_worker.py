@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from tests.system.harness import Client, free_port, is_running, until
+from tests.system.harness import free_port, is_running, until
 
 
 def marked_pid(lab):
@@ -81,7 +81,7 @@ def test_a_killed_worker_leaves_not_even_its_evaluators_children(lab, router):
 
 def test_a_worker_waits_for_its_router(lab):
     port = free_port()
-    lab.worker(Client(f"http://127.0.0.1:{port}")).says("trying again")
+    lab.worker(f"http://127.0.0.1:{port}").says("trying again")
     router = lab.router(port=port)
     assert router.ended(router.submit([42, 1337], type="summation"))["result"] == 1379
 
