@@ -14,7 +14,9 @@ SEARCHES = [("classifier", 50_000), ("classifier", 15_000), ("positioner", 100_0
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=absolute)
 parser.add_argument("out", type=absolute, help="for studies and plot; finished ones are not rerun")
+parser.add_argument("--role", choices=["classifier", "positioner"], help="only its searches")
 flags = parser.parse_args()
+searches = [(role, macs) for role, macs in SEARCHES if flags.role in (None, role)]
 
 
 def result_of(role: str, macs: int, seed: int) -> Any:
@@ -26,9 +28,9 @@ def result_of(role: str, macs: int, seed: int) -> Any:
     return json.loads(file.read_text())
 
 
-rounds = [[result_of(*search, seed) for search in SEARCHES] for seed in (1, 2, 3)]
+rounds = [[result_of(*search, seed) for search in searches] for seed in (1, 2, 3)]
 print_head(["search", "test, by seed", "median", "validation", "evaluations", "cores training"])
-for (role, macs), runs in zip(SEARCHES, zip(*rounds, strict=True), strict=True):
+for (role, macs), runs in zip(searches, zip(*rounds, strict=True), strict=True):
     figures = [figure_of(run["test"]) for run in runs]
     print_row(
         f"{role}, {macs:,} MACs",

@@ -35,7 +35,8 @@ wire::TaskSpec task_for(const Batch& batch, const Opening& study, const Roles::E
                              to_text(role.settings), definition.training_hash,
                              to_text(keep.to_json()), latency, candidates),
       .key = batch.key,
-      .timeout = timeout};
+      .timeout = timeout,
+      .needs = {.version = role.problem->oldest_worker()}};
   if (!definition.training_hash.empty()) task.blobs = {definition.training_hash};
   return task;
 }

@@ -1,6 +1,7 @@
 // What a search needs to know of a problem. Evaluating a genome is another target's job.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -72,6 +73,9 @@ class Problem {
   virtual std::optional<Genome> prolong(const Genome&, double /*factor*/) const {
     return std::nullopt;
   }
+
+  /// The first version of brood whose workers evaluate these genomes as they are meant.
+  virtual std::array<int, 3> oldest_worker() const { return {}; }
 
   virtual std::optional<Timing> timing() const { return std::nullopt; }
   virtual Json timing_payload(const Genome&) const { return nullptr; }

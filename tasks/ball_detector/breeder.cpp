@@ -110,6 +110,7 @@ Detector Breeder::draw(Random& random) const {
   const nn::Shape input = breeding_.input;
   Detector detector = robust_detector(std::min(input.height, input.width), random);
   detector.epochs = breeding_.epochs;
+  if (detector.recipe) detector.recipe->absolute_loss = breeding_.role == Role::positioner;
   const double most =
       std::min(static_cast<double>(breeding_.max_macs), most_macs_at_birth * input.pixels());
   const double share = random.chance(0.75) ? random.uniform(0.8, 1) : random.log_uniform(0.1, 0.8);

@@ -73,8 +73,9 @@ nn::Network Detector::network(nn::Shape input, Role role) const {
     throw Misuse("the genome's strides and poolings leave nothing of a {}x{} patch", input.width,
                  input.height);
   }
-  nn::Network network(input,
-                      role == Role::positioner ? nn::Loss::squared_error : nn::Loss::cross_entropy);
+  const nn::Loss of_circles =
+      recipe && recipe->absolute_loss ? nn::Loss::absolute_error : nn::Loss::squared_error;
+  nn::Network network(input, role == Role::positioner ? of_circles : nn::Loss::cross_entropy);
   for (const Convolution& layer : convolutions) append(network, layer);
   for (const Dense& layer : denses) append(network, layer);
   append(network, final_layer(*this, role));

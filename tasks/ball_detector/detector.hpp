@@ -40,7 +40,8 @@ struct Dense {
 struct Recipe {
   double augmentation = 1;  // From 0, flips alone, to 1.
   double weight_decay = 0;
-  double balance = 0;  // From 0, the data's share of balls, to 1, as many balls as others.
+  double balance = 0;          // From 0, the data's share of balls, to 1, as many balls as others.
+  bool absolute_loss = false;  // A positioner's, in place of the squared error.
 
   bool operator==(const Recipe&) const = default;
 };

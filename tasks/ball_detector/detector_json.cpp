@@ -119,9 +119,11 @@ Detector Detector::from(const Json& json) {
   detector.epochs = genes.integer("training_epochs", 1, max_epochs);
   if (genes.has("recipe")) {
     const Genes recipe = genes.object("recipe");
-    detector.recipe = {.augmentation = recipe.real("augmentation", 0, 1),
-                       .weight_decay = recipe.real("weight_decay", 0, 1),
-                       .balance = recipe.has("balance") ? recipe.real("balance", 0, 1) : 0};
+    detector.recipe = {
+        .augmentation = recipe.real("augmentation", 0, 1),
+        .weight_decay = recipe.real("weight_decay", 0, 1),
+        .balance = recipe.has("balance") ? recipe.real("balance", 0, 1) : 0,
+        .absolute_loss = recipe.has("absolute_loss") && recipe.flag("absolute_loss")};
   }
   return detector;
 }
@@ -159,6 +161,7 @@ Json Detector::to_json() const {
     json["recipe"] = {{"augmentation", recipe->augmentation},
                       {"weight_decay", recipe->weight_decay},
                       {"balance", recipe->balance}};
+  if (recipe && recipe->absolute_loss) json["recipe"]["absolute_loss"] = true;
   return json;
 }
 

@@ -58,6 +58,11 @@ class BallDetector : public Problem {
     return std::make_optional(detector.to_json());
   }
 
+  std::array<int, 3> oldest_worker() const override {
+    // Before, a worker would ignore the gene absolute_loss.
+    return {0, breeding_.role == Role::positioner && !breeding_.as_ditef ? 2 : 0, 0};
+  }
+
   std::optional<Timing> timing() const override {
     if (settings_.at("max_latency") == 0) return std::nullopt;
     const std::string machine = settings_.at("timed_on");

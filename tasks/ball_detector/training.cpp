@@ -30,7 +30,7 @@ nn::Parameters first_parameters(const Detector& detector, const nn::Network& net
   const nn::Layer& dense = network.layers().end()[-2];
   const auto last = std::span(parameters.weights).subspan(dense.first_weight);
   for (float& weight : last) weight *= 0.1F;
-  if (network.loss() == nn::Loss::squared_error)
+  if (network.loss() != nn::Loss::cross_entropy)
     std::ranges::fill(last.subspan(dense.weight_count()), 0.5F);
   return parameters;
 }

@@ -23,7 +23,7 @@ enum class Pooling { none, maximum, average };
 enum class Affine { none, bias, batch_norm };
 
 /// With cross-entropy the last layer gives a logit, and a prediction is its sigmoid.
-enum class Loss { cross_entropy, squared_error };
+enum class Loss { cross_entropy, squared_error, absolute_error };
 
 constexpr float input_scale = 1.0F / 255;
 constexpr float norm_epsilon = 1e-3F;

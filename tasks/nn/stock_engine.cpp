@@ -110,7 +110,8 @@ class StockEngine : public Engine {
         view_of(batch.targets(), batch.size()).flatten(1).contiguous().to(device_);
     const Tensor loss = network_.loss() == Loss::cross_entropy
                             ? at::binary_cross_entropy_with_logits(outputs, targets)
-                            : at::mse_loss(outputs, targets);
+                        : network_.loss() == Loss::absolute_error ? at::l1_loss(outputs, targets)
+                                                                  : at::mse_loss(outputs, targets);
     gradients_ = at::cat(torch::autograd::grad({loss}, leaves_));
     return loss.item<float>();
   }

@@ -29,6 +29,18 @@ TEST(Breeder, EveryChildIsWithinTheLimitAndSurvivesJson) {
   }
 }
 
+TEST(Breeder, PositionersTrainOnTheAbsoluteErrorUnlessTheirGenomeLacksTheGene) {
+  Random random(1);
+  const Breeder breeder({.input = gray_patch, .role = Role::positioner, .max_macs = 50'000});
+  Json genome = breeder.mutate(breeder.random(random), 20, random).to_json();
+  const auto loss = [&] {
+    return Detector::from(genome).network(gray_patch, Role::positioner).loss();
+  };
+  EXPECT_EQ(loss(), nn::Loss::absolute_error);
+  genome["recipe"].erase("absolute_loss");
+  EXPECT_EQ(loss(), nn::Loss::squared_error);
+}
+
 TEST(Breeder, MutationReachesEveryGeneValue) {
   Random random(2);
   const Breeder breeder({.input = gray_patch, .max_macs = 1'000'000, .as_ditef = true});

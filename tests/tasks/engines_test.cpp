@@ -26,15 +26,16 @@ struct Case {
         capacity(number % 5 == 0 ? 70 : 32),
         detector(Breeder({.input = shape, .role = role, .max_macs = 40'000, .as_ditef = true})
                      .random(random)),
-        network(with_odd_layers().network(shape, role)),
+        network(made_odd().network(shape, role)),
         start(network.initial_parameters(random)),
         batch(shape, outputs_of(role), capacity) {}
 
-  const Detector& with_odd_layers() {
+  const Detector& made_odd() {
     for (Convolution& layer : detector.convolutions) {
       layer.filters += random.between(0, 3);
       if (random.chance(0.15)) layer.kernel = random.between(1, 7);
     }
+    if (capacity > 32 || shape.channels == 3) detector.recipe = Recipe{.absolute_loss = true};
     return detector;
   }
 

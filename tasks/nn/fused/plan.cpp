@@ -163,6 +163,9 @@ float Plan::start_gradient(const Planes& targets, int samples) const {
       if (network_.loss() == Loss::cross_entropy) {
         loss += std::max(y, 0.0F) - y * target + std::log1p(std::exp(-std::abs(y)));
         values[lane] = (1 / (1 + std::exp(-y)) - target) * share;
+      } else if (network_.loss() == Loss::absolute_error) {
+        loss += std::abs(y - target);
+        values[lane] = y == target ? 0 : std::copysign(share, y - target);
       } else {
         loss += (y - target) * (y - target);
         values[lane] = 2 * (y - target) * share;
