@@ -118,6 +118,10 @@ class Client::Line {
       throw boost::system::system_error(boost::asio::error::connection_refused);
     }
     tune_socket(socket_.native_handle());
+    // Probes find only an idle connection dead. This is as long for one with a request on its way.
+    const int unanswered_ms = 20'000;
+    setsockopt(socket_.native_handle(), IPPROTO_TCP, TCP_USER_TIMEOUT, &unanswered_ms,
+               sizeof unanswered_ms);
     if (endpoint.tls) shake_hands(endpoint, call);
   }
 
@@ -133,8 +137,9 @@ class Client::Line {
     } catch (const boost::system::system_error&) {
       const auto verdict = SSL_get_verify_result(session);
       if (verdict == X509_V_OK) throw;
-      throw Error("the certificate of {} does not verify: {}; for a private CA, pass --ca-file",
-                  endpoint.url(), X509_verify_cert_error_string(verdict));
+      throw Error("the certificate of {} does not verify: {}{}", endpoint.url(),
+                  X509_verify_cert_error_string(verdict),
+                  endpoint.ca_file.empty() ? "; for a private CA, pass --ca-file" : "");
     }
   }
 

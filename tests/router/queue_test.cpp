@@ -98,6 +98,14 @@ TEST_F(QueueTest, ALongQueueDoesNotStarveAnotherType) {
   EXPECT_EQ(task(other).state, State::running);
 }
 
+TEST_F(QueueTest, GroupsShareTheSlotsHoweverManyTasksTheyQueue) {
+  for (int i = 0; i < 1000; ++i) add({.type = "a", .payload = "0", .group = "large"});
+  for (int i = 0; i < 10; ++i) add({.type = "a", .payload = "0", .group = "small"});
+  std::map<std::string, int> running;
+  for (int i = 0; i < 8; ++i) ++running[task(take().task).spec->group];
+  EXPECT_EQ(running["small"], 4);
+}
+
 TEST_F(QueueTest, UnderRandomUseEveryTaskEndsOnceAndStaysSo) {
   Random random(7);
   std::vector<LeaseId> leases{{}};

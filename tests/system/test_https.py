@@ -1,5 +1,6 @@
 """Clients behind a real nginx, with the configuration that brood ships."""
 
+import getpass
 import http.client
 import json
 import os
@@ -31,8 +32,8 @@ def start_proxy(lab, names):
     for usual, port in ports.items():
         servers = servers.replace(f":{usual}", f":{port}")
     (lab.folder / "nginx.conf").write_text(
-        "daemon off; master_process off; pid nginx.pid; events {}\n"
-        f"http {{ access_log off; {servers} }}".replace("nginx.pid", f"{lab.folder}/nginx.pid")
+        f"user {getpass.getuser()}; daemon off; master_process off; pid {lab.folder}/nginx.pid;\n"
+        f"events {{}} http {{ access_log off; {servers} }}"
     )
     nginx = lab.spawn(LAB_TOOLS / "nginx", "-e", "stderr", "-c", lab.folder / "nginx.conf")
     until(lambda: nginx.process.poll() is not None or listens(ports["8443"]))
