@@ -11,6 +11,7 @@ dependencies:
   - cmake
   - ninja
   - nodejs
+  - patchelf
   # Libraries
   - cli11
   - eigen

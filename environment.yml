@@ -10,6 +10,7 @@ dependencies:
   - cmake
   - ninja
   - nodejs
+  - patchelf
   # Libraries
   - cli11
   - eigen

@@ -132,7 +132,9 @@ def test_a_group_with_a_long_queue_does_not_starve_one_with_ten_tasks(lab):
 
 def test_tasks_wait_in_at_most_a_thousand_groups(lab):
     router = lab.router()
-    router.ok("POST", "/v1/tasks", [{"type": "a", "payload": 1, "group": f"{n}"} for n in range(1000)])
+    router.ok(
+        "POST", "/v1/tasks", [{"type": "a", "payload": 1, "group": f"{n}"} for n in range(1000)]
+    )
     one_more = {"type": "a", "payload": 1, "group": "more", "key": "k"}
     until(lambda: router.call("POST", "/v1/tasks", one_more).status == 503)
 
@@ -140,7 +142,11 @@ def test_tasks_wait_in_at_most_a_thousand_groups(lab):
 def test_a_worker_that_is_too_old_is_told_and_takes_only_other_tasks(lab):
     router = lab.router()
     future = router.submit({}, needs={"version": "1000.2"})
-    until(lambda: "notice" in router.ok("POST", "/v1/leases", {"worker": {"id": "w", "types": ["test"]}}))
+    until(
+        lambda: (
+            "notice" in router.ok("POST", "/v1/leases", {"worker": {"id": "w", "types": ["test"]}})
+        )
+    )
     lab.worker(router).says("type test need a worker of version 1000.2.0 or later")
     assert router.ended(router.submit({}))["state"] == "done"
     assert "version 1000.2.0 or later" in lab.run("status", router.url).out

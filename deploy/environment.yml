@@ -1,0 +1,7 @@
+# What `./run package` needs, in `.env/package`.
+name: brood-package
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rattler-build
