@@ -24,7 +24,8 @@ class Dispatcher {
       : study_(study), stop_(std::move(stop)), router_(router, stop_) {}
 
   void step(int slots) {
-    submit(study_.next_tasks(std::clamp<int>(slots, 1, wire::max_batch)));
+    // With many slots, some end during every round of this loop. Spare tasks wait for those.
+    submit(study_.next_tasks(std::clamp<int>(slots + slots / 10, 1, wire::max_batch)));
     if (keys_.empty()) {
       sleep_for(attention, stop_);
     } else {

@@ -15,7 +15,6 @@ using Kind = wire::Report::Kind;
 
 constexpr std::size_t kept_error_bytes = 4000;
 constexpr std::size_t shown_output_bytes = 300;
-constexpr std::chrono::milliseconds check_period{50};
 /// Leaves room for the envelope in which a result goes to the router.
 constexpr std::size_t max_answer_bytes = wire::max_value_bytes - (128 << 10);
 
@@ -101,7 +100,7 @@ std::optional<std::string> Evaluator::exchange(std::string_view line, const Limi
   while (!stop.stop_requested()) {
     // Asked before reading, so that what it printed just before its end is not missed.
     const bool exited = process_->has_exited();
-    poll(pipes.data(), pipes.size(), exited ? 0 : static_cast<int>(check_period.count()));
+    poll(pipes.data(), pipes.size(), exited ? 0 : static_cast<int>(limits.check_period.count()));
     if (to_input.revents != 0) {
       const auto size = write(to_input.fd, line.data(), line.size());
       if (size > 0) line.remove_prefix(size);
@@ -121,7 +120,7 @@ std::optional<std::string> Evaluator::exchange(std::string_view line, const Limi
                   output.empty() ? "" : ", after printing: ", output.substr(0, shown_output_bytes));
     }
     if (reading == Reading::closed) from_output.fd = -1;
-    if (since(last_check) >= check_period) {
+    if (since(last_check) >= limits.check_period) {
       last_check = Clock::now();
       enforce(limits, last_check - start);
     }

@@ -17,6 +17,7 @@ class Evaluator {
   struct Limits {
     std::optional<Seconds> timeout;
     int memory_mb = 0;  // 0 is no limit.
+    std::chrono::milliseconds check_period;
   };
 
   struct Answer {

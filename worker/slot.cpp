@@ -5,6 +5,13 @@ namespace {
 
 constexpr Seconds long_poll{30};
 
+Evaluator::Limits limits_for(const wire::Lease& lease, const wire::Offer& worker) {
+  // Reading a process's memory is dear, so all slots together do it about 100 times a second.
+  return {.timeout = lease.timeout,
+          .memory_mb = worker.has.memory_mb,
+          .check_period = std::chrono::milliseconds(std::clamp(10 * worker.slots, 50, 500))};
+}
+
 }  // namespace
 
 Slot::Slot(Crew& crew, std::stop_token stop)
@@ -53,9 +60,7 @@ wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& sto
     if (crew_.one_evaluator_a_slot && !evaluators_.contains(command)) evaluators_.clear();
     Evaluator::Answer answer =
         evaluators_.try_emplace(command, command)
-            .first->second.ask(request_line(lease),
-                               {.timeout = lease.timeout, .memory_mb = crew_.offer.has.memory_mb},
-                               stop);
+            .first->second.ask(request_line(lease), limits_for(lease, crew_.offer), stop);
     send_outbox(answer.blobs, stop);
     if (!answer.blobs.empty() && stop.stop_requested()) return hand_back;
     return {.lease = lease.id, .kind = answer.kind, .text = std::move(answer.text)};
