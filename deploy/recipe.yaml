@@ -22,7 +22,7 @@ requirements:
     - gxx_linux-64 15.*
     - ninja
     - nodejs
-    - sysroot_linux-64 2.28.*
+    - sysroot_linux-64 2.34.*
   host:
     - cli11
     - eigen
