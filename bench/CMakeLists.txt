@@ -1,2 +1,5 @@
 add_executable(brood-load load.cpp)
 target_link_libraries(brood-load PRIVATE brood_common)
+
+add_executable(brood-simulate simulate.cpp)
+target_link_libraries(brood-simulate PRIVATE brood_evaluations brood_producer)

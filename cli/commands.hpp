@@ -24,6 +24,7 @@ struct ProgramFlags {
   std::map<std::string, Command> programs(const std::vector<std::string>& types) const;
 
   std::vector<std::string> runs;
+  std::vector<std::string> runs_with_flags;
   nn::EngineChoice engine;
 };
 

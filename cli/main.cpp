@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "tasks/command/command.hpp"
 #include "tasks/evaluation.hpp"
 
 namespace brood::cli {
@@ -33,5 +34,10 @@ int main(int argc, char** argv) {
       std::ios::sync_with_stdio(false);
       serve(light_evaluations(), std::cin, std::cout);
     });
+    app.add_subcommand("with-flags")
+        ->group("")
+        ->add_option_function<std::string>("COMMAND", [](const std::string& program) {
+          command::serve_with_flags(split_command(program), std::cin, std::cout);
+        });
   });
 }

@@ -82,7 +82,7 @@ void search_locally(SearchFlags& flags) {
   const bool makes_token = server.token.empty() && flags.host->count() > 0;
   if (makes_token) server.token = random_hex(16);
   producer::Opening opening = flags.study.open();
-  std::vector types{opening.definition.problem.name};
+  std::vector types{opening.definition.task_type()};
   const auto timing = opening.definition.make_roles().main().problem->timing();
   const bool timed_elsewhere = timing && timing->type != "latency";
   if (timing && !timed_elsewhere) types.push_back(timing->type);

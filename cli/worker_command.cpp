@@ -103,26 +103,30 @@ std::map<std::string, Command> built_in_programs(const nn::EngineChoice& engine)
 fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
 
 void ProgramFlags::declare(CLI::App& command) {
-  command
-      .add_option("--run", runs, "Evaluate tasks of a type with your own program; may be repeated")
-      ->type_name("TYPE=COMMAND")
-      ->allow_extra_args(false)
-      ->default_str("");
+  for (CLI::Option* option :
+       {command.add_option("--run", runs,
+                           "Evaluate tasks of a type with your own program; may be repeated"),
+        command.add_option("--run-with-flags", runs_with_flags,
+                           "The same for a program that takes --NAME=VALUE and prints a number")})
+    option->type_name("TYPE=COMMAND")->allow_extra_args(false)->default_str("");
   add_engine_flags(command, engine);
 }
 
 std::map<std::string, Command> ProgramFlags::programs(const std::vector<std::string>& types) const {
   std::map<std::string, Command> chosen;
-  for (const std::string& run : runs) {
+  const auto choose = [&](const std::string& run, bool with_flags) {
     const auto equals = run.find('=');
     const Command command =
         equals == std::string::npos ? Command() : split_command(run.substr(equals + 1));
     if (equals == 0 || command.empty()) throw Misuse("--run takes TYPE=COMMAND, not {}", run);
     if (!can_run(command.front()))
       throw Misuse("--run: {} is no program that can be run", command.front());
-    if (!chosen.emplace(run.substr(0, equals), command).second)
+    const Command adapter{this_program(), "with-flags", "--", run.substr(equals + 1)};
+    if (!chosen.emplace(run.substr(0, equals), with_flags ? adapter : command).second)
       throw Misuse("--run names the type {} twice", run.substr(0, equals));
-  }
+  };
+  for (const std::string& run : runs) choose(run, false);
+  for (const std::string& run : runs_with_flags) choose(run, true);
   const auto built_in = built_in_programs(engine);
   if (types.empty()) chosen.insert(built_in.begin(), built_in.end());
   for (const std::string& type : types) {

@@ -31,6 +31,7 @@ std::string random_hex(std::size_t bytes);
 /// Takes a time that tells nothing about `secret`.
 bool matches_secret(std::string_view guess, std::string_view secret);
 
+std::string encode_base64(std::string_view bytes);
 std::optional<std::string> decode_base64(std::string_view text);
 
 }  // namespace brood

@@ -174,7 +174,11 @@ std::string output_of(const Command& command) {
     drain(process.errors(), texts[1]);
   }
   const std::string ending = process.end();
-  if (ending != "exited with status 0") throw Error("{} {}: {}", command.front(), ending, texts[1]);
+  if (ending != "exited with status 0") {
+    const std::string& said = texts[texts[1].empty() ? 0 : 1];
+    throw Error("{} {}: {}", command.front(), ending,
+                said.substr(std::max<std::size_t>(said.size(), 4000) - 4000));
+  }
   return texts[0];
 }
 

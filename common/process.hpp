@@ -48,7 +48,8 @@ class Process {
   Descriptor lifeline_;
 };
 
-/// Runs a command to its end. If it fails, throws with what it wrote to stderr.
+/// Runs a command to its end. If it fails, throws with the end of its stderr, or else of its
+/// stdout.
 std::string output_of(const Command& command);
 
 }  // namespace brood

@@ -38,6 +38,16 @@ class Random {
     return std::exp(uniform(std::log(low), std::log(high)));
   }
 
+  double normal() { return normal_pair().first; }
+
+  void add_noise(std::span<double> values, double deviation) {
+    for (std::size_t i = 0; i < values.size(); i += 2) {
+      const auto [first, second] = normal_pair();
+      values[i] += deviation * first;
+      if (i + 1 < values.size()) values[i + 1] += deviation * second;
+    }
+  }
+
   bool chance(double probability) { return uniform() < probability; }
 
   template <class Range>
@@ -62,6 +72,18 @@ class Random {
   }
 
  private:
+  /// Marsaglia's polar method.
+  std::pair<double, double> normal_pair() {
+    while (true) {
+      const double x = uniform(-1, 1);
+      const double y = uniform(-1, 1);
+      const double square = x * x + y * y;
+      if (square >= 1 || square == 0) continue;
+      const double factor = std::sqrt(-2 * std::log(square) / square);
+      return {x * factor, y * factor};
+    }
+  }
+
   std::uint64_t state_;
 };
 

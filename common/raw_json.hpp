@@ -24,6 +24,7 @@ class Object {
  public:
   explicit Object(std::string_view text);
 
+  const auto& members() const { return members_; }
   /// A member that may be null.
   std::optional<std::string_view> find(std::string_view key) const;
   std::string_view at(std::string_view key) const;

@@ -3,5 +3,8 @@ add_library(brood_producer STATIC
   cluster.cpp dispatcher.cpp ditef_state.cpp export.cpp producer.cpp request.cpp results.cpp
   terminal.cpp
   algorithms/algorithm.cpp algorithms/random_search.cpp algorithms/sliding.cpp
+  algorithms/strategy.cpp algorithms/es.cpp algorithms/steady_state_es.cpp algorithms/vopaes.cpp
+  algorithms/cma_es.cpp
   api/api.cpp api/changes.cpp api/dashboard.cpp api/individuals.cpp)
-target_link_libraries(brood_producer PUBLIC brood_common brood_genomes)
+set_source_files_properties(algorithms/cma_es.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(brood_producer PUBLIC brood_common brood_genomes PRIVATE Eigen3::Eigen)

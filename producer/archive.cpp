@@ -81,7 +81,8 @@ std::vector<Batch> Archive::open_batches() {
       Candidate candidate{.genome = entry.at("genome"),
                           .origin = entry.at("origin"),
                           .parents = entry.at("parents"),
-                          .role = entry.at("role")};
+                          .role = entry.at("role"),
+                          .ticket = entry.value("ticket", std::int64_t{0})};
       if (entry.at("latency_ms") != 0) candidate.latency_ms = entry.at("latency_ms").get<double>();
       if (entry.at("population") != 0)
         candidate.population = entry.at("population").get<PopulationId>();

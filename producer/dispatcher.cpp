@@ -26,6 +26,7 @@ class Dispatcher {
   void step(int slots) {
     // With many slots, some end during every round of this loop. Spare tasks wait for those.
     submit(study_.next_tasks(std::clamp<int>(slots + slots / 10, 1, wire::max_batch)));
+    submit(study_.overdue_tasks(Clock::now()), "-again");
     if (keys_.empty()) {
       sleep_for(attention, stop_);
     } else {
@@ -39,16 +40,21 @@ class Dispatcher {
   }
 
  private:
+  using Keys = std::map<std::string, std::string>;
+
   void call(const std::function<void()>& request) {
     if (!outage_.retry(stop_, request)) throw Stopped();
   }
 
-  void submit(std::vector<wire::TaskSpec> tasks) {
+  /// The router knows them by their keys with `suffix`.
+  void submit(std::vector<wire::TaskSpec> tasks, const std::string& suffix = "") {
     for (auto next = tasks.begin(); next != tasks.end();) {
       std::vector<wire::TaskSpec> some;
+      std::vector<std::string> keys;
       std::set<std::string> blobs;
       for (std::size_t bytes = 0; next != tasks.end() && bytes < request_bytes; ++next) {
         next->group = group_;
+        keys.push_back(std::exchange(next->key, next->key + suffix));
         blobs.insert(next->blobs.begin(), next->blobs.end());
         bytes += some.emplace_back(std::move(*next)).payload.size();
       }
@@ -56,7 +62,7 @@ class Dispatcher {
         // Each time, as a router drops blobs that no task names.
         for (const std::string& hash : blobs) router_.upload(hash, study_.folder().training_data());
         const std::vector<std::string> ids = router_.submit(some);
-        for (std::size_t i = 0; i < some.size(); ++i) keys_[ids.at(i)] = some[i].key;
+        for (std::size_t i = 0; i < some.size(); ++i) keys_[ids.at(i)] = keys[i];
       });
     }
   }
@@ -64,10 +70,30 @@ class Dispatcher {
   void collect() {
     RouterClient::Outcomes outcomes;
     call([&] { outcomes = router_.outcomes(task_ids(), attention); });
-    for (const std::string& id : outcomes.unknown) study_.repeat_task(keys_.extract(id).mapped());
     for (const wire::TaskStatus& task : outcomes.ended) {
+      if (!keys_.contains(task.id)) continue;
       study_.finish_task(keys_.at(task.id), task, std::bind_front(&Dispatcher::fetch, this));
-      keys_.erase(task.id);
+      forget(task.id);
+    }
+    for (const std::string& id : outcomes.unknown) {
+      if (!keys_.contains(id)) continue;
+      const std::string key = keys_.extract(id).mapped();
+      if (id_with(key) == keys_.end()) study_.repeat_task(key);
+    }
+  }
+
+  Keys::iterator id_with(const std::string& key) {
+    return std::ranges::find_if(keys_, [&](const auto& task) { return task.second == key; });
+  }
+
+  /// Cancels its double too, if it was overdue.
+  void forget(const std::string& id) {
+    const auto other = id_with(keys_.extract(id).mapped());
+    if (other == keys_.end()) return;
+    try {
+      router_.cancel(keys_.extract(other).key());
+    } catch (const Error& error) {
+      log::warn("could not cancel a task that has run elsewhere: {}", error.what());
     }
   }
 
@@ -86,7 +112,7 @@ class Dispatcher {
   std::string group_ = "producer-" + random_hex(4);
   RouterClient router_;
   Outage outage_;
-  std::map<std::string, std::string> keys_;  // Of the tasks in flight, by their ids.
+  Keys keys_;  // Of the tasks in flight, by their ids.
 };
 
 void cancel_all(const std::vector<std::string>& ids, const Routers& router) {

@@ -56,6 +56,8 @@ std::string export_individual(Results& results, const ExportRequest& request) {
   const IndividualId id = choose(results, request);
   const auto genome = archive.genome(id);
   if (!genome) throw Misuse("{} has no individual {}", archive.folder().path.string(), id);
+  if (genome->is_null())
+    throw Error("individual {} was never the best, so its large genome was not stored", id);
   if (extension == ".json") {
     write_file(file, to_text(*genome, 2) + '\n');
     log::info("wrote individual {} to {}", id, file.string());

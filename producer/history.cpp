@@ -29,11 +29,11 @@ void History::open_batch(const Batch& batch) {
   const std::string candidates =
       raw_json::array_of(batch.entries, [](std::string& out, const Batch::Entry& entry) {
         const Candidate& candidate = entry.candidate;
-        out += fmt::format(R"({{"origin":"{}","role":"{}","latency_ms":{},)"
+        out += fmt::format(R"({{"origin":"{}","role":"{}","latency_ms":{},"ticket":{},)"
                            R"("population":{},"parents":[{}],"genome":{}}})",
                            candidate.origin, candidate.role, candidate.latency_ms.value_or(0),
-                           candidate.population.value_or(0), fmt::join(candidate.parents, ","),
-                           entry.genome_text);
+                           candidate.ticket, candidate.population.value_or(0),
+                           fmt::join(candidate.parents, ","), entry.genome_text);
       });
   write("REPLACE INTO batches VALUES (?, ?, ?)", batch.first_id, batch.key, candidates);
 }

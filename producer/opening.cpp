@@ -18,13 +18,12 @@ Choice completed(Choice choice, const std::vector<Kind>& kinds, std::string_view
 }
 
 Definition define(const StudyRequest& request, const std::optional<Definition>& stored) {
-  Definition definition =
-      stored.value_or(Definition{.problem = {.name = "ball_detector"},
-                                 .algorithm = {.name = algorithm_kinds().front().name},
-                                 .seed = random_seed() % 1'000'000'000});
+  Definition definition = stored.value_or(
+      Definition{.problem = {.name = "ball_detector"}, .seed = random_seed() % 1'000'000'000});
   Choice problem = request.problem.value_or(definition.problem);
   problem.settings.update(request.problem_flags);
   definition.problem = completed(std::move(problem), problem_kinds(), "problem");
+  if (!stored) definition.algorithm.name = definition.problem_kind().algorithm;
   Choice algorithm = request.algorithm.value_or(definition.algorithm);
   for (const Setting& setting :
        find_kind(algorithm_kinds(), algorithm.name, "algorithm").settings) {
@@ -48,7 +47,7 @@ void require_same(const Choice& stored, const Choice& asked, std::string_view wh
     refuse_other(folder, fmt::format("the {} {}, not {}", what, stored.name, asked.name));
   for (const auto& [name, value] : stored.settings.items()) {
     if (asked.settings.at(name) != value)
-      refuse_other(folder, fmt::format("{} {}, not {}", name, to_text(value),
+      refuse_other(folder, fmt::format("{} {:.300}, not {:.300}", name, to_text(value),
                                        to_text(asked.settings.at(name))));
   }
 }
@@ -129,6 +128,8 @@ Opening open_study(const StudyRequest& request) {
   }
   // Settings can contradict each other, or the data.
   const Roles roles = definition.make_roles();
+  if (stored && definition.algorithm_kind().population_settings(roles).empty())
+    require_same(stored->algorithm, definition.algorithm, "algorithm", folder.path);
   const auto algorithm = definition.algorithm_kind().make(definition.algorithm.settings, roles);
   const auto founders = stored ? std::vector<Founders>() : admitted(request.founders, roles);
   for (const Founders& population : founders) algorithm->set_population({}, population.settings);

@@ -10,7 +10,7 @@ namespace brood::producer {
 
 void run_producer(Study& study, const Routers& router, Dashboard& dashboard,
                   std::string join_command, const std::stop_token& stop) {
-  const Cluster cluster(router, study.definition().problem.name);
+  const Cluster cluster(router, study.definition().task_type());
   Api api(study.folder(),
           Live{.study = study, .cluster = cluster, .join_command = std::move(join_command)});
   const std::jthread serving = dashboard.serve(api);

@@ -47,6 +47,10 @@ struct Definition {
     return find_kind(algorithm_kinds(), algorithm.name, "algorithm");
   }
   Roles make_roles() const { return {problem_kind(), problem.settings, data_summary}; }
+  std::string task_type() const {
+    const auto program = make_roles().main().problem->program();
+    return program ? program->type : problem.name;
+  }
 
   Choice problem = {};
   Choice algorithm = {};

@@ -6,11 +6,6 @@
 namespace brood::producer {
 namespace {
 
-/// Checks one value, as `resolve` checks a set of them.
-Json checked(const Setting& setting, const Json& value) {
-  return resolve({setting}, {{setting.name, value}}).at(setting.name);
-}
-
 void read_key(StudyRequest& request, const std::string& key, const Json& value,
               const fs::path& file) {
   if (key == "problem") {
@@ -20,7 +15,9 @@ void read_key(StudyRequest& request, const std::string& key, const Json& value,
   } else if (key == "stop") {
     request.stop.update(value);
   } else if (key == "seed") {
-    if (!value.is_number_unsigned())
+    const bool is_whole = value.is_number_float() && value >= 0 && value < 0x1p53 &&
+                          value == value.get<std::uint64_t>();
+    if (!value.is_number_unsigned() && !is_whole)
       throw Misuse("seed must be a whole number from 0, not {:.60}", to_text(value));
     request.seed = value.get<std::uint64_t>();
   } else if (key == "timeout_minutes") {

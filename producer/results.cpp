@@ -32,6 +32,13 @@ Json Results::summary() {
     for (const Roles::Entry& role : roles_.all())
       summary["roles"][role.name]["best"] = best_of(role.name);
   }
+  const Problem& problem = *roles_.main().problem;
+  if (!problem.caveat().empty()) summary["note"] = problem.caveat();
+  if (tally.best) {
+    const Json test =
+        problem.test_metrics(summary["best"]["genome"], archive_.folder().test_data());
+    if (!test.is_null()) summary["test"] = test;
+  }
   if (!reporter_) return summary;
   const std::vector<Finalist> all = finalists();
   for (const Finalist& one : all) {

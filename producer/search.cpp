@@ -21,8 +21,9 @@ void Search::resume(Archive& archive) {
     const Json now = definition_.algorithm.settings.value(setting.name, Json());
     if (before.value(setting.name, now) != now) changes[setting.name] = now;
   }
-  for (const Population& population : algorithm_->populations())
-    algorithm_->set_population(population.id, changes);
+  for (const Population& population : algorithm_->populations()) {
+    if (!changes.empty()) algorithm_->set_population(population.id, changes);
+  }
 
   if (ladders_.empty()) return;
   archive.replay([&](IndividualId id, const Candidate& candidate, const Outcome& outcome) {

@@ -21,6 +21,7 @@ class Search {
   void tell(IndividualId id, Candidate candidate, const Outcome& outcome, Random& random);
 
   Algorithm& algorithm() { return *algorithm_; }
+  const Algorithm& algorithm() const { return *algorithm_; }
 
  private:
   bool is_new(const Candidate& candidate);

@@ -15,6 +15,9 @@ constexpr double batch_seconds = 0.05;
 constexpr double batch_candidates = 1000;
 constexpr std::size_t batch_bytes = 1 << 20;
 
+/// With tasks as brief as this, a study is saved only so often.
+constexpr Seconds brief{0.25};
+
 }  // namespace
 
 Study::Study(Opening opening)
@@ -47,7 +50,7 @@ void Study::resume() {
     standing.shelf = Shelf(archive.kept(role));
     if (const auto best = archive.best(role)) standing.best_fitness = best->fitness;
   }
-  for (Batch& batch : archive.open_batches()) batches_.push_back({std::move(batch)});
+  for (Batch& batch : archive.open_batches()) batches_.emplace_back(std::move(batch)).stored = true;
   search_.resume(archive);
 }
 
@@ -97,27 +100,53 @@ std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
                         ? 0
                         : slots - std::ranges::count(batches_, true, &OpenBatch::in_flight);
   std::vector<wire::TaskSpec> tasks;
+  starved_slots_ = 0;
   for (auto batch = batches_.begin(); budget > 0 && free_slots > 0; ++batch) {
     if (batch == batches_.end()) {
-      if (!ask_batch(std::min<std::size_t>(batch_size(slots), budget), remaining(status, budget)))
+      if (!ask_batch(std::min<std::size_t>(batch_size(slots), budget), remaining(status, budget))) {
+        starved_slots_ = free_slots;
         break;
+      }
       batch = std::prev(batches_.end());
     }
     if (std::exchange(batch->in_flight, true)) continue;
-    const Roles::Entry& role = role_of(*batch);
-    tasks.push_back(task_for(*batch, opening_, role, standings_.at(role.name).shelf.rule()));
+    batch->sent = Clock::now();
+    tasks.push_back(task_of(*batch));
     budget -= std::ssize(batch->entries);
     --free_slots;
   }
-  if (unsaved_ || (!paused_ && since(last_commit_) > Seconds(2))) commit();
+  const bool can_wait =
+      last_round_trip_ && *last_round_trip_ < brief && since(last_commit_) < brief;
+  if (unsaved_ ? !can_wait : !paused_ && since(last_commit_) > Seconds(2)) commit();
   return tasks;
 }
 
+std::vector<wire::TaskSpec> Study::overdue_tasks(Time now) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<wire::TaskSpec> tasks;
+  if (!last_round_trip_ || starved_slots_ == 0) return tasks;
+  auto idle_slots = starved_slots_ - std::ranges::count(batches_, true, &OpenBatch::doubled);
+  for (OpenBatch& batch : batches_) {
+    const bool overdue = now - batch.sent > std::max(Seconds(2), 4 * longest_round_trip_);
+    if (!batch.in_flight || batch.doubled || !overdue || idle_slots-- <= 0) continue;
+    batch.doubled = true;
+    tasks.push_back(task_of(batch));
+  }
+  return tasks;
+}
+
+wire::TaskSpec Study::task_of(const Batch& batch) const {
+  const Roles::Entry& role = role_of(batch);
+  return task_for(batch, opening_, role, standings_.at(role.name).shelf.rule());
+}
+
 /// Candidates in flight are bred from what was known before them, which wastes evaluations. So they
-/// stay under a fiftieth of those so far.
+/// stay under a fiftieth of those so far, unless the algorithm says how many it wants out.
 std::size_t Study::batch_size(int slots) const {
   if (!seconds_per_candidate_ || definition().problem_kind().trains_networks) return 1;
-  const double fresh_enough = static_cast<double>(tally_.evaluations) / 50 / slots;
+  const auto breadth = static_cast<double>(search_.algorithm().breadth());
+  const double fresh_enough = breadth > 0 ? std::ceil(breadth / slots)
+                                          : static_cast<double>(tally_.evaluations) / 50 / slots;
   return static_cast<std::size_t>(
       std::clamp(std::min(batch_seconds / std::max(*seconds_per_candidate_, 1e-9), fresh_enough),
                  1.0, batch_candidates));
@@ -144,7 +173,6 @@ bool Study::ask_batch(std::size_t size, const Remaining& remaining) {
     batch.entries.push_back({.candidate = std::move(*candidate), .genome_text = std::move(text)});
   }
   if (batch.entries.empty()) return false;
-  history_.open_batch(batch);
   batches_.push_back({std::move(batch)});
   unsaved_ = true;
   return true;
@@ -162,15 +190,19 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
   } else if (ran) {
     // Only this thread changes batches and the shelf, and a download may wait for the router.
     lock.unlock();
-    result = result_of(ended, batch->entries.size());
+    result = result_of(ended, batch->entries.size(), problem);
     fetch_models(*batch, result.outcomes, fetch);
     lock.lock();
   }
   if (result.seconds)
     seconds_per_candidate_ = *result.seconds / static_cast<double>(result.outcomes.size());
 
+  last_round_trip_ = since(batch->sent);
+  if (!std::exchange(batch->doubled, false))
+    longest_round_trip_ = std::max(longest_round_trip_, *last_round_trip_);
+
   advance_clock();
-  history_.close_batch(*batch);
+  if (std::exchange(batch->stored, false)) history_.close_batch(*batch);
   std::ptrdiff_t told = 0;
   for (; told < std::ssize(result.outcomes) &&
          tally_.evaluations < tally_.stop.evaluations.value_or(INT64_MAX);
@@ -186,7 +218,6 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
   // What is left was cancelled, only timed, or is over a budget that has shrunk. Its key is spent.
   batch->key = random_hex(12);
   batch->in_flight = false;
-  history_.open_batch(*batch);
 }
 
 void Study::fetch_models(const Batch& batch, std::vector<Outcome>& outcomes,
@@ -209,6 +240,9 @@ void Study::tell(IndividualId id, Batch::Entry& entry, const Outcome& outcome) {
   const std::string& role = entry.candidate.role;
   Standing& standing = standings_.at(role);
   ++tally_.evaluations;
+  if (definition().problem_kind().has_large_genomes && !search_.algorithm().looks_up_genomes() &&
+      outcome.fitness.value_or(-HUGE_VAL) <= standing.best_fitness)
+    entry.genome_text = "null";
   if (!outcome.fitness) {
     if (++tally_.failed <= 3) log::warn("individual {} failed: {}", id, outcome.error);
   } else if (*outcome.fitness > standing.best_fitness) {
@@ -278,6 +312,9 @@ void Study::commit() {
     history_.sample(search_.algorithm().populations(), tally_.seconds);
     last_sample_ = tally_.seconds;
     unsampled_ = false;
+  }
+  for (OpenBatch& batch : batches_) {
+    if (!std::exchange(batch.stored, true)) history_.open_batch(batch);
   }
   history_.commit(tally_, search_.algorithm());
   last_commit_ = Clock::now();

@@ -29,8 +29,11 @@ class Study {
   Status status() const;
 
   /// The tasks that bring those in flight up to `slots`. They are on disk by then, as is all that
-  /// came before.
+  /// came before, unless tasks are so brief that a crash costs only a moment's work.
   std::vector<wire::TaskSpec> next_tasks(int slots);
+  /// Tasks in flight that hold a generation up for far longer than any before them, as those of a
+  /// lost worker do. Each is given once, for an idle slot to run too.
+  std::vector<wire::TaskSpec> overdue_tasks(Time now);
   /// Puts a blob into a file. False if the blob is gone.
   using Fetch = std::function<bool(const std::string& hash, const fs::path& file)>;
   /// Takes the end of the task with that key. A cancelled task goes out again.
@@ -48,6 +51,9 @@ class Study {
  private:
   struct OpenBatch : Batch {
     bool in_flight = false;
+    bool stored = false;
+    bool doubled = false;
+    Time sent = {};
   };
 
   /// What is apart for each role.
@@ -60,6 +66,7 @@ class Study {
   void resume();
   const Roles::Entry& role_of(const Batch& batch) const;
   void remove_stray_models() const;
+  wire::TaskSpec task_of(const Batch& batch) const;
   std::list<OpenBatch>::iterator find_batch(const std::string& key);
   std::size_t batch_size(int slots) const;
   Remaining remaining(const Status& status, std::int64_t evaluations) const;
@@ -81,6 +88,9 @@ class Study {
   std::map<std::string, Standing> standings_;
   std::vector<IndividualId> discarded_;  // Their files go once that is on disk.
   std::optional<double> seconds_per_candidate_;
+  std::optional<Seconds> last_round_trip_;
+  Seconds longest_round_trip_{0};
+  std::ptrdiff_t starved_slots_ = 0;  // For which the algorithm had nothing.
   Time last_commit_ = {};
   std::optional<double> last_sample_;
   bool unsaved_ = false;

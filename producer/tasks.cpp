@@ -19,13 +19,20 @@ wire::TaskSpec task_for(const Batch& batch, const Opening& study, const Roles::E
             .key = batch.key,
             .timeout = timeout};
   }
-  IndividualId id = batch.first_id;
+  // 32 bits, which every language reads exactly.
+  auto next_seed = [&, id = batch.first_id]() mutable {
+    return random_for(definition, id++, Draw::evaluation).next() >> 32;
+  };
+  if (const auto program = role.problem->program()) {
+    return {.type = program->type,
+            .payload = fmt::format(R"({{"parameters":{},"seed":{}}})",
+                                   batch.entries.front().genome_text, next_seed()),
+            .key = batch.key,
+            .timeout = timeout};
+  }
   const std::string candidates =
       raw_json::array_of(batch.entries, [&](std::string& out, const Batch::Entry& entry) {
-        // 32 bits, which every language reads exactly.
-        out += fmt::format(R"({{"seed":{},"genome":{}}})",
-                           random_for(definition, id++, Draw::evaluation).next() >> 32,
-                           entry.genome_text);
+        out += fmt::format(R"({{"seed":{},"genome":{}}})", next_seed(), entry.genome_text);
       });
   const std::string latency =
       first.latency_ms ? fmt::format(R"("latency_ms":{},)", *first.latency_ms) : "";
@@ -66,12 +73,14 @@ std::optional<Outcome> take_timing(Batch::Entry& entry, const wire::TaskStatus& 
   return std::nullopt;
 }
 
-BatchResult result_of(const wire::TaskStatus& ended, std::size_t size) {
+BatchResult result_of(const wire::TaskStatus& ended, std::size_t size, const Problem& problem) {
   const auto all_failed = [&](const std::string& error) {
     return BatchResult{.outcomes = std::vector(size, Outcome::failure(error))};
   };
   if (ended.state != wire::State::done) return all_failed(ended.outcome);
   try {
+    if (const auto program = problem.program())
+      return {.outcomes = {program->outcome_of(ended.outcome)}};
     const Json json = parse_json(ended.outcome, "the result");
     BatchResult result;
     for (const Json& outcome : json.at("outcomes"))

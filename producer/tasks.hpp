@@ -28,6 +28,6 @@ struct BatchResult {
 };
 
 /// Always has `size` outcomes: a failed task, or a result that makes no sense, fails them all.
-BatchResult result_of(const wire::TaskStatus& ended, std::size_t size);
+BatchResult result_of(const wire::TaskStatus& ended, std::size_t size, const Problem& problem);
 
 }  // namespace brood::producer

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "tasks/figures.hpp"
+#include "tasks/vector_problem.hpp"
 
 namespace brood::producer {
 namespace {
@@ -30,13 +31,17 @@ std::string describe_best(const Roles::Entry& role, const Json& summary) {
                                  role.name.empty() ? "" : " ", role.name, to_text(best.at("id")),
                                  best.at("fitness").get<double>());
   Json figures = best.at("metrics");
-  if (layers.empty())
-    return text +
-           fmt::format("  {:.2000}\n  {}\n", to_text(best.at("genome")), list_metrics(figures));
-  for (const char* name : {"macs", "weights", "samples_per_second"}) figures.erase(name);
-  text += fmt::format("{}\n  validation: {}\n", layer_table(layers), list_metrics(figures));
+  if (!layers.empty()) {
+    for (const char* name : {"macs", "weights", "samples_per_second"}) figures.erase(name);
+    text += fmt::format("{}\n  validation: {}\n", layer_table(layers), list_metrics(figures));
+  } else if (dynamic_cast<const WeightsProblem*>(role.problem.get()) != nullptr) {
+    text += fmt::format("  training:   {}\n", list_metrics(figures));
+  } else {
+    text += fmt::format("  {:.2000}\n  {}\n", to_text(best.at("genome")), list_metrics(figures));
+  }
   if (summary.contains("test"))
     text += fmt::format("  test:       {}\n", list_metrics(summary.at("test")));
+  if (summary.contains("note")) text += fmt::format("\n{}\n", summary["note"].get<std::string>());
   return text;
 }
 

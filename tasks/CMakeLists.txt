@@ -1,7 +1,9 @@
 # Genomes and data: what a producer needs. No libtorch.
 add_library(brood_genomes STATIC
-  figures.cpp image.cpp outcome.cpp problem.cpp settings.cpp table.cpp nn/network.cpp
-  bitvector/genome.cpp string/genome.cpp summation/genome.cpp
+  figures.cpp image.cpp outcome.cpp problem.cpp settings.cpp table.cpp dates.cpp vector_problem.cpp
+  nn/network.cpp bitvector/genome.cpp string/genome.cpp summation/genome.cpp
+  command/flags.cpp command/parameter.cpp command/problem.cpp
+  price_direction/days.cpp price_direction/price_file.cpp price_direction/problem.cpp
   ball_detector/breeder.cpp ball_detector/ditef_genes.cpp ball_detector/robust_genes.cpp
   ball_detector/detector.cpp ball_detector/detector_json.cpp ball_detector/intervals.cpp
   ball_detector/patches.cpp ball_detector/problem.cpp ball_detector/render.cpp
@@ -15,7 +17,8 @@ target_link_libraries(brood_genomes
   PUBLIC brood_common PRIVATE libjpeg-turbo::turbojpeg PNG::PNG yaml-cpp::yaml-cpp)
 
 add_library(brood_evaluations STATIC
-  evaluation.cpp bitvector/evaluation.cpp string/evaluation.cpp summation/evaluation.cpp)
+  evaluation.cpp bitvector/evaluation.cpp price_direction/evaluation.cpp
+  string/evaluation.cpp summation/evaluation.cpp)
 target_link_libraries(brood_evaluations PUBLIC brood_genomes)
 
 if(NOT BROOD_TORCH)

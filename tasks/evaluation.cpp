@@ -6,6 +6,7 @@
 #include "common/blob_file.hpp"
 #include "common/time.hpp"
 #include "tasks/bitvector/bitvector.hpp"
+#include "tasks/price_direction/price_direction.hpp"
 #include "tasks/string/string.hpp"
 #include "tasks/summation/summation.hpp"
 
@@ -57,6 +58,7 @@ Evaluations light_evaluations() {
   return {
       {"bitvector", bitvector::evaluation()},
       {"ditef_worker_genetic_individual_bitvector", bitvector::evaluation()},
+      {"price_direction", prices::evaluation()},
       {"string", string::evaluation()},
       {"ditef_worker_genetic_individual_string", string::evaluation()},
       {"summation", summation::evaluation()},

@@ -2,6 +2,8 @@
 
 #include "tasks/ball_detector/problem.hpp"
 #include "tasks/bitvector/bitvector.hpp"
+#include "tasks/command/command.hpp"
+#include "tasks/price_direction/price_direction.hpp"
 #include "tasks/string/string.hpp"
 #include "tasks/summation/summation.hpp"
 
@@ -9,10 +11,8 @@ namespace brood {
 
 const std::vector<ProblemKind>& problem_kinds() {
   static const std::vector<ProblemKind> kinds{
-      ball::problem_kind(),
-      bitvector::problem_kind(),
-      string::problem_kind(),
-      summation::problem_kind(),
+      ball::problem_kind(),   bitvector::problem_kind(), command::problem_kind(),
+      prices::problem_kind(), string::problem_kind(),    summation::problem_kind(),
   };
   return kinds;
 }

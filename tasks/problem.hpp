@@ -3,12 +3,14 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "common/random.hpp"
+#include "tasks/outcome.hpp"
 #include "tasks/settings.hpp"
 
 namespace brood {
@@ -58,6 +60,12 @@ struct Timing {
   double limit_ms = 0;
 };
 
+/// A user's own program gives the fitness. It gets one candidate to a task.
+struct Program {
+  std::string type;  // Of those tasks.
+  std::function<Outcome(std::string_view result)> outcome_of;
+};
+
 /// Every genome that it gives is valid and within the problem's limits.
 class Problem {
  public:
@@ -77,6 +85,7 @@ class Problem {
   /// The first version of brood whose workers evaluate these genomes as they are meant.
   virtual std::array<int, 3> oldest_worker() const { return {}; }
 
+  virtual std::optional<Program> program() const { return std::nullopt; }
   virtual std::optional<Timing> timing() const { return std::nullopt; }
   virtual Json timing_payload(const Genome&) const { return nullptr; }
   /// A network like it at about `factor` times the cost, unless none is cheaper.
@@ -88,6 +97,14 @@ class Problem {
   virtual Json layers(const Genome&) const { return Json::array(); }
   /// What an outcome's `quality` and `cost` are called, if it has them.
   virtual Json axes() const { return nullptr; }
+  /// What to plot fitness against, each with `name`, `log`, `choices` and the genomes' `values`.
+  virtual Json parameters(const std::vector<Genome>&) const { return Json::array(); }
+  /// How a chosen genome does on cases that the search never saw, if that needs no model.
+  virtual Json test_metrics(const Genome&, const std::filesystem::path& /*test_data*/) const {
+    return nullptr;
+  }
+  /// A sentence that goes with every result.
+  virtual std::string_view caveat() const { return ""; }
   virtual std::unique_ptr<Reviewer> reviewer(const std::filesystem::path& /*data*/) const {
     return nullptr;
   }
@@ -117,6 +134,9 @@ struct ProblemKind {
   RoleSettings (*roles)(const Json& settings) = nullptr;
   /// Such a problem is evaluated by `brood-torch`, one candidate to a task.
   bool trains_networks = false;
+  /// Of such a problem, a strategy's study stores only the genomes that were the best so far.
+  bool has_large_genomes = false;
+  std::string algorithm = "sliding";  // For a study that names none.
   /// In place of an algorithm's own, where it has such a setting.
   Json algorithm_defaults = Json::object();
 };

@@ -24,6 +24,10 @@ bool accepts(const Setting& setting, const Json& value) {
       return value.is_string() && in_range(static_cast<double>(value.get<std::string>().size()));
     case Setting::Type::choice:
       return value.is_string() && std::ranges::count(setting.choices, value.get<std::string>()) > 0;
+    case Setting::Type::flag:
+      return value.is_boolean();
+    case Setting::Type::object:
+      return value.is_object();
   }
   return false;
 }
@@ -68,7 +72,21 @@ Setting Setting::choice(std::string name, std::vector<std::string> choices, std:
           .help = std::move(help)};
 }
 
+Setting Setting::flag(std::string name, bool fallback, std::string help) {
+  return {
+      .name = std::move(name), .type = Type::flag, .fallback = fallback, .help = std::move(help)};
+}
+
+Setting Setting::object(std::string name, std::string help) {
+  return {.name = std::move(name),
+          .type = Type::object,
+          .fallback = Json::object(),
+          .help = std::move(help)};
+}
+
 std::string Setting::expectation() const {
+  if (type == Type::flag) return "true or false";
+  if (type == Type::object) return "a JSON object";
   if (type == Type::integer) return fmt::format("a whole number from {} to {}", low, high);
   if (type == Type::real) return fmt::format("a number from {} to {}", low, high);
   if (type == Type::text) return fmt::format("a text of {} to {} bytes", low, high);
@@ -97,17 +115,20 @@ Json resolve(const Declaration& declaration, const Json& given) {
   return values;
 }
 
+Json checked(const Setting& setting, const Json& value) {
+  return resolve({setting}, {{setting.name, value}}).at(setting.name);
+}
+
 Json schema_of(const Declaration& declaration) {
-  constexpr std::array type_names{"integer", "real", "text", "choice"};
+  constexpr std::array type_names{"integer", "real", "text", "choice", "flag", "object"};
   Json schema = Json::array();
   for (const Setting& setting : declaration) {
     Json entry{{"name", setting.name},
                {"type", type_names.at(static_cast<std::size_t>(setting.type))},
                {"default", setting.fallback},
                {"help", setting.help}};
-    entry.update(setting.type == Setting::Type::choice
-                     ? Json{{"choices", setting.choices}}
-                     : Json{{"min", setting.low}, {"max", setting.high}});
+    if (!setting.choices.empty()) entry["choices"] = setting.choices;
+    if (setting.low < setting.high) entry.update({{"min", setting.low}, {"max", setting.high}});
     schema.push_back(std::move(entry));
   }
   return schema;

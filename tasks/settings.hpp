@@ -11,7 +11,7 @@
 namespace brood {
 
 struct Setting {
-  enum class Type { integer, real, text, choice };
+  enum class Type { integer, real, text, choice, flag, object };
 
   static Setting integer(std::string name, std::int64_t fallback, double low, double high,
                          std::string help);
@@ -21,6 +21,9 @@ struct Setting {
                       std::string help);
   /// The first choice is the default.
   static Setting choice(std::string name, std::vector<std::string> choices, std::string help);
+  static Setting flag(std::string name, bool fallback, std::string help);
+  /// Empty by default. Its owner checks what is in it.
+  static Setting object(std::string name, std::string help);
 
   /// As in "a whole number from 1 to 10".
   std::string expectation() const;
@@ -48,6 +51,8 @@ class SettingError : public Misuse {
 
 /// Checks an object of values, and fills in the defaults.
 Json resolve(const Declaration& declaration, const Json& given);
+/// Checks one value.
+Json checked(const Setting& setting, const Json& value);
 
 Json schema_of(const Declaration& declaration);
 std::string help_for(const Declaration& declaration);

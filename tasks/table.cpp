@@ -40,8 +40,13 @@ std::optional<Header> as_header(const std::string& line, const Cells& columns) {
                   .names = split_row(boost::to_lower_copy(line), separator),
                   .positions = {}};
     for (const std::string& column : columns) {
-      const auto found = std::ranges::find(header.names, column);
-      if (found != header.names.end()) header.positions.push_back(found - header.names.begin());
+      for (const std::string& name : split_row(column, '|')) {
+        const std::size_t position = std::ranges::find(header.names, name) - header.names.begin();
+        if (position == header.names.size() || std::ranges::count(header.positions, position) > 0)
+          continue;
+        header.positions.push_back(position);
+        break;
+      }
     }
     if (header.positions.size() == columns.size()) return header;
   }
@@ -65,13 +70,14 @@ std::optional<double> number_in(std::string text) {
   return whole && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
-Table::Table(const fs::path& file, Cells columns) : file_(file), columns_(std::move(columns)) {
+Table::Table(const fs::path& file, Cells columns, std::string_view advice) : file_(file) {
+  for (const std::string& column : columns) columns_.push_back(column.substr(0, column.find('|')));
   std::optional<Header> header;
   std::size_t number = 0;
   for (const std::string& line : lines_of(read_file(file))) {
     ++number;
     if (!header) {
-      header = as_header(line, columns_);
+      header = as_header(line, columns);
       continue;
     }
     Cells cells = split_row(line, header->separator);
@@ -88,12 +94,12 @@ Table::Table(const fs::path& file, Cells columns) : file_(file), columns_(std::m
     for (const std::size_t position : header->positions) row.cells.push_back(cells[position]);
   }
   if (!header) {
-    throw Error("{} has no header with the columns {}; it must be a CSV file in UTF-8",
-                file.string(), fmt::join(columns_, ", "));
+    throw Error("{} has no header with the columns {}; it must be a CSV file in UTF-8{}",
+                file.string(), fmt::join(columns_, ", "), advice);
   }
-  for (const std::string& column : columns_) {
-    if (std::ranges::count(header->names, column) > 1)
-      throw Error("{} has two columns {}", file.string(), column);
+  for (const std::size_t position : header->positions) {
+    if (std::ranges::count(header->names, header->names[position]) > 1)
+      throw Error("{} has two columns {}", file.string(), header->names[position]);
   }
 }
 

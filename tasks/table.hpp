@@ -16,8 +16,10 @@ std::optional<double> number_in(std::string text);
 
 class Table {
  public:
-  /// The header is the first row that has all of `columns`, which are in lower case.
-  Table(const std::filesystem::path& file, std::vector<std::string> columns);
+  /// The header is the first row that has all of `columns`, which are in lower case. One may have
+  /// several names, the likeliest first, with `|` between them. `advice` is for when none is found.
+  Table(const std::filesystem::path& file, std::vector<std::string> columns,
+        std::string_view advice = "");
 
   std::size_t size() const { return rows_.size(); }
   /// `column` counts in the order in which the columns were asked for.

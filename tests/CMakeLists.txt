@@ -6,7 +6,8 @@ list(REMOVE_ITEM sources ${torch_sources})
 
 add_executable(brood-tests ${sources})
 set_target_properties(brood-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
-target_link_libraries(brood-tests PRIVATE brood_producer brood_router brood_worker GTest::gmock_main)
+target_link_libraries(brood-tests
+  PRIVATE brood_evaluations brood_producer brood_router brood_worker GTest::gmock_main)
 gtest_discover_tests(brood-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 if(BROOD_TORCH)

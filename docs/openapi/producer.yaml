@@ -24,7 +24,7 @@ paths:
       summary: The declarations of settings
       responses:
         "200":
-          description: "`population` is empty for an algorithm that has none."
+          description: "`population` is empty unless populations can be changed."
           content:
             application/json:
               schema:
@@ -34,7 +34,7 @@ paths:
                   items:
                     required: [name, type, default, help]
                     properties:
-                      type: { enum: [integer, real, text, choice] }
+                      type: { enum: [integer, real, text, choice, flag, object] }
                       min: { type: number }
                       max: { type: number }
                       choices: { type: array }
@@ -61,6 +61,19 @@ paths:
                   sample:
                     required: [id, evaluation, seconds, fitness, quality, cost]
                     additionalProperties: { type: array, items: &maybe { type: [number, "null"] } }
+        default: *problem
+  /v1/parameters:
+    get:
+      summary: Fitness against each parameter of the problem `command`; empty for others
+      responses:
+        "200":
+          description: Up to 60 parameters, for the best and an even sample of 600 individuals.
+          content:
+            application/json:
+              schema:
+                required: [id, fitness, parameters]
+                properties:
+                  parameters: { type: array, items: { required: [name, log, choices, values] } }
         default: *problem
   /v1/cluster:
     get:
@@ -152,6 +165,8 @@ paths:
                 $ref: "#/components/schemas/Row"
                 required: [genome, metrics, curves, error, layers, changes, ancestors, children]
                 properties:
+                  genome: { description: Null if it is large and was never the best. }
+                  test: { type: [object, "null"], description: Only for the best. }
                   error: { type: [string, "null"] }
                   curves: { type: [object, "null"], required: [loss, quality] }
                   layers: { type: array, items: { required: [name, details, shape, macs, weights] } }

@@ -3,11 +3,18 @@
 namespace brood::producer {
 
 PopulationId Algorithm::set_population(std::optional<PopulationId>, const Json&) {
-  throw Misuse("this study's algorithm has no populations");
+  throw Misuse("this study's algorithm has no populations that can be changed");
+}
+
+void Algorithm::remove_population(PopulationId) {
+  throw Misuse("this study's algorithm has no populations that can be removed");
 }
 
 const std::vector<AlgorithmKind>& algorithm_kinds() {
-  static const std::vector<AlgorithmKind> kinds{sliding_kind(), random_search_kind()};
+  static const std::vector<AlgorithmKind> kinds{
+      sliding_kind(),         random_search_kind(), es_kind(),
+      steady_state_es_kind(), vopaes_kind(),        cma_es_kind(),
+  };
   return kinds;
 }
 

@@ -17,6 +17,7 @@ struct Candidate {
   std::vector<IndividualId> parents = {};  // At most two.
   std::string role = {};
   std::optional<double> latency_ms = {};  // Once the study has had it timed.
+  std::int64_t ticket = 0;                // By which the algorithm knows it again, if it must.
 };
 
 /// A population as others may see it.
@@ -41,7 +42,11 @@ class Algorithm {
   virtual void tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
                     Random& random) = 0;
 
-  /// May refer to individuals that it was told of, whose genomes `restore` can look up.
+  /// How many candidates should be out at once, such as a generation. 0 leaves it to the study.
+  virtual std::size_t breadth() const { return 0; }
+
+  /// Whether its state refers to individuals that it was told of, for `restore` to look up.
+  virtual bool looks_up_genomes() const { return false; }
   virtual Json save() const { return nullptr; }
   virtual void restore(const Json& /*state*/,
                        const std::function<Genome(IndividualId)>& /*genome_of*/) {}
@@ -49,7 +54,7 @@ class Algorithm {
   virtual std::vector<Population> populations() const { return {}; }
   /// Changes the given settings of a population that exists, or adds one if there is no `id`.
   virtual PopulationId set_population(std::optional<PopulationId> id, const Json& settings);
-  virtual void remove_population(PopulationId /*id*/) {}
+  virtual void remove_population(PopulationId id);
   /// Has these evaluated for a population before it breeds any.
   virtual void introduce(PopulationId /*id*/, const std::vector<Genome>& /*genomes*/) {}
 };
@@ -58,15 +63,33 @@ struct AlgorithmKind {
   std::string name;
   std::string help;
   Declaration settings = {};
-  /// Empty if it has no populations.
+  /// Empty if it has no populations that users may change.
   Declaration (*population_settings)(const Roles&) = [](const Roles&) { return Declaration(); };
   std::unique_ptr<Algorithm> (*make)(const Json& settings, const Roles& roles);
 };
 
-/// The first is the default.
+template <class Kind>
+std::unique_ptr<Algorithm> make_algorithm(const Json& settings, const Roles& roles) {
+  return std::make_unique<Kind>(settings, roles);
+}
+
+/// For an algorithm that needs more than a `Problem`; `genome` says what.
+template <class Kind>
+const Kind& problem_as(const Roles& roles, std::string_view algorithm, std::string_view genome) {
+  if (const auto* problem = dynamic_cast<const Kind*>(roles.main().problem.get())) return *problem;
+  throw Misuse(
+      "{} needs a problem whose genome is {}, and this one's is not; sliding and random "
+      "take any",
+      algorithm, genome);
+}
+
 const std::vector<AlgorithmKind>& algorithm_kinds();
 
 AlgorithmKind sliding_kind();
 AlgorithmKind random_search_kind();
+AlgorithmKind es_kind();
+AlgorithmKind steady_state_es_kind();
+AlgorithmKind vopaes_kind();
+AlgorithmKind cma_es_kind();
 
 }  // namespace brood::producer

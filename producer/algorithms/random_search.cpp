@@ -6,7 +6,7 @@ namespace {
 
 class RandomSearch : public Algorithm {
  public:
-  explicit RandomSearch(const Roles& roles) : roles_(roles) {}
+  RandomSearch(const Json&, const Roles& roles) : roles_(roles) {}
 
   std::optional<Candidate> ask(Random& random) override {
     const Roles::Entry& role = random.pick(roles_.all());
@@ -21,11 +21,8 @@ class RandomSearch : public Algorithm {
 }  // namespace
 
 AlgorithmKind random_search_kind() {
-  return {.name = "random",
-          .help = "Draws every genome afresh.",
-          .make = [](const Json&, const Roles& roles) -> std::unique_ptr<Algorithm> {
-            return std::make_unique<RandomSearch>(roles);
-          }};
+  return {
+      .name = "random", .help = "Draws every genome afresh.", .make = make_algorithm<RandomSearch>};
 }
 
 }  // namespace brood::producer

@@ -127,6 +127,8 @@ class Sliding : public Algorithm {
     while (members.size() > window.min_members && random.chance(0.5)) members.pop_back();
   }
 
+  bool looks_up_genomes() const override { return true; }
+
   Json save() const override {
     Json state{
         {"last_added", last_added_}, {"last_asked", last_asked_}, {"populations", Json::array()}};
@@ -248,9 +250,7 @@ AlgorithmKind sliding_kind() {
               Setting::integer("populations", 1, 1, max_populations,
                                "How many populations it starts with, for each role.")),
           .population_settings = population_settings,
-          .make = [](const Json& settings, const Roles& roles) -> std::unique_ptr<Algorithm> {
-            return std::make_unique<Sliding>(settings, roles);
-          }};
+          .make = make_algorithm<Sliding>};
 }
 
 }  // namespace brood::producer

@@ -49,6 +49,7 @@ std::vector<Api::Operation> Api::operations() {
           {"PATCH", "/v1/study", &Api::patch_study},
           {"GET", "/v1/schema", &Api::get_schema},
           {"GET", "/v1/progress", &Api::get_progress},
+          {"GET", "/v1/parameters", &Api::get_parameters},
           {"GET", "/v1/cluster", &Api::get_cluster},
           {"GET", "/v1/populations", &Api::list_populations},
           {"POST", "/v1/populations", &Api::add_population},
@@ -108,6 +109,10 @@ http::Response Api::get_schema(const http::Request&) {
 http::Response Api::get_progress(const http::Request& request) {
   return answer(
       describe_progress(archive_, roles_.at(request.parameter("role").value_or("")).name));
+}
+
+http::Response Api::get_parameters(const http::Request&) {
+  return answer(describe_parameters(archive_, *roles_.main().problem));
 }
 
 http::Response Api::get_cluster(const http::Request&) {

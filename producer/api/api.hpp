@@ -32,6 +32,7 @@ class Api {
   http::Response patch_study(const http::Request& request);
   http::Response get_schema(const http::Request&);
   http::Response get_progress(const http::Request& request);
+  http::Response get_parameters(const http::Request&);
   http::Response get_cluster(const http::Request&);
   http::Response list_populations(const http::Request&);
   http::Response add_population(const http::Request& request);

@@ -8,11 +8,13 @@
 #include "producer/api/changes.hpp"
 #include "producer/shelf.hpp"
 #include "tasks/table.hpp"
+#include "tasks/vector_problem.hpp"
 
 namespace brood::producer {
 namespace {
 
 constexpr std::int64_t chart_points = 1500;
+constexpr std::int64_t scatter_points = 600;
 constexpr int generations_shown = 3;
 constexpr std::size_t changes_shown = 100;
 
@@ -181,8 +183,11 @@ Json describe_individual(Archive& archive, const Roles& roles, IndividualId id) 
   const auto genome = archive.genome(id);
   const auto outcome = archive.outcome(id);
   if (!genome || !outcome) return nullptr;
+  const Problem& problem = *roles.at(archive.role_of(id)).problem;
+  const auto best = archive.tally().best;
   Json changes = Json::array();
   for (const IndividualId parent : individual.at("parents")) {
+    if (dynamic_cast<const WeightsProblem*>(&problem) != nullptr) break;
     Json::array_t genes = changes_between(archive.genome(parent).value_or(Genome()), *genome);
     const std::size_t total = genes.size();
     genes.resize(std::min(total, changes_shown));
@@ -191,9 +196,11 @@ Json describe_individual(Archive& archive, const Roles& roles, IndividualId id) 
   individual.update(
       {{"genome", *genome},
        {"metrics", outcome->metrics},
+       {"test", best && best->id == id ? problem.test_metrics(*genome, archive.folder().test_data())
+                                       : Json()},
        {"curves", outcome->curves},
        {"error", outcome->fitness ? Json() : Json(outcome->error)},
-       {"layers", roles.at(archive.role_of(id)).problem->layers(*genome)},
+       {"layers", problem.layers(*genome)},
        {"changes", changes},
        {"ancestors", ancestors_of(archive, individual)},
        {"children",
@@ -202,6 +209,24 @@ Json describe_individual(Archive& archive, const Roles& roles, IndividualId id) 
                 "ORDER BY fitness DESC LIMIT 24",
                 id)}});
   return individual;
+}
+
+Json describe_parameters(Archive& archive, const Problem& problem) {
+  Json answer{{"id", Json::array()}, {"fitness", Json::array()}};
+  std::vector<Genome> genomes;
+  auto rows = archive.database().query(
+      "WITH RECURSIVE ids(id) AS (SELECT 1 UNION ALL SELECT id + ? FROM ids LIMIT ?) "
+      "SELECT id, fitness, genome FROM (SELECT id FROM ids UNION SELECT ?) "
+      "CROSS JOIN individuals USING (id) CROSS JOIN details USING (id) WHERE fitness NOT NULL",
+      archive.database().integer("SELECT max(id) FROM individuals") / scatter_points + 1,
+      scatter_points, archive.tally().best.value_or(Population::Member{}).id);
+  for (const bool has_any = !problem.parameters({}).empty(); has_any && rows.next();) {
+    answer["id"].push_back(rows.integer(0));
+    answer["fitness"].push_back(rows.real(1));
+    genomes.push_back(Json::parse(rows.text(2)));
+  }
+  answer["parameters"] = problem.parameters(genomes);
+  return answer;
 }
 
 Json describe_progress(Archive& archive, const std::string& role) {

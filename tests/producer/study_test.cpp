@@ -86,6 +86,7 @@ TEST_F(StudyTest, TheCountIsExactThroughKillsAndChangingBudgets) {
       random.shuffle(out);
       largest_batch = std::max(largest_batch, Json::parse(out.back().payload)["candidates"].size());
       answer(out.back());
+      if (random.chance(0.2)) study->save();
     }
     study->save();
     Archive archive({folder.path()});
@@ -94,6 +95,21 @@ TEST_F(StudyTest, TheCountIsExactThroughKillsAndChangingBudgets) {
               budget);
   }
   EXPECT_GT(largest_batch, 10);
+}
+
+TEST_F(StudyTest, ATaskThatHoldsAGenerationUpGoesToAnIdleSlotOnce) {
+  study = std::make_unique<Study>(open_study(
+      {.problem = Choice::from(R"({"name":"command","parameters":{"x":{"type":"flag"}}})"_json, ""),
+       .out = folder.path()}));
+  const auto generation = study->next_tasks(9);
+  ASSERT_EQ(generation.size(), 4);
+  for (int i = 1; i < 4; ++i) end(generation[i], wire::State::done, "1");
+  EXPECT_TRUE(study->next_tasks(9).empty());
+  EXPECT_TRUE(study->overdue_tasks(Clock::now() - std::chrono::hours(1)).empty());
+  const Time later = Clock::now() + std::chrono::hours(1);
+  EXPECT_EQ(wire::write_all(study->overdue_tasks(later)),
+            wire::write_all<wire::TaskSpec>({generation[0]}));
+  EXPECT_TRUE(study->overdue_tasks(later).empty());
 }
 
 TEST_F(StudyTest, ASecondProducerIsRefused) {

@@ -1,0 +1,25 @@
+// Eight floats at a time, for evaluations that run in `brood` itself and so without Highway.
+#pragma once
+
+#include <cstddef>
+
+/// Compiles a function, with what it inlines, for AVX2 too. Without FMA, both give the same bits.
+#define BROOD_FOR_EACH_PROCESSOR [[gnu::target_clones("avx2", "default")]]
+
+namespace brood {
+
+constexpr std::size_t lane_count = 8;
+/// Never passed by value, as the two versions of a function would do that differently.
+using Lanes [[gnu::vector_size(lane_count * sizeof(float))]] = float;
+
+/// Lambert's continued fraction, cut where it is within 0.0001 of tanh.
+[[gnu::always_inline]] inline void apply_tanh(Lanes& x) {
+  constexpr float saturated = 4.97F;
+  x = x > saturated ? saturated : x;
+  x = x < -saturated ? -saturated : x;
+  const Lanes square = x * x;
+  x *= (135135 + square * (17325 + square * (378 + square))) /
+       (135135 + square * (62370 + square * (3150 + square * 28)));
+}
+
+}  // namespace brood

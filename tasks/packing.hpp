@@ -1,0 +1,28 @@
+// Long lists of numbers inside JSON, as Base64 of their little-endian bytes. That is exact, and far
+// shorter and quicker than decimal text.
+#pragma once
+
+#include <span>
+
+#include "common/crypto.hpp"
+#include "tasks/bundle.hpp"
+
+namespace brood {
+
+/// Converts them to `Stored` first.
+template <class Stored = double>
+Json pack_numbers(std::span<const double> numbers) {
+  std::string bytes;
+  append_numbers(bytes, std::vector<Stored>(numbers.begin(), numbers.end()));
+  return encode_base64(bytes);
+}
+
+template <class Stored = double>
+std::vector<Stored> unpack_numbers(const Json& packed) {
+  const auto bytes = decode_base64(packed.get_ref<const std::string&>());
+  if (!bytes) throw Misuse("the numbers are not in Base64");
+  std::string_view rest = *bytes;
+  return take_numbers<Stored>(rest, rest.size() / sizeof(Stored));
+}
+
+}  // namespace brood

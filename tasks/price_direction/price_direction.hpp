@@ -1,0 +1,13 @@
+// A network that says whether a share's next close is up, down or within 1%. It is the problem on
+// which VOPAES was first tried: a test of optimisers, and no forecast.
+#pragma once
+
+#include "tasks/evaluation.hpp"
+#include "tasks/problem.hpp"
+
+namespace brood::prices {
+
+ProblemKind problem_kind();
+Evaluation evaluation();
+
+}  // namespace brood::prices
