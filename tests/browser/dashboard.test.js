@@ -6,6 +6,7 @@ import { after, afterEach, before, test } from "node:test";
 import { Lab } from "./lab.js";
 
 const lab = new Lab();
+const examples = join(import.meta.dirname, "../../examples");
 const token = "opensesame";
 let page, producer, routerUrl, url;
 const errors = [];
@@ -185,6 +186,23 @@ test("brood show draws a positioner's circles over its patches", async () => {
   await page.waitForFunction(() => document.querySelector(".patches img")?.naturalWidth === 32);
   assert.equal(await page.locator(".patches figure").first().locator("circle").count(), 2);
   await page.getByText("Read only").waitFor();
+});
+
+test("fitness is plotted against each parameter, whatever it is called", async () => {
+  const study = JSON.parse(readFileSync(join(examples, "walk.json")));
+  study.problem.parameters["<b>Time</b>"] = { type: "flag" };
+  writeFileSync(join(lab.folder, "walk.json"), JSON.stringify(study));
+  const run = `--run=command=python '${join(examples, "walk.py")}'`;
+  await lab.start(["search", "walk.json", "--out=walk", "--seed=1", run]).finish();
+  url = await lab.start(["show", "walk"]).url();
+  await open("");
+  await link("Parameters").click();
+  await card("<b>Time</b>").locator("canvas").waitFor();
+  assert.equal(await page.locator("canvas").count(), 8);
+  assert.match(await card("gait").innerText(), /best at (shuffle|march|run)/);
+  await link("Populations").click();
+  await card("Members").getByRole("link", { name: /^#/ }).first().click();
+  await page.getByText("Drawn by the strategy").waitFor();
 });
 
 test("a failed individual shows why, as text", async () => {

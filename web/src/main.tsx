@@ -8,6 +8,7 @@ import { ClusterPage } from "./pages/ClusterPage";
 import { IndividualPage } from "./pages/IndividualPage";
 import { IndividualsPage } from "./pages/IndividualsPage";
 import { MistakesPage } from "./pages/MistakesPage";
+import { ParametersPage } from "./pages/ParametersPage";
 import { PopulationsPage } from "./pages/PopulationsPage";
 import { StudyPage } from "./pages/StudyPage";
 import { Empty, Missing } from "./parts/basics";
@@ -19,6 +20,7 @@ const sections = {
   "": "Study",
   populations: "Populations",
   individuals: "Individuals",
+  parameters: "Parameters",
   mistakes: "Mistakes",
   cluster: "Cluster",
 };
@@ -36,6 +38,8 @@ function Page({ study, address: { path, query } }: { study: Study; address: Addr
       ) : (
         <IndividualsPage study={study} query={query} />
       );
+    case "parameters":
+      return <ParametersPage study={study} />;
     case "mistakes":
       return <MistakesPage role={query.get("role")} study={study} id={id} />;
     case "cluster":
@@ -80,6 +84,7 @@ function App() {
         <nav aria-label="Sections">
           {Object.entries(sections)
             .filter(([path]) => path !== "mistakes" || study?.axes)
+            .filter(([path]) => path !== "parameters" || study?.problem.parameters)
             .map(([path, label]) => (
               <a
                 key={path}

@@ -88,6 +88,7 @@ export interface Change {
 export interface Individual extends Row {
   genome: unknown;
   metrics: Record<string, unknown>;
+  test: Record<string, unknown> | null;
   curves: { loss: number[]; quality: (number | null)[] } | null;
   error: string | null;
   layers: Layer[];
@@ -101,6 +102,18 @@ export interface Progress {
   front: Row[];
   sample: Record<"id" | "evaluation" | "seconds" | "fitness", number[]> &
     Record<"quality" | "cost", (number | null)[]>;
+}
+
+export interface Parameter {
+  name: string;
+  log: boolean;
+  choices: unknown[];
+  values: unknown[];
+}
+export interface Parameters {
+  id: number[];
+  fitness: number[];
+  parameters: Parameter[];
 }
 
 export interface Population {

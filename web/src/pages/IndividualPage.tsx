@@ -14,12 +14,14 @@ const origins: Record<string, string> = {
   migration: "A migrant: a copy of",
   longer: "A longer training of",
   import: "Taken from DiTEF",
+  sample: "Drawn by the strategy",
 };
 
 function Story({ individual }: { individual: Individual }) {
   return (
     <p class="story">
       {origins[individual.origin] ?? title(individual.origin)}
+      {individual.origin === "sample" && individual.parents.length > 0 && " near"}
       {individual.parents.map((id, i) => (
         <span key={id}>
           {i > 0 && " and"} <IndividualLink id={id} />
@@ -108,6 +110,7 @@ export function IndividualPage({ study: whole, id }: { study: Study; id: string 
   const individual = live.data;
   if (!individual) return <Missing live={live} />;
   const study = inRole(whole, individual.role);
+  const genome = JSON.stringify(individual.genome, null, Array.isArray(individual.genome) ? 0 : 2);
   return (
     <>
       <div class="row heading">
@@ -148,6 +151,12 @@ export function IndividualPage({ study: whole, id }: { study: Study; id: string 
             <pre class="error">{individual.error}</pre>
           </Card>
         )}
+        {individual.test && (
+          <Card heading="On what the search never saw" wide>
+            <Facts values={individual.test} />
+            {study.notes.length > 0 && <p class="hint">{study.notes.join(" ")}</p>}
+          </Card>
+        )}
         {individual.layers.length > 0 && (
           <Card heading="Network" wide>
             <Network layers={individual.layers} />
@@ -162,11 +171,13 @@ export function IndividualPage({ study: whole, id }: { study: Study; id: string 
         {individual.changes.map((changes) => (
           <Changes key={changes.parent} changes={changes} />
         ))}
-        <details class="card wide" open={individual.layers.length === 0}>
+        <details class="card wide" open={individual.layers.length === 0 && genome.length < 1000}>
           <summary>Genome</summary>
-          <pre>
-            {JSON.stringify(individual.genome, null, Array.isArray(individual.genome) ? 0 : 2)}
-          </pre>
+          {individual.genome === null ? (
+            <p class="hint">A genome this large is stored only if it was the best so far.</p>
+          ) : (
+            <pre>{genome}</pre>
+          )}
         </details>
       </div>
     </>

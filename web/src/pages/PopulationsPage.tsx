@@ -79,26 +79,28 @@ function OnePopulation({ id, study, settings }: Shared & { id: string }) {
           <Empty>Its first individuals have yet to be evaluated.</Empty>
         )}
         <div class="members">
-          {population.members.map((member) => (
-            <a key={member.id} class="relative" href={`#/individuals/${member.id}`}>
+          {population.members.map((member, i) => (
+            <a key={i} class="relative" href={`#/individuals/${member.id}`}>
               <strong>#{member.id}</strong> {figure(member.fitness, 4)}
             </a>
           ))}
         </div>
       </Card>
-      <Card heading="Settings">
-        <SettingsForm
-          settings={settings}
-          values={population.settings}
-          action="Save"
-          disabled={study.state === "read_only"}
-          submit={(changes) => send("PATCH", `populations/${id}`, changes)}
-        >
-          <button type="button" class="danger" onClick={() => void remove()}>
-            Remove
-          </button>
-        </SettingsForm>
-      </Card>
+      {settings.length > 0 && (
+        <Card heading="Settings">
+          <SettingsForm
+            settings={settings}
+            values={population.settings}
+            action="Save"
+            disabled={study.state === "read_only"}
+            submit={(changes) => send("PATCH", `populations/${id}`, changes)}
+          >
+            <button type="button" class="danger" onClick={() => void remove()}>
+              Remove
+            </button>
+          </SettingsForm>
+        </Card>
+      )}
     </div>
   );
 }
@@ -109,7 +111,7 @@ export function PopulationsPage({ study, id }: { study: Study; id?: string }) {
   if (!live.data || !settings) return <Missing live={live} />;
   const { populations } = live.data;
   const chosen = id ?? populations[0]?.id.toString();
-  if (settings.length === 0) {
+  if (settings.length === 0 && populations.length === 0) {
     return (
       <>
         <h1>Populations</h1>
@@ -134,7 +136,7 @@ export function PopulationsPage({ study, id }: { study: Study; id?: string }) {
             </span>
           </a>
         ))}
-        {study.state !== "read_only" && (
+        {study.state !== "read_only" && settings.length > 0 && (
           <a class="card add" href="#/populations/new" aria-current={chosen === "new"}>
             Add a population
           </a>

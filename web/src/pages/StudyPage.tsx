@@ -194,7 +194,9 @@ export function StudyPage({ study: whole, query }: { study: Study; query: URLSea
           <Facts
             values={{
               problem,
-              ...Object.fromEntries(Object.entries(settings).filter(([, value]) => value)),
+              ...Object.fromEntries(
+                Object.entries(settings).filter(([name, value]) => value && name !== "parameters"),
+              ),
               algorithm: study.algorithm.name,
               seed: String(study.seed),
             }}

@@ -11,7 +11,7 @@ export interface Series {
   label: string;
   values: (number | null)[];
   colour: string;
-  style?: "steps" | "dots" | "area";
+  style?: "steps" | "dots" | "marks" | "area";
 }
 
 interface Props {
@@ -22,6 +22,8 @@ interface Props {
   floor?: number;
   /** The values are counts. */
   whole?: boolean;
+  /** The horizontal axis is a user's parameter. */
+  scatter?: { text: (x: number) => string; whole: boolean };
 }
 
 const wholeSteps = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7].flatMap((power) => [
@@ -41,12 +43,15 @@ function styleOf({ label, colour, style }: Series): uPlot.Series {
     spanGaps: true,
     value: (_: uPlot, value: number | null) => figure(value),
   };
-  if (style === "dots")
+  if (style === "dots" || style === "marks")
     return {
       ...common,
       width: 1,
       paths: () => null,
-      points: { show: true, size: 4, width: 0, fill: `${colour}99` },
+      points:
+        style === "dots"
+          ? { show: true, size: 4, width: 0, fill: `${colour}99` }
+          : { show: true, size: 10, width: 0, fill: colour },
     };
   if (!style) return common;
   return {
@@ -58,15 +63,17 @@ function styleOf({ label, colour, style }: Series): uPlot.Series {
 }
 
 function optionsFor(props: { current: Props }, width: number): uPlot.Options {
-  const { xLabel, series, whole } = props.current;
+  const { xLabel, series, whole, scatter } = props.current;
   const grid = { stroke: "#8a94a026", width: 1 };
   const axis = { stroke: "#7d8792", grid, ticks: grid };
-  const isTime = xLabel === "Time";
-  const xSteps = {
-    Time: [...timeSteps, 360_000, 3_600_000],
-    Epoch: wholeSteps,
-    Evaluations: wholeSteps,
-  }[xLabel];
+  const xText = scatter?.text ?? (xLabel === "Time" ? duration : undefined);
+  const xSteps = scatter
+    ? scatter.whole && wholeSteps
+    : {
+        Time: [...timeSteps, 360_000, 3_600_000],
+        Epoch: wholeSteps,
+        Evaluations: wholeSteps,
+      }[xLabel];
   return {
     width,
     height: 240,
@@ -74,10 +81,11 @@ function optionsFor(props: { current: Props }, width: number): uPlot.Options {
     scales: {
       x: {
         time: false,
-        range: (_, low, high) =>
-          low < high
-            ? [low, high]
-            : ([low - 1, high + 1].map((end) => Math.max(0, end)) as uPlot.Range.MinMax),
+        range: (_, low, high) => {
+          const margin = low < high ? (high - low) / 20 : 1;
+          if (scatter) return [low - margin, high + margin];
+          return low < high ? [low, high] : [Math.max(0, low - 1), high + 1];
+        },
       },
       y: {
         range: (_, low, high) =>
@@ -92,7 +100,7 @@ function optionsFor(props: { current: Props }, width: number): uPlot.Options {
         size: 32,
         space: 64,
         ...(xSteps && { incrs: xSteps }),
-        values: (_, ticks) => ticks.map(isTime ? duration : compact),
+        values: (_, ticks) => ticks.map(xText ?? compact),
       },
       {
         ...axis,
@@ -105,7 +113,7 @@ function optionsFor(props: { current: Props }, width: number): uPlot.Options {
       {
         label: xLabel,
         value: (_, value: number | null) =>
-          isTime && value !== null ? duration(value) : figure(value),
+          xText && value !== null ? xText(value) : figure(value),
       },
       ...series.map(styleOf),
     ],
