@@ -13,9 +13,8 @@ parser.add_argument("--minutes", type=float, default=10)
 parser.add_argument("--seeds", type=int, default=1)
 flags = parser.parse_args()
 
-print_head(
-    ["search", "seed", "evaluations", "cores training", "most MB", "MACs", "validation", "test"]
-)
+costs = ["evaluations", "cores training", "most MB", "MACs"]
+print_head(["search", "seed", *costs, "fitness", "validation", "test"])
 for seed in range(1, flags.seeds + 1):
     for variant in flags.variants:
         words = [
@@ -30,6 +29,7 @@ for seed in range(1, flags.seeds + 1):
             f"{result['busy']:.0%}",
             f"{result['megabytes']:.0f}",
             f"{metrics['macs']:,}",
+            f"{result['best']['fitness']:.4f}",
             f"{figure_of(metrics):.4f}",
             f"{figure_of(result['test']):.4f}",
         )

@@ -1,0 +1,10 @@
+# The optimisers that `./run bench peers` measures beside brood, in `.env/peers`.
+name: brood-peers
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cma
+  - cmaes
+  - optuna
+  - python=3.13

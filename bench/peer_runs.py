@@ -1,0 +1,31 @@
+"""The peers' side of bench/peers.py. It runs in their environment, and prints one number."""
+
+import sys
+import time
+
+import cma
+import optuna
+
+
+def evaluations_of_cma(function: str, seed: int, budget: int) -> float:
+    options = {"seed": seed, "bounds": [-5, 5], "ftarget": 1e-8, "maxfevals": budget, "verbose": -9}
+    start = "np.random.uniform(-4, 4, 10)"
+    _, last = cma.fmin2(getattr(cma.ff, function), start, 2, options, restarts=9)
+    return float(last.countevals if "ftarget" in last.stop() else "inf")
+
+
+def seconds_of_optuna(trials: int) -> float:
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    start = time.monotonic()
+    sampler = optuna.samplers.CmaEsSampler(seed=1)
+    optuna.create_study(storage="sqlite:///optuna.db", sampler=sampler).optimize(
+        lambda trial: sum(trial.suggest_float(f"x{i}", -5, 5) ** 2 for i in range(10)), trials
+    )
+    return time.monotonic() - start
+
+
+peer, *words = sys.argv[1:]
+if peer == "cma":
+    print(evaluations_of_cma(words[0], int(words[1]), int(words[2])))
+else:
+    print(seconds_of_optuna(int(words[0])))
