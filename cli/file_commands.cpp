@@ -69,6 +69,9 @@ void declare_export(CLI::App& command, ExportFlags& flags) {
 void run_export(ExportFlags& flags) {
   producer::Archive archive({flags.folder});
   producer::Results results(archive, run_model);
+  flags.request.controller_to_onnx = [](const fs::path& file) {
+    return output_of({torch_program(), "controller", "--", file});
+  };
   print(log::printable(producer::export_individual(results, flags.request)));
 }
 

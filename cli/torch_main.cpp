@@ -8,6 +8,7 @@
 #include "tasks/ball_detector/predict.hpp"
 #include "tasks/ball_detector/sources/dataset.hpp"
 #include "tasks/ball_detector/training.hpp"
+#include "tasks/control/onnx.hpp"
 #include "tasks/figures.hpp"
 
 namespace brood::cli {
@@ -138,6 +139,19 @@ void run_outputs(OutputsFlags& flags) {
   print(ball::pack_outputs(model.predict(ball::with_outputs(test, model.outputs()).pixels)));
 }
 
+void declare_controller(CLI::App& command, fs::path& file) {
+  command.add_option("CONTROLLER.json", file)->required();
+}
+
+void run_controller(fs::path& file) {
+  const Json described = read_json(file);
+  const Json& settings = described.at("problem");
+  const auto& kind = find_kind(problem_kinds(), settings.at("name").get<std::string>(), "problem");
+  const auto problem = kind.make(settings, nullptr);
+  const control::Wiring& wiring = dynamic_cast<control::ControlProblem&>(*problem).wiring();
+  print(control::to_onnx(wiring, control::Team::from(described.at("genome"), wiring)));
+}
+
 void run_evaluate(nn::EngineChoice& engine) {
   nn::prepare_process(1, engine.device);
   std::ios::sync_with_stdio(false);
@@ -156,6 +170,8 @@ int main(int argc, char** argv) {
     add_command(app, "predict", "Run an exported model on images", declare_predict, run_predict);
     add_command(app, "outputs", "Print a model's packed outputs for a study's test data",
                 declare_outputs, run_outputs);
+    add_command(app, "controller", "Print the ONNX file of a control problem's genome",
+                declare_controller, run_controller);
     add_command(app, "evaluate", "Serve a worker as its evaluator", add_engine_flags, run_evaluate);
   });
 }

@@ -3,9 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <ranges>
 
 #include "common/log.hpp"
+#include "tasks/control/control.hpp"
+#include "tasks/figures.hpp"
 
 namespace brood::producer {
 namespace {
@@ -41,6 +44,26 @@ IndividualId choose(Results& results, const ExportRequest& request) {
   throw Error("{} kept no model that is so cheap; search with that limit", study);
 }
 
+std::string export_controller(Archive& archive, const control::ControlProblem& problem,
+                              IndividualId id, const ExportRequest& request) {
+  if (!boost::iequals(request.file.extension().string(), ".onnx"))
+    throw Misuse("a controller has no Keras file; name a .onnx file");
+  const Genome genome = archive.genome(id).value_or(Genome());
+  const TemporaryFolder scratch;
+  const fs::path described = scratch.path() / "controller.json";
+  write_file(described,
+             to_text({{"problem", archive.definition().problem.to_json()}, {"genome", genome}}));
+  write_file(request.file, request.controller_to_onnx(described));
+  log::info("wrote individual {} to {}", id, request.file.string());
+  const Json test = problem.test_metrics(genome, {});
+  return fmt::format("{}{}\n  training: {}\n{}", problem.legend(),
+                     problem.wiring().recurrent
+                         ? "state: zeros at first, and then the last step's next_state.\n"
+                         : "",
+                     list_metrics(archive.outcome(id).value_or(Outcome{}).metrics),
+                     test.is_null() ? "" : fmt::format("  test:     {}\n", list_metrics(test)));
+}
+
 }  // namespace
 
 std::string export_individual(Results& results, const ExportRequest& request) {
@@ -64,6 +87,8 @@ std::string export_individual(Results& results, const ExportRequest& request) {
     return "";
   }
 
+  if (const auto* problem = control::as_control(*results.roles().main().problem))
+    return export_controller(archive, *problem, id, request);
   if (const Definition definition = archive.definition();
       !definition.problem_kind().trains_networks)
     throw Misuse("the problem {} has no models; export the genome to a .json file",

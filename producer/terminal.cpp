@@ -2,8 +2,8 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include "tasks/control/control.hpp"
 #include "tasks/figures.hpp"
-#include "tasks/vector_problem.hpp"
 
 namespace brood::producer {
 namespace {
@@ -93,6 +93,7 @@ std::string describe_result(const Results& results, const Json& summary) {
     text +=
         describe_best(role, part) + describe_front(role, Shelf(archive.kept(role.name)).front());
     const char* file = role.problem->axes().is_null() ? "best.json" : "ball.onnx";
+    if (control::as_control(*role.problem) != nullptr) file = "controller.onnx";
     commands +=
         fmt::format("Export it:   brood export {} {}\n", folder,
                     role.name.empty() ? file : fmt::format("{0}.onnx --role {0}", role.name));

@@ -12,12 +12,14 @@ add_library(brood_genomes STATIC
   ball_detector/sources/dataset.cpp ball_detector/sources/example.cpp
   ball_detector/sources/frames.cpp ball_detector/sources/records.cpp
   ball_detector/sources/sheet.cpp ball_detector/sources/split.cpp
-  ball_detector/sources/windows.cpp ball_detector/sources/yolo.cpp)
+  ball_detector/sources/windows.cpp ball_detector/sources/yolo.cpp
+  control/control.cpp double_pole/cart.cpp double_pole/problem.cpp double_pole/trial.cpp
+  prey_capture/chase.cpp prey_capture/problem.cpp)
 target_link_libraries(brood_genomes
   PUBLIC brood_common PRIVATE libjpeg-turbo::turbojpeg PNG::PNG yaml-cpp::yaml-cpp)
 
 add_library(brood_evaluations STATIC
-  evaluation.cpp bitvector/evaluation.cpp price_direction/evaluation.cpp
+  evaluation.cpp bitvector/evaluation.cpp control/evaluation.cpp price_direction/evaluation.cpp
   string/evaluation.cpp summation/evaluation.cpp)
 target_link_libraries(brood_evaluations PUBLIC brood_genomes)
 
@@ -41,9 +43,9 @@ add_library(brood_training STATIC
   ball_detector/predict.cpp ball_detector/training.cpp
   nn/batch.cpp nn/folding.cpp nn/fused/plan.cpp nn/fused/taps.cpp nn/keras_export.cpp
   nn/onnx_model.cpp
-  nn/fused/kernels.cpp nn/fused_engine.cpp nn/onnx_export.cpp nn/stock_engine.cpp)
+  nn/fused/kernels.cpp nn/fused_engine.cpp nn/onnx_export.cpp nn/stock_engine.cpp control/onnx.cpp)
 set_source_files_properties(nn/fused/kernels.cpp nn/fused_engine.cpp nn/onnx_export.cpp
-  nn/stock_engine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  nn/stock_engine.cpp control/onnx.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(brood_training SYSTEM PRIVATE ${onnxruntime_headers})
 target_compile_definitions(brood_training
   PRIVATE ONNX_ML=1 ONNX_NAMESPACE=onnx

@@ -6,6 +6,9 @@
 #include "common/blob_file.hpp"
 #include "common/time.hpp"
 #include "tasks/bitvector/bitvector.hpp"
+#include "tasks/control/evaluation.hpp"
+#include "tasks/double_pole/double_pole.hpp"
+#include "tasks/prey_capture/prey_capture.hpp"
 #include "tasks/price_direction/price_direction.hpp"
 #include "tasks/string/string.hpp"
 #include "tasks/summation/summation.hpp"
@@ -58,6 +61,8 @@ Evaluations light_evaluations() {
   return {
       {"bitvector", bitvector::evaluation()},
       {"ditef_worker_genetic_individual_bitvector", bitvector::evaluation()},
+      {"double_pole", control::evaluation(poles::problem_kind())},
+      {"prey_capture", control::evaluation(prey::problem_kind())},
       {"price_direction", prices::evaluation()},
       {"string", string::evaluation()},
       {"ditef_worker_genetic_individual_string", string::evaluation()},

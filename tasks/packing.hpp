@@ -2,16 +2,14 @@
 // shorter and quicker than decimal text.
 #pragma once
 
-#include <span>
-
 #include "common/crypto.hpp"
 #include "tasks/bundle.hpp"
 
 namespace brood {
 
 /// Converts them to `Stored` first.
-template <class Stored = double>
-Json pack_numbers(std::span<const double> numbers) {
+template <class Stored = double, class Numbers>
+Json pack_numbers(const Numbers& numbers) {
   std::string bytes;
   append_numbers(bytes, std::vector<Stored>(numbers.begin(), numbers.end()));
   return encode_base64(bytes);

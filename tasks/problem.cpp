@@ -3,6 +3,8 @@
 #include "tasks/ball_detector/problem.hpp"
 #include "tasks/bitvector/bitvector.hpp"
 #include "tasks/command/command.hpp"
+#include "tasks/double_pole/double_pole.hpp"
+#include "tasks/prey_capture/prey_capture.hpp"
 #include "tasks/price_direction/price_direction.hpp"
 #include "tasks/string/string.hpp"
 #include "tasks/summation/summation.hpp"
@@ -12,7 +14,8 @@ namespace brood {
 const std::vector<ProblemKind>& problem_kinds() {
   static const std::vector<ProblemKind> kinds{
       ball::problem_kind(),   bitvector::problem_kind(), command::problem_kind(),
-      prices::problem_kind(), string::problem_kind(),    summation::problem_kind(),
+      poles::problem_kind(),  prey::problem_kind(),      prices::problem_kind(),
+      string::problem_kind(), summation::problem_kind(),
   };
   return kinds;
 }

@@ -31,10 +31,10 @@ class VectorProblem : public Problem {
   virtual double mutated(std::size_t coordinate, double value, Random& random) const = 0;
 };
 
-/// Its genome is `{"weights": …}`, packed as floats.
+/// Its genome has `weights`, packed as floats.
 class WeightsProblem : public VectorProblem {
  public:
-  Genome genome_at(std::span<const double> point) const final;
+  Genome genome_at(std::span<const double> point) const override;
   Point point_of(const Genome& genome) const final;
 };
 

@@ -1,7 +1,7 @@
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
-set(torch_sources ${CMAKE_CURRENT_SOURCE_DIR}/tasks/engines_test.cpp)
+file(GLOB torch_sources tasks/controller_export_test.cpp tasks/engines_test.cpp)
 list(REMOVE_ITEM sources ${torch_sources})
 
 add_executable(brood-tests ${sources})
@@ -12,6 +12,7 @@ gtest_discover_tests(brood-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 if(BROOD_TORCH)
   add_executable(brood-torch-tests ${torch_sources})
+  target_include_directories(brood-torch-tests SYSTEM PRIVATE ${onnxruntime_headers})
   target_link_libraries(brood-torch-tests PRIVATE brood_training GTest::gmock_main)
   gtest_discover_tests(brood-torch-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endif()

@@ -203,6 +203,30 @@ paths:
                   - required: [kind, width, height, worst, best]
                     properties: { kind: { const: circles }, worst: *patches, best: *patches }
         default: *problem
+  /v1/individuals/{id}/replay:
+    get:
+      summary: What it does in the simulation, if the study `replays`
+      parameters: [*id]
+      responses:
+        "200":
+          description: Frames run from the start to the end, or to step 3,000.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - required: [kind, step_seconds, track_end, lengths, fell, frames]
+                    properties:
+                      kind: { const: poles }
+                      frames:
+                        description: Position and both angles, each with its velocity; then the last force.
+                        items: { type: array, minItems: 7, maxItems: 7 }
+                  - required: [kind, side, trials]
+                    properties:
+                      kind: { const: chase }
+                      trials:
+                        description: A frame has the cells of the prey and then of the predators.
+                        items: { required: [caught, frames] }
+        default: *problem
   /v1/examples/{index}:
     get:
       summary: A validation patch
@@ -231,6 +255,7 @@ components:
               seed: { type: integer }
               notes: { type: array, items: { type: string } }
               axes: { type: [object, "null"], required: [quality, cost] }
+              replays: { type: boolean }
               roles:
                 description: Empty unless it is a cascade. `axes` and `best` are the first role's.
                 type: array

@@ -91,5 +91,8 @@ AlgorithmKind es_kind();
 AlgorithmKind steady_state_es_kind();
 AlgorithmKind vopaes_kind();
 AlgorithmKind cma_es_kind();
+AlgorithmKind sane_kind();
+AlgorithmKind esp_kind();
+AlgorithmKind multi_agent_esp_kind();
 
 }  // namespace brood::producer

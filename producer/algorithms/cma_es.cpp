@@ -187,7 +187,7 @@ class CmaEs : public Strategy {
         state[name] = value;
       } else {
         state[name] = {value.rows(), value.cols(),
-                       pack_numbers({value.data(), value.data() + value.size()})};
+                       pack_numbers(std::span(value.data(), value.size()))};
       }
     });
     return state;

@@ -4,6 +4,7 @@
 
 #include "common/version.hpp"
 #include "producer/api/individuals.hpp"
+#include "tasks/control/control.hpp"
 
 namespace brood::producer {
 namespace {
@@ -61,6 +62,7 @@ std::vector<Api::Operation> Api::operations() {
           {"GET", "/v1/individuals/{id}", &Api::get_individual},
           {"GET", "/v1/individuals/{id}/model", &Api::get_model},
           {"GET", "/v1/individuals/{id}/review", &Api::get_review},
+          {"GET", "/v1/individuals/{id}/replay", &Api::get_replay},
           {"GET", "/v1/examples/{index}", &Api::get_example}};
 }
 
@@ -77,6 +79,7 @@ http::Response Api::get_study(const http::Request&) {
                  {"seed", definition_.seed},
                  {"notes", definition_.data_summary.at("notes")},
                  {"axes", roles_.main().problem->axes()},
+                 {"replays", control::as_control(*roles_.main().problem) != nullptr},
                  {"roles", describe_roles()},
                  {"evaluations", tally.evaluations},
                  {"failed", tally.failed},
@@ -179,6 +182,16 @@ http::Response Api::get_model(const http::Request& request) {
 
 http::Response Api::get_review(const http::Request& request) {
   return answer(reviewer(archive_.role_of(id_in(request))).review(model_file(request, "outputs")));
+}
+
+http::Response Api::get_replay(const http::Request& request) {
+  const auto* problem = control::as_control(*roles_.main().problem);
+  if (problem == nullptr)
+    throw http::StatusError(404, "the problem {} has nothing to replay", definition_.problem.name);
+  const auto genome = archive_.genome(id_in(request));
+  if (!genome)
+    throw http::StatusError(404, "no individual {} has been evaluated", request.argument);
+  return answer(problem->replay(control::Team::from(*genome, problem->wiring())));
 }
 
 http::Response Api::get_example(const http::Request& request) {

@@ -1,79 +1,8 @@
-#include <onnx/checker.h>
-#include <onnx/onnx_pb.h>
-
-#include "common/version.hpp"
 #include "tasks/nn/onnx.hpp"
+#include "tasks/nn/onnx_graph.hpp"
 
 namespace brood::nn {
 namespace {
-
-using Sizes = std::vector<std::int64_t>;
-
-// Old enough for the runtimes that robots have.
-constexpr int opset_version = 13;
-constexpr int ir_version = 7;
-
-/// Adds nodes in a chain, each on the output of the one before.
-class Chain {
- public:
-  Chain(onnx::GraphProto& graph, std::string input) : graph_(graph), last_(std::move(input)) {}
-
-  Chain& then(const std::string& operation, const std::vector<std::string>& more_inputs = {}) {
-    node_ = graph_.add_node();
-    node_->set_op_type(operation);
-    node_->add_input(last_);
-    for (const std::string& input : more_inputs) node_->add_input(input);
-    last_ = operation + std::to_string(graph_.node_size());
-    node_->set_name(last_);
-    node_->add_output(last_);
-    return *this;
-  }
-
-  Chain& with_sizes(const std::string& name, const Sizes& values) {
-    attribute(name, onnx::AttributeProto::INTS).mutable_ints()->Add(values.begin(), values.end());
-    return *this;
-  }
-  Chain& with_integer(const std::string& name, int value) {
-    attribute(name, onnx::AttributeProto::INT).set_i(value);
-    return *this;
-  }
-  Chain& with_real(const std::string& name, float value) {
-    attribute(name, onnx::AttributeProto::FLOAT).set_f(value);
-    return *this;
-  }
-
-  std::string constant(std::span<const float> values, const Sizes& sizes) {
-    onnx::TensorProto& tensor = *graph_.add_initializer();
-    tensor.set_name("weights" + std::to_string(graph_.initializer_size()));
-    tensor.set_data_type(onnx::TensorProto::FLOAT);
-    tensor.mutable_dims()->Add(sizes.begin(), sizes.end());
-    tensor.mutable_float_data()->Add(values.begin(), values.end());
-    return tensor.name();
-  }
-
-  void end_as(const std::string& name) { node_->set_output(0, name); }
-
- private:
-  onnx::AttributeProto& attribute(const std::string& name,
-                                  onnx::AttributeProto::AttributeType type) {
-    onnx::AttributeProto& added = *node_->add_attribute();
-    added.set_name(name);
-    added.set_type(type);
-    return added;
-  }
-
-  onnx::GraphProto& graph_;
-  onnx::NodeProto* node_ = nullptr;
-  std::string last_;
-};
-
-void declare(onnx::ValueInfoProto& value, const std::string& name, const Sizes& sizes) {
-  value.set_name(name);
-  auto& tensor = *value.mutable_type()->mutable_tensor_type();
-  tensor.set_elem_type(onnx::TensorProto::FLOAT);
-  tensor.mutable_shape()->add_dim()->set_dim_param("batch");
-  for (const std::int64_t size : sizes) tensor.mutable_shape()->add_dim()->set_dim_value(size);
-}
 
 /// From [output][tap][input] to ONNX's [output][input][tap].
 std::vector<float> channels_first(std::span<const float> weights, std::size_t taps,
@@ -136,13 +65,8 @@ void add_finish(Chain& chain, const Layer& layer, std::span<const float> weights
 
 std::string to_onnx(const Network& network, const Parameters& parameters,
                     const std::string& output_name) {
-  onnx::ModelProto model;
-  model.set_ir_version(ir_version);
-  model.add_opset_import()->set_version(opset_version);
-  model.set_producer_name("brood");
-  model.set_producer_version(std::string(version));
+  onnx::ModelProto model = new_model();
   onnx::GraphProto& graph = *model.mutable_graph();
-  graph.set_name("brood");
   const auto [height, width, channels] = network.input();
   declare(*graph.add_input(), "image", {height, width, channels});
   declare(*graph.add_output(), output_name, {network.output().channels});
@@ -163,9 +87,7 @@ std::string to_onnx(const Network& network, const Parameters& parameters,
   }
   if (network.loss() == Loss::cross_entropy) chain.then("Sigmoid");
   chain.end_as(output_name);
-
-  onnx::checker::check_model(model, true);
-  return model.SerializeAsString();
+  return checked_bytes(model);
 }
 
 }  // namespace brood::nn

@@ -205,6 +205,30 @@ test("fitness is plotted against each parameter, whatever it is called", async (
   await page.getByText("Drawn by the strategy").waitFor();
 });
 
+for (const [name, drawing, pool] of [
+  ["double-pole-esp", "The cart", "neuron 5"],
+  ["prey-capture", "The chase", "agent 3, neuron 10"],
+]) {
+  test(`${name} plays, pauses and scrubs, and shows its subpopulations`, async () => {
+    const flags = [`--out=${name}`, "--seed=1", "--evaluations=1100"];
+    await lab.start(["search", join(examples, `${name}.json`), ...flags]).finish();
+    url = await lab.start(["show", name]).url();
+    await open("individuals/7");
+    const picture = () => page.getByRole("img", { name: drawing }).innerHTML();
+    const start = await picture();
+    await button("Play").click();
+    await page.waitForFunction(() => document.querySelector(".replay input").value > 1);
+    await page.getByLabel("Step").fill("1");
+    await button("Play").waitFor();
+    assert.notEqual(await picture(), start);
+    await page.getByLabel("Step").fill("0");
+    assert.equal(await picture(), start);
+    await link("Populations").click();
+    await page.getByRole("link", { name: pool }).click();
+    await card("Fitness").locator("canvas").waitFor();
+  });
+}
+
 test("a failed individual shows why, as text", async () => {
   const failing = `--run=ball_detector=sh -c 'echo "<script>oops</script>" >&2'`;
   await assert.rejects(

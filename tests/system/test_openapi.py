@@ -104,5 +104,9 @@ def test_the_producer_is_as_described(lab, patches):
     api.call("PATCH", f"/v1/populations/{added}", {"max_members": 0}, status=400)
     api.call("DELETE", f"/v1/populations/{added}")
     for path in FILES["producer.yaml"]["paths"]:
-        api.call("GET", re.sub("{.*}", str(best if "individuals" in path else 1), path))
+        filled = re.sub("{.*}", str(best if "individuals" in path else 1), path)
+        api.call("GET", filled, status=404 if path.endswith("replay") else None)
+    lab.run("search", lab.study_file("double_pole"), "--evaluations=1", "--out=poles")
+    api.client = lab.start("show", "poles").dashboard()
+    api.call("GET", "/v1/individuals/1/replay")
     api.assert_all_worked()

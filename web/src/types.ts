@@ -32,6 +32,7 @@ export interface Study {
   notes: string[];
   axes: Axes | null;
   roles: Role[];
+  replays: boolean;
   evaluations: number;
   failed: number;
   in_flight: number;
@@ -143,6 +144,21 @@ export interface CircleReview {
   height: number;
   worst: Patches<{ truth: Circle; guess: Circle; error: number }>;
   best: CircleReview["worst"];
+}
+
+export interface PolesReplay {
+  kind: "poles";
+  step_seconds: number;
+  track_end: number;
+  lengths: number[];
+  fell: boolean;
+  frames: number[][];
+}
+export type Cell = [number, number];
+export interface ChaseReplay {
+  kind: "chase";
+  side: number;
+  trials: { caught: boolean; frames: Cell[][] }[];
 }
 
 export interface Worker {

@@ -4,6 +4,7 @@ import { Card, Facts, IndividualLink, Missing, Table } from "../parts/basics";
 import { Chart, colours } from "../parts/Chart";
 import { Family } from "../parts/Family";
 import { Network } from "../parts/Network";
+import { Replay } from "../parts/Replay";
 import { inRole } from "../parts/roles";
 import type { Individual, Study } from "../types";
 
@@ -14,6 +15,8 @@ const origins: Record<string, string> = {
   migration: "A migrant: a copy of",
   longer: "A longer training of",
   import: "Taken from DiTEF",
+  assembled: "Assembled from neurons",
+  lesion: "One neuron fewer than",
   sample: "Drawn by the strategy",
 };
 
@@ -149,6 +152,11 @@ export function IndividualPage({ study: whole, id }: { study: Study; id: string 
         ) : (
           <Card heading="Why it failed" wide>
             <pre class="error">{individual.error}</pre>
+          </Card>
+        )}
+        {study.replays && (
+          <Card heading="Replay" wide>
+            <Replay id={individual.id} />
           </Card>
         )}
         {individual.test && (

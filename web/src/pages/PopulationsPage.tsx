@@ -73,7 +73,13 @@ function OnePopulation({ id, study, settings }: Shared & { id: string }) {
       {population.history.length > 0 && <History history={population.history} />}
       <Card
         heading="Members"
-        tools={<a href={`#/individuals?population=${id}`}>All its individuals</a>}
+        tools={
+          "trials" in study.algorithm ? (
+            <span class="hint">Each neuron leads to its best network</span>
+          ) : (
+            <a href={`#/individuals?population=${id}`}>All its individuals</a>
+          )
+        }
       >
         {population.members.length === 0 && (
           <Empty>Its first individuals have yet to be evaluated.</Empty>

@@ -1,0 +1,93 @@
+#include <gmock/gmock.h>
+#include <onnxruntime_cxx_api.h>
+
+#include "tasks/control/onnx.hpp"
+#include "tasks/prey_capture/chase.hpp"
+#include "tests/controllers.hpp"
+
+namespace brood {
+namespace {
+
+/// An exported controller in ONNX Runtime, which carries its state as a robot's program would.
+class Exported {
+ public:
+  Exported(const control::Wiring& wiring, const control::Team& team)
+      : bytes_(control::to_onnx(wiring, team)),
+        session_(environment_, bytes_.data(), bytes_.size(), Ort::SessionOptions()),
+        state_(std::reduce(team.hidden.begin(), team.hidden.end())) {}
+
+  std::vector<float> act(std::vector<float> observation) {
+    const auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
+    const auto tensor = [&](std::vector<float>& values) {
+      const std::array<std::int64_t, 2> sizes{1, std::ssize(values)};
+      return Ort::Value::CreateTensor<float>(memory, values.data(), values.size(), sizes.data(), 2);
+    };
+    const std::array inputs{tensor(observation), tensor(state_)};
+    const std::array names{"observation", "state", "action", "next_state"};
+    const std::size_t count = session_.GetInputCount();
+    const auto outputs = session_.Run({}, names.data(), inputs.data(), count, &names[2], count);
+    if (count == 2) std::copy_n(outputs[1].GetTensorData<float>(), state_.size(), state_.begin());
+    const auto* action = outputs[0].GetTensorData<float>();
+    return {action, action + outputs[0].GetTensorTypeAndShapeInfo().GetElementCount()};
+  }
+
+ private:
+  Ort::Env environment_{ORT_LOGGING_LEVEL_FATAL, "test"};
+  std::string bytes_;
+  Ort::Session session_;
+  std::vector<float> state_;
+};
+
+/// With small weights, so that no unit saturates and no rounding error grows.
+control::Team gentle_team(const control::Wiring& wiring, std::vector<int> hidden, Random& random) {
+  control::Team team{.hidden = std::move(hidden), .weights = {}};
+  for (const int neurons : team.hidden) {
+    for (std::size_t i = 0; i < neurons * wiring.neuron_size(neurons); ++i)
+      team.weights.push_back(static_cast<float>(random.uniform(-1, 1)));
+  }
+  return team;
+}
+
+TEST(ControllerExport, GivesTheForcesOfTheSimulation) {
+  Random random(1);
+  for (const bool velocities : {true, false}) {
+    const Controllers pole("double_pole", {{"velocities", velocities}});
+    const auto team = gentle_team(pole.problem.wiring(), {7}, random);
+    Exported model(pole.problem.wiring(), team);
+    const std::vector<std::vector<float>> frames = pole.problem.replay(team)["frames"];
+    ASSERT_GT(frames.size(), 4);
+    for (std::size_t step = 1; step < frames.size(); ++step) {
+      std::vector<float> seen;
+      for (int i = 0; i < 6; i += velocities ? 1 : 2) seen.push_back(frames[step - 1][i]);
+      EXPECT_NEAR(model.act(seen).at(0), frames[step][6], 1e-4);
+    }
+  }
+}
+
+TEST(ControllerExport, GivesTheMovesOfEachPredator) {
+  Random random(2);
+  for (const char* network : {"feed_forward", "recurrent"}) {
+    const Controllers hunt("prey_capture", {{"network", network}});
+    const auto team = gentle_team(hunt.problem.wiring(), {6, 9, 5}, random);
+    Exported model(hunt.problem.wiring(), team);
+    const std::vector<std::vector<prey::Cell>> frames =
+        hunt.problem.replay(team)["trials"][1]["frames"];
+    for (std::size_t move = 1; move < frames.size(); ++move) {
+      const auto &before = frames[move - 1], &after = frames[move];
+      std::vector<float> seen;
+      for (int i = 0; i < 6; ++i)
+        seen.push_back(static_cast<float>(way(before[1 + i / 2][i % 2], after[0][i % 2])));
+      const std::vector<float> action = model.act(seen);
+      for (std::size_t i = 0; i < 3; ++i) {
+        const prey::Cell step{way(before[i + 1][0], after[i + 1][0]),
+                              way(before[i + 1][1], after[i + 1][1])};
+        const auto scores = std::span(action).subspan(5 * i, 5);
+        EXPECT_NEAR(scores[std::ranges::find(prey::steps, step) - prey::steps.begin()],
+                    std::ranges::max(scores), 1e-3);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace brood
