@@ -26,7 +26,7 @@ LOADS: dict[str, dict[str, Any]] = {
 }
 
 
-def balance(algorithm: str, settings: dict[str, Any], seeds: int, cap: int) -> list[Any]:
+def balance(algorithm: object, settings: dict[str, Any], seeds: int, cap: int) -> list[Any]:
     problem, stop = {"name": "double_pole"} | settings, {"fitness": 100_000, "evaluations": cap}
     return simulate({"problem": problem, "algorithm": algorithm, "stop": stop}, seeds)
 
@@ -39,19 +39,21 @@ def evaluations_cell(runs: list[Any]) -> str:
 
 
 def evaluations() -> None:
+    paper = json.loads((ROOT / "examples/double-pole-paper.json").read_text())["algorithm"]
+    rows = [("esp", 3), (paper, 1), ("sane", 1), (paper | {"name": "sane"}, 1), ("cma_es", 1)]
     print_head(["algorithm", *POLES])
-    for algorithm, columns in {"esp": 3, "sane": 1, "cma_es": 3, "vopaes": 1, "es": 1}.items():
+    for algorithm, columns in [*rows, ("vopaes", 1)]:
         tasks = list(POLES.values())[:columns]
-        cells = [evaluations_cell(balance(algorithm, task, 50, 200_000)) for task in tasks]
-        print_row(f"`{algorithm}`", *cells, *[""] * (len(POLES) - columns))
+        cells = [evaluations_cell(balance(algorithm, task, 50, 100_000)) for task in tasks]
+        print_row(algorithm, *cells, *[""] * (len(POLES) - columns))
 
 
 def lengths() -> None:
     metres = [0.6, 0.7, 0.8, 0.85]
     print_head(["solved of 10", *(f"{length} m" for length in metres)])
-    for algorithm, task in [("esp", 0), ("sane", 0), ("cma_es", 0), ("esp", 1)]:
+    for algorithm, task in [("esp", 0), ("sane", 0), ("esp", 1)]:
         title, settings = list(POLES.items())[task]
-        runs = [balance(algorithm, settings | {"short_pole": m}, 10, 100_000) for m in metres]
+        runs = [balance(algorithm, settings | {"short_pole": m}, 10, 30_000) for m in metres]
         print_row(f"`{algorithm}`, {title}", *(sum(run["reached"] for run in one) for one in runs))
 
 

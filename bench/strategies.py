@@ -20,8 +20,8 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("prices", type=absolute)
 parser.add_argument("plot", type=absolute)
 parser.add_argument("--seeds", type=int, default=11)
-parser.add_argument("--minutes", type=float, default=60, help="on the simulated clock")
-parser.add_argument("--rewards", type=float, nargs="+", default=[0.7, 0.8, 0.9])
+parser.add_argument("--minutes", type=float, default=40, help="on the simulated clock")
+parser.add_argument("--rewards", type=float, nargs="+", default=[0.6, 0.65, 0.7])
 flags = parser.parse_args()
 
 

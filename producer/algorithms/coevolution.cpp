@@ -2,11 +2,13 @@
 
 namespace brood::producer {
 
-Declaration Coevolution::settings(int neurons, const std::string& neurons_help) {
+Declaration Coevolution::settings(int neurons, int trials) {
   return {
-      Setting::integer("neurons", neurons, 4, 2000, neurons_help),
-      Setting::integer("trials", 10, 1, 100, "The networks that a neuron is in, each generation."),
-      Setting::choice("credit", {"mean", "best"}, "Which fitness of its networks is a neuron's.")};
+      Setting::integer("neurons", neurons, 4, 2000, "Of each population."),
+      Setting::integer("trials", trials, 1, 100,
+                       "The networks that a neuron is in, each generation."),
+      Setting::choice("credit", {"best", "mean"}, "Which fitness of its networks is a neuron's."),
+      Setting::choice("crossover", {"blend", "one_point"}, "How two neurons breed.")};
 }
 
 Coevolution::Coevolution(std::string_view name, const Json& settings, const Roles& roles,
@@ -14,7 +16,8 @@ Coevolution::Coevolution(std::string_view name, const Json& settings, const Role
     : wiring_(problem_as<control::ControlProblem>(roles, name, "a network of neurons").wiring()),
       pool_size_(settings.at("neurons")),
       trials_per_neuron_(settings.at("trials")),
-      ranks_by_best_(settings.at("credit") == "best") {
+      ranks_by_best_(settings.at("credit") == "best"),
+      blends_(settings.at("crossover") == "blend") {
   if (wiring_.agents > 1 && !for_teams)
     throw Misuse("{} evolves one network; for {} agents, take multi_agent_esp", name,
                  wiring_.agents);

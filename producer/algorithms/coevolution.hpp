@@ -14,7 +14,7 @@ class Coevolution : public Algorithm {
   Json save() const override;
   void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override;
 
-  static Declaration settings(int neurons, const std::string& neurons_help);
+  static Declaration settings(int neurons, int trials);
 
  protected:
   /// Throws `Misuse` unless the problem's genomes are networks, and one only unless `for_teams`.
@@ -34,6 +34,7 @@ class Coevolution : public Algorithm {
   std::size_t pool_size_;
   std::size_t trials_per_neuron_;
   bool ranks_by_best_;
+  bool blends_;
   std::vector<NeuronPool> pools_;
 
  private:

@@ -122,7 +122,7 @@ class Esp : public Coevolution {
     if (!now_.lesions.empty()) return resize(random);
     for (NeuronPool& pool : pools_) pool.rank(ranks_by_best_);
     if (++now_.stale_rounds < patience_ || now_.champion.empty()) {
-      for (NeuronPool& pool : pools_) pool.breed(random);
+      for (NeuronPool& pool : pools_) pool.breed(blends_, random);
       return;
     }
     now_.stale_rounds = 0;
@@ -183,7 +183,7 @@ class Esp : public Coevolution {
 
 template <bool for_teams>
 AlgorithmKind esp_named(std::string name, std::string help) {
-  Declaration settings = Coevolution::settings(40, "Of each subpopulation.");
+  Declaration settings = Coevolution::settings(40, 1);
   settings.push_back(Setting::integer("patience", 10, 1, 1e6,
                                       "Generations without a better network before a burst."));
   return {.name = std::move(name),

@@ -8,7 +8,25 @@
 namespace brood::producer {
 namespace {
 
+constexpr double largest_blend = 100;
 constexpr double neuron_mutation_chance = 0.4;
+
+void cross_at_one_point(Weights& first, Weights& second, Random& random) {
+  const auto cut = static_cast<std::ptrdiff_t>(random.below(first.size()));
+  std::swap_ranges(first.begin() + cut, first.end(), second.begin() + cut);
+}
+
+/// Eshelman and Schaffer's BLX-0.5: each weight lies between its parents', or a little beyond.
+void blend_weights(Weights& first, Weights& second, Random& random) {
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    const double from = first[i];
+    const double to = second[i];
+    // Where fitness does not hold it back, blending spreads a weight without end.
+    for (float* weight : {&first[i], &second[i]})
+      *weight = static_cast<float>(std::clamp(std::lerp(from, to, random.uniform(-0.5, 1.5)),
+                                              -largest_blend, largest_blend));
+  }
+}
 
 }  // namespace
 
@@ -75,7 +93,7 @@ void NeuronPool::rank(bool by_best) {
   std::ranges::fill(credits_, Credit());
 }
 
-void NeuronPool::breed(Random& random) {
+void NeuronPool::breed(bool blends, Random& random) {
   const std::size_t parents = neurons_.size() / 4;
   auto place = neurons_.rbegin();
   for (std::size_t parent = 0; parent < parents; ++parent) {
@@ -83,8 +101,7 @@ void NeuronPool::breed(Random& random) {
     const std::size_t mate = random.below(parent == 0 ? parents : parent);
     Weights& first = *place++ = neurons_[parent];
     Weights& second = *place++ = neurons_[mate];
-    const auto cut = static_cast<std::ptrdiff_t>(random.below(first.size()));
-    std::swap_ranges(first.begin() + cut, first.end(), second.begin() + cut);
+    (blends ? blend_weights : cross_at_one_point)(first, second, random);
     for (Weights* child : {&first, &second}) {
       if (!random.chance(neuron_mutation_chance)) continue;
       float& weight = (*child)[random.below(child->size())];

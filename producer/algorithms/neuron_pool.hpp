@@ -19,7 +19,7 @@ class NeuronPool {
   /// Ranks the neurons by their networks' mean or best fitness, and forgets those.
   void rank(bool by_best);
   /// The top quarter's children replace the lower half.
-  void breed(Random& random);
+  void breed(bool blends, Random& random);
   /// Every neuron becomes a noisy copy of `model`.
   void burst(const Weights& model, Random& random);
 

@@ -40,7 +40,7 @@ class Sane : public Coevolution {
 
   void end_round(Random& random) override {
     pools_[0].rank(ranks_by_best_);
-    pools_[0].breed(random);
+    pools_[0].breed(blends_, random);
   }
 
   std::size_t hidden_;
@@ -51,7 +51,7 @@ class Sane : public Coevolution {
 AlgorithmKind sane_kind() {
   return {.name = "sane",
           .help = "Evolves one population of neurons, which are tried in random networks.",
-          .settings = Coevolution::settings(200, "Of the population."),
+          .settings = Coevolution::settings(200, 10),
           .make = make_algorithm<Sane>};
 }
 

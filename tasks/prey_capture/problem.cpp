@@ -106,7 +106,7 @@ ProblemKind problem_kind() {
       },
       .algorithm = "multi_agent_esp",
       .algorithm_defaults = {
-          {"neurons", 100}, {"patience", 200}, {"sigma", 1}, {"first_sigma", 3}}};
+          {"neurons", 100}, {"trials", 2}, {"patience", 200}, {"sigma", 1}, {"first_sigma", 3}}};
 }
 
 }  // namespace brood::prey
