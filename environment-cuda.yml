@@ -23,6 +23,7 @@ dependencies:
   - libpng
   - libpq
   - libsqlite
+  - mpich
   - nlohmann_json
   - onnx # libonnx needs a newer protobuf than this libtorch.
   - onnxruntime-cpp=*=*cpu

@@ -23,6 +23,7 @@ dependencies:
   - libpng
   - libpq
   - libsqlite
+  - mpich
   - nlohmann_json
   - onnxruntime-cpp=*=*cpu
   - openssl

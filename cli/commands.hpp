@@ -12,7 +12,6 @@ void add_file_commands(CLI::App& app);
 void add_router_commands(CLI::App& app);
 void add_worker_command(CLI::App& app);
 
-fs::path this_program();
 inline fs::path torch_program() { return this_program().parent_path() / "brood-torch"; }
 /// A `producer::RunModel`.
 std::string run_model(const fs::path& model, const fs::path& data);

@@ -69,8 +69,8 @@ void declare_export(CLI::App& command, ExportFlags& flags) {
 void run_export(ExportFlags& flags) {
   producer::Archive archive({flags.folder});
   producer::Results results(archive, run_model);
-  flags.request.controller_to_onnx = [](const fs::path& file) {
-    return output_of({torch_program(), "controller", "--", file});
+  flags.request.genome_to_onnx = [](const fs::path& file) {
+    return output_of({torch_program(), "to-onnx", "--", file});
   };
   print(log::printable(producer::export_individual(results, flags.request)));
 }

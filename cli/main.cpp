@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
     cli::add_study_commands(app);
     cli::add_file_commands(app);
     cli::forward_to_torch(app, "train", "Train one genome", argv);
-    cli::forward_to_torch(app, "predict", "Run an exported model on images", argv);
+    cli::forward_to_torch(app, "predict", "Run an exported model on images or CSV files", argv);
     cli::add_router_commands(app);
     cli::add_worker_command(app);
     app.add_subcommand("evaluate")->group("")->callback([] {

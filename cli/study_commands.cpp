@@ -49,6 +49,7 @@ struct SearchFlags {
   ProgramFlags programs;
   worker::WorkerOptions worker;
   http::ServerOptions dashboard;
+  const CLI::Option* workers = nullptr;
   const CLI::Option* host = nullptr;
   std::uint16_t router_port = 0;
   fs::path token_file;
@@ -56,10 +57,10 @@ struct SearchFlags {
 
 void declare_local_search(CLI::App& command, SearchFlags& flags) {
   flags.study.declare(command);
-  command
-      .add_option("--workers", flags.worker.slots,
-                  "Slots on this machine; 0 leaves all work to others")
-      ->check(within(0, 4096));
+  flags.workers = command
+                      .add_option("--workers", flags.worker.slots,
+                                  "Slots on this machine; 0 leaves all work to others")
+                      ->check(within(0, 4096));
   add_listening_flags(command, flags.dashboard);
   flags.host = command.get_option("--host");
   command.add_option("--router-port", flags.router_port,
@@ -83,7 +84,11 @@ void search_locally(SearchFlags& flags) {
   if (makes_token) server.token = random_hex(16);
   producer::Opening opening = flags.study.open();
   std::vector types{opening.definition.task_type()};
-  const auto timing = opening.definition.make_roles().main().problem->timing();
+  const Roles roles = opening.definition.make_roles();
+  const int cores = roles.main().problem->cores();
+  if (flags.workers->count() == 0) flags.worker.slots = std::max(1, flags.worker.slots / cores);
+  flags.worker.cores = std::max(flags.worker.cores, cores);
+  const auto timing = roles.main().problem->timing();
   const bool timed_elsewhere = timing && timing->type != "latency";
   if (timing && !timed_elsewhere) types.push_back(timing->type);
   if (flags.worker.slots > 0) flags.worker.programs = flags.programs.programs(types);

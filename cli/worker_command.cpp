@@ -100,8 +100,6 @@ std::map<std::string, Command> built_in_programs(const nn::EngineChoice& engine)
 
 }  // namespace
 
-fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
-
 void ProgramFlags::declare(CLI::App& command) {
   for (CLI::Option* option :
        {command.add_option("--run", runs,

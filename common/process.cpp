@@ -158,7 +158,7 @@ std::string Process::end() {
                              : fmt::format("exited with status {}", WEXITSTATUS(status));
 }
 
-std::string output_of(const Command& command) {
+std::string output_of(const Command& command, std::ostream* log) {
   Process process(command);
   process.close_input();
   std::array<std::string, 2> texts;
@@ -172,6 +172,7 @@ std::string output_of(const Command& command) {
     exited = process.has_exited();
     drain(process.output(), texts[0]);
     drain(process.errors(), texts[1]);
+    if (log != nullptr) *log << std::exchange(texts[1], "");
   }
   const std::string ending = process.end();
   if (ending != "exited with status 0") {

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <iosfwd>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,8 @@ Command split_command(std::string_view text);
 
 /// Whether `program` is a file that can be run, as given or on the PATH.
 bool can_run(const std::string& program);
+
+inline fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
 
 class Process {
  public:
@@ -49,7 +52,7 @@ class Process {
 };
 
 /// Runs a command to its end. If it fails, throws with the end of its stderr, or else of its
-/// stdout.
-std::string output_of(const Command& command);
+/// stdout. With `log`, its stderr goes there instead, as it comes.
+std::string output_of(const Command& command, std::ostream* log = nullptr);
 
 }  // namespace brood

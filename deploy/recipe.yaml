@@ -38,6 +38,7 @@ requirements:
     - libprotobuf
     - libsqlite
     - libtorch 2.14.* cpu_mkl*
+    - mpich
     - nlohmann_json
     - onnxruntime-cpp * *cpu
     - openssl

@@ -4,7 +4,7 @@ add_library(brood_producer STATIC
   terminal.cpp
   algorithms/algorithm.cpp algorithms/random_search.cpp algorithms/sliding.cpp
   algorithms/strategy.cpp algorithms/es.cpp algorithms/steady_state_es.cpp algorithms/vopaes.cpp
-  algorithms/cma_es.cpp
+  algorithms/cma_es.cpp algorithms/examm.cpp
   api/api.cpp api/changes.cpp api/dashboard.cpp api/individuals.cpp
   algorithms/coevolution.cpp algorithms/esp.cpp algorithms/neuron_pool.cpp algorithms/sane.cpp)
 set_source_files_properties(algorithms/cma_es.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,11 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <boost/algorithm/string/predicate.hpp>
 #include <ranges>
 
 #include "common/log.hpp"
-#include "tasks/control/control.hpp"
 #include "tasks/figures.hpp"
 
 namespace brood::producer {
@@ -44,24 +42,21 @@ IndividualId choose(Results& results, const ExportRequest& request) {
   throw Error("{} kept no model that is so cheap; search with that limit", study);
 }
 
-std::string export_controller(Archive& archive, const control::ControlProblem& problem,
-                              IndividualId id, const ExportRequest& request) {
-  if (!boost::iequals(request.file.extension().string(), ".onnx"))
-    throw Misuse("a controller has no Keras file; name a .onnx file");
+/// For a genome that is a whole network.
+std::string export_network(Archive& archive, const Problem& problem, IndividualId id,
+                           const ExportRequest& request) {
   const Genome genome = archive.genome(id).value_or(Genome());
+  const Outcome outcome = archive.outcome(id).value_or(Outcome{});
+  if (!outcome.fitness) throw Error("individual {} failed: {}", id, outcome.error);
   const TemporaryFolder scratch;
-  const fs::path described = scratch.path() / "controller.json";
-  write_file(described,
-             to_text({{"problem", archive.definition().problem.to_json()}, {"genome", genome}}));
-  write_file(request.file, request.controller_to_onnx(described));
+  const fs::path described = scratch.path() / "network.json";
+  write_file(described, to_text({{"study", archive.definition().to_json()}, {"genome", genome}}));
+  write_file(request.file, request.genome_to_onnx(described));
   log::info("wrote individual {} to {}", id, request.file.string());
-  const Json test = problem.test_metrics(genome, {});
-  return fmt::format("{}{}\n  training: {}\n{}", problem.legend(),
-                     problem.wiring().recurrent
-                         ? "state: zeros at first, and then the last step's next_state.\n"
-                         : "",
-                     list_metrics(archive.outcome(id).value_or(Outcome{}).metrics),
-                     test.is_null() ? "" : fmt::format("  test:     {}\n", list_metrics(test)));
+  const Json test = problem.test_metrics(genome, archive.folder().test_data());
+  return fmt::format("{}\n  {:<12}{}\n{}", problem.legend(), problem.display().split + ':',
+                     list_metrics(outcome.metrics),
+                     test.is_null() ? "" : fmt::format("  test:       {}\n", list_metrics(test)));
 }
 
 }  // namespace
@@ -87,12 +82,14 @@ std::string export_individual(Results& results, const ExportRequest& request) {
     return "";
   }
 
-  if (const auto* problem = control::as_control(*results.roles().main().problem))
-    return export_controller(archive, *problem, id, request);
-  if (const Definition definition = archive.definition();
-      !definition.problem_kind().trains_networks)
+  const Problem& problem = *results.roles().main().problem;
+  const Definition definition = archive.definition();
+  if (problem.legend().empty() && !definition.problem_kind().trains_networks)
     throw Misuse("the problem {} has no models; export the genome to a .json file",
                  definition.problem.name);
+  if (extension == ".h5" && !problem.display().offers("keras"))
+    throw Misuse("the problem {} has no Keras files; name a .onnx file", definition.problem.name);
+  if (!problem.legend().empty()) return export_network(archive, problem, id, request);
   const fs::path model = archive.folder().model_file(id, extension.substr(1));
   if (!fs::exists(model)) {
     const std::vector<Kept> kept = archive.kept(archive.role_of(id));

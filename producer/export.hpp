@@ -13,8 +13,8 @@ struct ExportRequest {
   std::string role;
   std::map<std::string, double> limits;
   Aims aims;
-  /// Gives the ONNX file for a JSON file with a control problem and a genome of it.
-  std::string (*controller_to_onnx)(const fs::path&) = nullptr;
+  /// Gives the ONNX file for a JSON file with a study's definition and a genome of it.
+  std::string (*genome_to_onnx)(const fs::path&) = nullptr;
 };
 
 /// Gives a model's report, which it also writes beside the model.

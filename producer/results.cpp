@@ -55,7 +55,7 @@ std::string Results::report(IndividualId id, const Aims& aims) {
   const Json layers =
       roles_.at(chosen.role).problem->layers(archive_.genome(id).value_or(Genome()));
   std::string text =
-      fmt::format("Individual {}, a {}.\n", id, chosen.settings.at("role").get<std::string>());
+      fmt::format("Individual {}, a {}.\n", id, chosen.settings.value("role", "classifier"));
   for (const std::string note : archive_.definition().data_summary.at("notes")) text += note + '\n';
   text += fmt::format("\n{}\n{}", layer_table(layers), reporter_->report(chosen, aims));
   if (!roles_.several()) return text;

@@ -207,7 +207,7 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
   for (; told < std::ssize(result.outcomes) &&
          tally_.evaluations < tally_.stop.evaluations.value_or(INT64_MAX);
        ++told) {
-    tell(batch->first_id++, batch->entries[told], result.outcomes[told]);
+    tell(batch->first_id++, batch->entries[told], std::move(result.outcomes[told]));
   }
   batch->entries.erase(batch->entries.begin(), batch->entries.begin() + told);
   unsaved_ = true;
@@ -236,7 +236,11 @@ void Study::fetch_models(const Batch& batch, std::vector<Outcome>& outcomes,
   }
 }
 
-void Study::tell(IndividualId id, Batch::Entry& entry, const Outcome& outcome) {
+void Study::tell(IndividualId id, Batch::Entry& entry, Outcome outcome) {
+  if (!outcome.genome.is_null()) {
+    entry.candidate.genome = std::exchange(outcome.genome, nullptr);
+    entry.genome_text = to_text(entry.candidate.genome);
+  }
   const std::string& role = entry.candidate.role;
   Standing& standing = standings_.at(role);
   ++tally_.evaluations;

@@ -72,7 +72,7 @@ class Study {
   Remaining remaining(const Status& status, std::int64_t evaluations) const;
   bool ask_batch(std::size_t size, const Remaining& remaining);
   void fetch_models(const Batch& batch, std::vector<Outcome>& outcomes, const Fetch& fetch) const;
-  void tell(IndividualId id, Batch::Entry& entry, const Outcome& outcome);
+  void tell(IndividualId id, Batch::Entry& entry, Outcome outcome);
   Status current() const;
   void advance_clock();
   void commit();

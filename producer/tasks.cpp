@@ -44,6 +44,7 @@ wire::TaskSpec task_for(const Batch& batch, const Opening& study, const Roles::E
       .key = batch.key,
       .timeout = timeout,
       .needs = {.version = role.problem->oldest_worker()}};
+  if (role.problem->cores() > 1) task.needs.cores = role.problem->cores();
   if (!definition.training_hash.empty()) task.blobs = {definition.training_hash};
   return task;
 }
@@ -81,10 +82,10 @@ BatchResult result_of(const wire::TaskStatus& ended, std::size_t size, const Pro
   try {
     if (const auto program = problem.program())
       return {.outcomes = {program->outcome_of(ended.outcome)}};
-    const Json json = parse_json(ended.outcome, "the result");
+    Json json = parse_json(ended.outcome, "the result");
     BatchResult result;
-    for (const Json& outcome : json.at("outcomes"))
-      result.outcomes.push_back(Outcome::from(outcome));
+    for (Json& outcome : json.at("outcomes"))
+      result.outcomes.push_back(Outcome::from(std::move(outcome)));
     if (result.outcomes.size() != size)
       throw Error("it has {} outcomes for {} candidates", result.outcomes.size(), size);
     if (json.contains("seconds")) result.seconds = json.at("seconds").get<double>();

@@ -2,7 +2,6 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "tasks/control/control.hpp"
 #include "tasks/figures.hpp"
 
 namespace brood::producer {
@@ -31,11 +30,13 @@ std::string describe_best(const Roles::Entry& role, const Json& summary) {
                                  role.name.empty() ? "" : " ", role.name, to_text(best.at("id")),
                                  best.at("fitness").get<double>());
   Json figures = best.at("metrics");
+  const Display display = role.problem->display();
   if (!layers.empty()) {
     for (const char* name : {"macs", "weights", "samples_per_second"}) figures.erase(name);
-    text += fmt::format("{}\n  validation: {}\n", layer_table(layers), list_metrics(figures));
-  } else if (dynamic_cast<const WeightsProblem*>(role.problem.get()) != nullptr) {
-    text += fmt::format("  training:   {}\n", list_metrics(figures));
+    text += layer_table(layers) + '\n';
+  }
+  if (!layers.empty() || display.holds_weights) {
+    text += fmt::format("  {:<12}{}\n", display.split + ':', list_metrics(figures));
   } else {
     text += fmt::format("  {:.2000}\n  {}\n", to_text(best.at("genome")), list_metrics(figures));
   }
@@ -92,8 +93,7 @@ std::string describe_result(const Results& results, const Json& summary) {
     if (part.at("best").is_null()) continue;
     text +=
         describe_best(role, part) + describe_front(role, Shelf(archive.kept(role.name)).front());
-    const char* file = role.problem->axes().is_null() ? "best.json" : "ball.onnx";
-    if (control::as_control(*role.problem) != nullptr) file = "controller.onnx";
+    const std::string file = role.problem->display().export_file;
     commands +=
         fmt::format("Export it:   brood export {} {}\n", folder,
                     role.name.empty() ? file : fmt::format("{0}.onnx --role {0}", role.name));

@@ -12,6 +12,7 @@
 #include "tasks/price_direction/price_direction.hpp"
 #include "tasks/string/string.hpp"
 #include "tasks/summation/summation.hpp"
+#include "tasks/time_series/time_series.hpp"
 
 namespace brood {
 namespace {
@@ -67,6 +68,7 @@ Evaluations light_evaluations() {
       {"string", string::evaluation()},
       {"ditef_worker_genetic_individual_string", string::evaluation()},
       {"summation", summation::evaluation()},
+      {"time_series", series::evaluation()},
   };
 }
 

@@ -5,6 +5,9 @@
 
 /// Compiles a function, with what it inlines, for AVX2 too. Without FMA, both give the same bits.
 #define BROOD_FOR_EACH_PROCESSOR [[gnu::target_clones("avx2", "default")]]
+/// The same with AVX-512 and FMA, whose roundings differ, and with all that it calls inlined.
+#define BROOD_FOR_EACH_FAMILY \
+  [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), gnu::flatten]]
 
 namespace brood {
 
@@ -13,11 +16,12 @@ constexpr std::size_t lane_count = 8;
 using Lanes [[gnu::vector_size(lane_count * sizeof(float))]] = float;
 
 /// Lambert's continued fraction, cut where it is within 0.0001 of tanh.
-[[gnu::always_inline]] inline void apply_tanh(Lanes& x) {
+template <class Floats>
+[[gnu::always_inline]] inline void apply_tanh(Floats& x) {
   constexpr float saturated = 4.97F;
   x = x > saturated ? saturated : x;
   x = x < -saturated ? -saturated : x;
-  const Lanes square = x * x;
+  const Floats square = x * x;
   x *= (135135 + square * (17325 + square * (378 + square))) /
        (135135 + square * (62370 + square * (3150 + square * 28)));
 }

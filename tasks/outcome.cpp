@@ -7,12 +7,14 @@
 
 namespace brood {
 
-Outcome Outcome::from(const Json& json) {
-  if (json.contains("error")) return failure(json.at("error"));
+Outcome Outcome::from(Json json) {
+  if (json.contains("error"))
+    return {.error = json.at("error"), .genome = std::move(json["genome"])};
   Outcome outcome{.fitness = json.at("fitness").get<double>(),
                   .metrics = json.value("metrics", Json::object()),
                   .curves = json.value("curves", Json()),
-                  .seconds = json.value("seconds", 0.0)};
+                  .seconds = json.value("seconds", 0.0),
+                  .genome = std::move(json["genome"])};
   if (!std::isfinite(*outcome.fitness)) return failure("its fitness is not a finite number");
   if (json.contains("cost"))
     outcome.tradeoff = {.quality = json.at("quality"), .cost = json.at("cost")};
@@ -26,6 +28,7 @@ Outcome Outcome::from(const Json& json) {
 
 Json Outcome::to_json() const {
   Json json;
+  if (!genome.is_null()) json["genome"] = genome;
   if (!fitness) {
     json["error"] = error;
     return json;

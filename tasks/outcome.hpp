@@ -26,7 +26,7 @@ constexpr std::array<std::string_view, 3> model_kinds{"onnx", "h5", "outputs"};
 struct Outcome {
   static Outcome failure(std::string error) { return {.error = std::move(error)}; }
   /// Whatever does not hold a finite fitness is a failure.
-  static Outcome from(const Json& json);
+  static Outcome from(Json json);
   Json to_json() const;
 
   std::optional<double> fitness = {};  // Empty for a failure.
@@ -37,6 +37,8 @@ struct Outcome {
   double seconds = 0;  // That its evaluation took. Known only where networks are trained.
   /// Blobs by their kind, which is one of `model_kinds`.
   std::map<std::string, std::string> files = {};
+  /// The genome as it came out, where evaluating changes it. It takes the candidate's place.
+  Json genome = nullptr;
 };
 
 /// Travels with a task, so that only models that may be kept are ever uploaded.

@@ -1,6 +1,7 @@
 // What a search needs to know of a problem. Evaluating a genome is another target's job.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <functional>
@@ -51,7 +52,7 @@ class Reporter {
   /// The text that goes with an exported model.
   virtual std::string report(const Finalist& finalist, const Aims& aims) const = 0;
   /// The metrics of the roles working together, by split. Null if they are too few for that.
-  virtual Json cascade(std::vector<Finalist> finalists) const = 0;
+  virtual Json cascade(const std::vector<Finalist>& /*finalists*/) const { return nullptr; }
 };
 
 /// Candidates are timed by a task of this type before they are trained.
@@ -64,6 +65,24 @@ struct Timing {
 struct Program {
   std::string type;  // Of those tasks.
   std::function<Outcome(std::string_view result)> outcome_of;
+};
+
+/// How a problem's individuals are shown.
+struct Display {
+  bool offers(std::string_view view) const { return std::ranges::count(views, view) > 0; }
+
+  std::string export_file = "best.json";  // The one that the terminal suggests.
+  std::string split = "training";         // On which fitness is measured.
+  bool holds_weights = false;             // Then a genome is too long to print or compare.
+  /// What the dashboard offers: `mistakes`, `keras`, or what `Problem::view` gives.
+  std::vector<std::string> views = {};
+};
+
+/// Which part of the training data a view shall show, if it shows any.
+struct Viewing {
+  std::filesystem::path data;
+  std::size_t part = 0;
+  std::int64_t from = 0;
 };
 
 /// Every genome that it gives is valid and within the problem's limits.
@@ -93,6 +112,16 @@ class Problem {
     return std::nullopt;
   }
 
+  /// How many of a worker's cores one evaluation takes.
+  virtual int cores() const { return 1; }
+
+  virtual Display display() const { return {}; }
+  /// docs/openapi/producer.yaml has the forms.
+  virtual Json view(std::string_view /*name*/, const Genome&, const Viewing&) const {
+    return nullptr;
+  }
+  /// Where a genome is a whole network, what its ONNX file takes and gives.
+  virtual std::string legend() const { return ""; }
   /// A network's layers, each with `name`, `details`, `shape`, `macs` and `weights`.
   virtual Json layers(const Genome&) const { return Json::array(); }
   /// What an outcome's `quality` and `cost` are called, if it has them.

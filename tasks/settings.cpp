@@ -28,6 +28,11 @@ bool accepts(const Setting& setting, const Json& value) {
       return value.is_boolean();
     case Setting::Type::object:
       return value.is_object();
+    case Setting::Type::names:  // Iterating a text gives that text.
+      return (value.is_array() || value.is_string()) &&
+             in_range(static_cast<double>(value.size())) &&
+             std::ranges::all_of(value,
+                                 [](const Json& name) { return name.is_string() && name != ""; });
   }
   return false;
 }
@@ -84,7 +89,17 @@ Setting Setting::object(std::string name, std::string help) {
           .help = std::move(help)};
 }
 
+Setting Setting::names(std::string name, const std::vector<std::string>& fallback, double most,
+                       std::string help) {
+  return {.name = std::move(name),
+          .type = Type::names,
+          .fallback = fallback,
+          .high = most,
+          .help = std::move(help)};
+}
+
 std::string Setting::expectation() const {
+  if (type == Type::names) return fmt::format("a list of up to {} names", high);
   if (type == Type::flag) return "true or false";
   if (type == Type::object) return "a JSON object";
   if (type == Type::integer) return fmt::format("a whole number from {} to {}", low, high);
@@ -104,6 +119,8 @@ Json resolve(const Declaration& declaration, const Json& given) {
     }
     values[setting.name] =
         setting.type == Setting::Type::integer ? Json(value.get<std::int64_t>()) : value;
+    if (setting.type == Setting::Type::names && value.is_string())
+      values[setting.name] = Json::array({value});
   }
   for (const auto& [name, value] : given.items()) {
     if (values.contains(name)) continue;
@@ -120,7 +137,7 @@ Json checked(const Setting& setting, const Json& value) {
 }
 
 Json schema_of(const Declaration& declaration) {
-  constexpr std::array type_names{"integer", "real", "text", "choice", "flag", "object"};
+  constexpr std::array type_names{"integer", "real", "text", "choice", "flag", "object", "names"};
   Json schema = Json::array();
   for (const Setting& setting : declaration) {
     Json entry{{"name", setting.name},

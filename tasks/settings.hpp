@@ -11,7 +11,7 @@
 namespace brood {
 
 struct Setting {
-  enum class Type { integer, real, text, choice, flag, object };
+  enum class Type { integer, real, text, choice, flag, object, names };
 
   static Setting integer(std::string name, std::int64_t fallback, double low, double high,
                          std::string help);
@@ -24,6 +24,9 @@ struct Setting {
   static Setting flag(std::string name, bool fallback, std::string help);
   /// Empty by default. Its owner checks what is in it.
   static Setting object(std::string name, std::string help);
+  /// A list of at most `most` texts. One text stands for a list of it.
+  static Setting names(std::string name, const std::vector<std::string>& fallback, double most,
+                       std::string help);
 
   /// As in "a whole number from 1 to 10".
   std::string expectation() const;

@@ -16,13 +16,17 @@ std::optional<double> number_in(std::string text);
 
 class Table {
  public:
-  /// The header is the first row that has all of `columns`, which are in lower case. One may have
+  /// The header is the first row that has all of `columns`, in any letter case. One may have
   /// several names, the likeliest first, with `|` between them. `advice` is for when none is found.
-  Table(const std::filesystem::path& file, std::vector<std::string> columns,
+  Table(const std::filesystem::path& file, const std::vector<std::string>& columns,
         std::string_view advice = "");
 
+  /// A user's name for a column, as one of `columns`.
+  static std::string literally(std::string name);
+
+  /// The columns that were asked for, in that order, and then the others, as the file spells them.
+  const std::vector<std::string>& names() const { return names_; }
   std::size_t size() const { return rows_.size(); }
-  /// `column` counts in the order in which the columns were asked for.
   const std::string& text(std::size_t row, std::size_t column) const {
     return rows_[row].cells[column];
   }
@@ -38,7 +42,7 @@ class Table {
   };
 
   std::filesystem::path file_;
-  std::vector<std::string> columns_;
+  std::vector<std::string> names_;
   std::vector<Row> rows_;
 };
 
@@ -46,5 +50,7 @@ class Table {
 std::string csv_field(std::string_view text);
 /// As `csv_field`, and such that a spreadsheet does not take it for a formula.
 std::string csv_text(std::string_view text);
+/// The same for a file's name, by `./` before it, which names the same file.
+std::string csv_path(const std::string& file);
 
 }  // namespace brood

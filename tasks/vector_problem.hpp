@@ -36,6 +36,7 @@ class WeightsProblem : public VectorProblem {
  public:
   Genome genome_at(std::span<const double> point) const override;
   Point point_of(const Genome& genome) const final;
+  Display display() const override { return {.holds_weights = true}; }
 };
 
 std::vector<float> weights_in(const Genome& genome);

@@ -1,7 +1,8 @@
 include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS */*_test.cpp)
-file(GLOB torch_sources tasks/controller_export_test.cpp tasks/engines_test.cpp)
+file(GLOB torch_sources tasks/controller_export_test.cpp tasks/engines_test.cpp
+  tasks/gradients_test.cpp)
 list(REMOVE_ITEM sources ${torch_sources})
 
 add_executable(brood-tests ${sources})

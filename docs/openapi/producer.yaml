@@ -205,7 +205,7 @@ paths:
         default: *problem
   /v1/individuals/{id}/replay:
     get:
-      summary: What it does in the simulation, if the study `replays`
+      summary: What it does in the simulation, if the study has this among its `views`
       parameters: [*id]
       responses:
         "200":
@@ -226,6 +226,38 @@ paths:
                       trials:
                         description: A frame has the cells of the prey and then of the predators.
                         items: { required: [caught, frames] }
+        default: *problem
+  /v1/individuals/{id}/graph:
+    get:
+      summary: The nodes and edges that reach an output, if the study has this among its `views`
+      parameters: [*id]
+      responses:
+        "200":
+          description: An edge without a `delay` leads to a later node. Inputs and outputs have a `column`.
+          content:
+            application/json:
+              schema:
+                required: [nodes, edges]
+                properties:
+                  nodes: { type: array, items: { required: [id, cell] } }
+                  edges: { type: array, items: { required: [from, to, delay, weight] } }
+        default: *problem
+  /v1/individuals/{id}/forecast:
+    get:
+      summary: Forecast and truth for 200 rows of a validation file, if the study has this among its `views`
+      parameters:
+        - *id
+        - { name: file, in: query, description: Its place in `files`., schema: { type: integer, default: 0 } }
+        - { name: from, in: query, description: Below `total`., schema: { type: integer, default: 0 } }
+      responses:
+        "200":
+          description: In the files' units. `rows` count from the first below the header.
+          content:
+            application/json:
+              schema:
+                required: [files, total, rows, outputs]
+                properties:
+                  outputs: { type: array, items: { required: [column, truth, forecast] } }
         default: *problem
   /v1/examples/{index}:
     get:
@@ -255,7 +287,7 @@ components:
               seed: { type: integer }
               notes: { type: array, items: { type: string } }
               axes: { type: [object, "null"], required: [quality, cost] }
-              replays: { type: boolean }
+              views: { type: array, items: { enum: [mistakes, keras, replay, graph, forecast] } }
               roles:
                 description: Empty unless it is a cascade. `axes` and `best` are the first role's.
                 type: array

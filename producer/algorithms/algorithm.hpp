@@ -94,5 +94,6 @@ AlgorithmKind cma_es_kind();
 AlgorithmKind sane_kind();
 AlgorithmKind esp_kind();
 AlgorithmKind multi_agent_esp_kind();
+AlgorithmKind examm_kind();
 
 }  // namespace brood::producer

@@ -4,7 +4,6 @@
 
 #include "common/version.hpp"
 #include "producer/api/individuals.hpp"
-#include "tasks/control/control.hpp"
 
 namespace brood::producer {
 namespace {
@@ -62,7 +61,9 @@ std::vector<Api::Operation> Api::operations() {
           {"GET", "/v1/individuals/{id}", &Api::get_individual},
           {"GET", "/v1/individuals/{id}/model", &Api::get_model},
           {"GET", "/v1/individuals/{id}/review", &Api::get_review},
-          {"GET", "/v1/individuals/{id}/replay", &Api::get_replay},
+          {"GET", "/v1/individuals/{id}/replay", &Api::get_view},
+          {"GET", "/v1/individuals/{id}/graph", &Api::get_view},
+          {"GET", "/v1/individuals/{id}/forecast", &Api::get_view},
           {"GET", "/v1/examples/{index}", &Api::get_example}};
 }
 
@@ -79,7 +80,7 @@ http::Response Api::get_study(const http::Request&) {
                  {"seed", definition_.seed},
                  {"notes", definition_.data_summary.at("notes")},
                  {"axes", roles_.main().problem->axes()},
-                 {"replays", control::as_control(*roles_.main().problem) != nullptr},
+                 {"views", roles_.main().problem->display().views},
                  {"roles", describe_roles()},
                  {"evaluations", tally.evaluations},
                  {"failed", tally.failed},
@@ -184,14 +185,22 @@ http::Response Api::get_review(const http::Request& request) {
   return answer(reviewer(archive_.role_of(id_in(request))).review(model_file(request, "outputs")));
 }
 
-http::Response Api::get_replay(const http::Request& request) {
-  const auto* problem = control::as_control(*roles_.main().problem);
-  if (problem == nullptr)
-    throw http::StatusError(404, "the problem {} has nothing to replay", definition_.problem.name);
+http::Response Api::get_view(const http::Request& request) {
+  const Problem& problem = *roles_.main().problem;
+  const std::string name = fs::path(request.path).filename();
+  if (!problem.display().offers(name))
+    throw http::StatusError(404, "the problem {} has no {} to show", definition_.problem.name,
+                            name);
   const auto genome = archive_.genome(id_in(request));
-  if (!genome)
-    throw http::StatusError(404, "no individual {} has been evaluated", request.argument);
-  return answer(problem->replay(control::Team::from(*genome, problem->wiring())));
+  if (!genome || !archive_.outcome(id_in(request)).value_or(Outcome{}).fitness)
+    throw http::StatusError(404, "no individual {} has succeeded", request.argument);
+  const auto whole = [&](const char* parameter) {
+    return std::llround(number_parameter(request, parameter, 0, 1e15).value_or(0));
+  };
+  return answer(problem.view(name, *genome,
+                             {.data = archive_.folder().training_data(),
+                              .part = static_cast<std::size_t>(whole("file")),
+                              .from = whole("from")}));
 }
 
 http::Response Api::get_example(const http::Request& request) {

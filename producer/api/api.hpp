@@ -44,7 +44,7 @@ class Api {
   http::Response get_individual(const http::Request& request);
   http::Response get_model(const http::Request& request);
   http::Response get_review(const http::Request& request);
-  http::Response get_replay(const http::Request& request);
+  http::Response get_view(const http::Request& request);
   http::Response get_example(const http::Request& request);
 
   Live& running();

@@ -8,7 +8,6 @@
 #include "producer/api/changes.hpp"
 #include "producer/shelf.hpp"
 #include "tasks/table.hpp"
-#include "tasks/vector_problem.hpp"
 
 namespace brood::producer {
 namespace {
@@ -187,7 +186,7 @@ Json describe_individual(Archive& archive, const Roles& roles, IndividualId id) 
   const auto best = archive.tally().best;
   Json changes = Json::array();
   for (const IndividualId parent : individual.at("parents")) {
-    if (dynamic_cast<const WeightsProblem*>(&problem) != nullptr) break;
+    if (problem.display().holds_weights) break;
     Json::array_t genes = changes_between(archive.genome(parent).value_or(Genome()), *genome);
     const std::size_t total = genes.size();
     genes.resize(std::min(total, changes_shown));

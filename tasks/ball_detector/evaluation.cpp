@@ -5,6 +5,7 @@
 #include "common/files.hpp"
 #include "common/time.hpp"
 #include "tasks/ball_detector/training.hpp"
+#include "tasks/outputs.hpp"
 
 namespace brood::ball {
 namespace {

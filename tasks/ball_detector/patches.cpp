@@ -8,7 +8,6 @@ namespace brood::ball {
 namespace {
 
 constexpr BundleKind patches_kind{.name = "patches", .format = 1};
-constexpr BundleKind outputs_kind{.name = "outputs", .format = 1};
 
 }  // namespace
 
@@ -63,17 +62,6 @@ const Patches& with_outputs(const std::vector<Patches>& splits, int outputs) {
   const auto found = std::ranges::find(splits, outputs, &Patches::outputs);
   if (found == splits.end()) throw Error("the patches do not suit a model of {} outputs", outputs);
   return *found;
-}
-
-std::string pack_outputs(const std::vector<float>& outputs) {
-  std::string bytes = outputs_kind.start({{"count", outputs.size()}});
-  append_numbers(bytes, outputs);
-  return bytes;
-}
-
-std::vector<float> unpack_outputs(std::string_view bytes) {
-  const std::size_t count = outputs_kind.open(bytes).at("count");
-  return take_numbers<float>(bytes, count);
 }
 
 }  // namespace brood::ball

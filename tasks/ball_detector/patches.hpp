@@ -46,8 +46,4 @@ std::vector<Patches> unpack(std::string_view bytes, std::string_view split);
 /// The one that suits a model.
 const Patches& with_outputs(const std::vector<Patches>& splits, int outputs);
 
-/// A model's outputs for a split.
-std::string pack_outputs(const std::vector<float>& outputs);
-std::vector<float> unpack_outputs(std::string_view bytes);
-
 }  // namespace brood::ball

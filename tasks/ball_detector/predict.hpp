@@ -1,15 +1,20 @@
-// Runs an exported model on image files.
+// What `brood predict` prints for a detector.
 #pragma once
 
-#include <filesystem>
-#include <iosfwd>
-
-#include "tasks/nn/onnx.hpp"
+#include "tasks/ball_detector/patches.hpp"
+#include "tasks/nn/predict.hpp"
 
 namespace brood::ball {
 
-/// Writes CSV. An image that it cannot use gets a warning, and an error follows the last row.
-void predict_files(const nn::OnnxModel& model, const std::vector<std::filesystem::path>& paths,
-                   bool resize, std::ostream& out);
+inline nn::Report report_for(const nn::OnnxModel& model) {
+  if (model.outputs() == 1)
+    return {"score", [](const std::vector<float>& outputs, nn::Shape) {
+              return fmt::to_string(outputs[0]);
+            }};
+  return {"x,y,r", [](const std::vector<float>& outputs, nn::Shape image) {
+            const Circle circle = Circle::from_outputs(outputs, image);
+            return fmt::format("{:.4f},{:.4f},{:.4f}", circle.x, circle.y, circle.r);
+          }};
+}
 
 }  // namespace brood::ball

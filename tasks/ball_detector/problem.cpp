@@ -81,6 +81,9 @@ class BallDetector : public Problem {
     return std::make_optional(smaller.to_json());
   }
 
+  Display display() const override {
+    return {.export_file = "ball.onnx", .split = "validation", .views = {"mistakes", "keras"}};
+  }
   Json layers(const Genome& genome) const override {
     return Detector::from(genome).layers(breeding_.input, breeding_.role);
   }

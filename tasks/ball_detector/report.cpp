@@ -5,6 +5,7 @@
 
 #include "tasks/ball_detector/intervals.hpp"
 #include "tasks/ball_detector/scores.hpp"
+#include "tasks/outputs.hpp"
 
 namespace brood::ball {
 namespace {
@@ -103,7 +104,8 @@ class PatchReporter : public Reporter {
   }
 
   /// Each stage sees what the one before let through, and the positioner what the last one did.
-  Json cascade(std::vector<Finalist> finalists) const override {
+  Json cascade(const std::vector<Finalist>& all) const override {
+    std::vector<Finalist> finalists = all;
     std::ranges::stable_partition(
         finalists, [](const Finalist& one) { return role_of(one) == Role::preclassifier; });
     if (finalists.size() < 2 || role_of(finalists.front()) == Role::positioner) return nullptr;

@@ -5,6 +5,7 @@
 #include "common/errors.hpp"
 #include "tasks/ball_detector/scores.hpp"
 #include "tasks/image.hpp"
+#include "tasks/outputs.hpp"
 
 namespace brood::ball {
 namespace {

@@ -45,10 +45,19 @@ class ControlProblem : public WeightsProblem {
   const Wiring& wiring() const { return wiring_; }
 
   virtual Outcome evaluate(const Team& team) const = 0;
-  /// What the dashboard plays; docs/openapi/producer.yaml has its forms.
   virtual Json replay(const Team& team) const = 0;
-  /// What an exported model's observations and actions mean.
-  virtual std::string legend() const = 0;
+
+  Display display() const final {
+    return {.export_file = "controller.onnx", .holds_weights = true, .views = {"replay"}};
+  }
+  Json view(std::string_view, const Genome& genome, const Viewing&) const final {
+    return replay(Team::from(genome, wiring_));
+  }
+  std::string legend() const final {
+    return signals() + (wiring_.recurrent
+                            ? "state: zeros at first, and then the last step's next_state.\n"
+                            : "");
+  }
 
   std::size_t dimensions() const final;
   Point random_point(Random& random) const final;
@@ -56,15 +65,12 @@ class ControlProblem : public WeightsProblem {
   Genome genome_at(std::span<const double> point) const final;
 
  private:
+  /// What an exported model's observations and actions mean.
+  virtual std::string signals() const = 0;
   double mutated(std::size_t, double value, Random& random) const final;
 
   Wiring wiring_;
 };
-
-/// Null if it is another kind.
-inline const ControlProblem* as_control(const Problem& problem) {
-  return dynamic_cast<const ControlProblem*>(&problem);
-}
 
 /// Of the Cauchy distribution, so mostly slight and now and then large.
 double weight_noise(Random& random);

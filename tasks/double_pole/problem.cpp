@@ -82,7 +82,7 @@ class DoublePole : public control::ControlProblem {
             {"frames", frames}};
   }
 
-  std::string legend() const override {
+  std::string signals() const override {
     return fmt::format(
         "observation: the cart's position in m, and the long and the short pole's angles in "
         "rad{}.\n"

@@ -7,10 +7,9 @@
 #include <span>
 
 #include "common/version.hpp"
+#include "tasks/nn/onnx.hpp"
 
 namespace brood::nn {
-
-using Sizes = std::vector<std::int64_t>;
 
 /// Adds nodes in a chain, each on the output of the one before.
 class Chain {
@@ -42,11 +41,13 @@ class Chain {
   }
 
   std::string constant(std::span<const float> values, const Sizes& sizes) {
-    onnx::TensorProto& tensor = *graph_.add_initializer();
-    tensor.set_name("weights" + std::to_string(graph_.initializer_size()));
-    tensor.set_data_type(onnx::TensorProto::FLOAT);
-    tensor.mutable_dims()->Add(sizes.begin(), sizes.end());
+    onnx::TensorProto& tensor = initializer(onnx::TensorProto::FLOAT, sizes);
     tensor.mutable_float_data()->Add(values.begin(), values.end());
+    return tensor.name();
+  }
+  std::string indices(const Sizes& values) {
+    onnx::TensorProto& tensor = initializer(onnx::TensorProto::INT64, {std::ssize(values)});
+    tensor.mutable_int64_data()->Add(values.begin(), values.end());
     return tensor.name();
   }
 
@@ -56,6 +57,13 @@ class Chain {
   void end_as(const std::string& name) { node_->set_output(0, name); }
 
  private:
+  onnx::TensorProto& initializer(onnx::TensorProto::DataType type, const Sizes& sizes) {
+    onnx::TensorProto& tensor = *graph_.add_initializer();
+    tensor.set_name("weights" + std::to_string(graph_.initializer_size()));
+    tensor.set_data_type(type);
+    tensor.mutable_dims()->Add(sizes.begin(), sizes.end());
+    return tensor;
+  }
   onnx::AttributeProto& attribute(const std::string& name,
                                   onnx::AttributeProto::AttributeType type) {
     onnx::AttributeProto& added = *node_->add_attribute();
@@ -77,7 +85,7 @@ inline void declare(onnx::ValueInfoProto& value, const std::string& name, const 
   for (const std::int64_t size : sizes) tensor.mutable_shape()->add_dim()->set_dim_value(size);
 }
 
-inline onnx::ModelProto new_model() {
+inline onnx::ModelProto new_model(Json description = nullptr) {
   onnx::ModelProto model;
   // Old enough for the runtimes that robots have.
   model.set_ir_version(7);
@@ -85,6 +93,11 @@ inline onnx::ModelProto new_model() {
   model.set_producer_name("brood");
   model.set_producer_version(std::string(version));
   model.mutable_graph()->set_name("brood");
+  if (description.is_null()) return model;
+  description["format"] = description_format;
+  onnx::StringStringEntryProto& entry = *model.add_metadata_props();
+  entry.set_key(description_key);
+  entry.set_value(to_text(description));
   return model;
 }
 

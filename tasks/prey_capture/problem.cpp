@@ -76,7 +76,7 @@ class PreyCapture : public control::ControlProblem {
     return {{"kind", "chase"}, {"side", side}, {"trials", trials}};
   }
 
-  std::string legend() const override {
+  std::string signals() const override {
     return "observation: for each predator, the cells east and north to the prey, from -50 to 49.\n"
            "action: for each predator, scores for north, east, south, west and stay. The largest "
            "counts.\n";

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "common/files.hpp"
+#include "tasks/notation.hpp"
 #include "tasks/table.hpp"
 
 namespace brood::prices {
@@ -19,8 +20,8 @@ Table open_table(const fs::path& file, const Json& settings) {
   if (fs::exists(file) && fs::file_size(file) > max_file_bytes)
     throw Error("{} has more than 64 MiB, which is too much for daily prices", file.string());
   const auto names = [&](const char* setting, const char* usual) {
-    const std::string given = boost::to_lower_copy(settings.at(setting).get<std::string>());
-    return given.empty() ? usual : given;
+    const std::string given = settings.at(setting);
+    return given.empty() ? usual : Table::literally(given);
   };
   // yfinance heads its dates with "Price", where others head their closes so.
   return {file,
@@ -68,37 +69,11 @@ std::string bare_amount(std::string text) {
   return text;
 }
 
-/// In 1,234 it could be either, so the first amount that leaves no doubt decides for all.
-char decimal_mark_of(const Table& table, const std::vector<std::size_t>& rows) {
-  std::optional<std::size_t> doubtful;
-  for (const std::size_t row : rows) {
-    const std::string amount = bare_amount(table.text(row, close_column));
-    const std::size_t first = amount.find_first_of(".,");
-    const std::size_t last = amount.find_last_of(".,");
-    if (first == std::string::npos) continue;
-    if (first != last && amount[first] == amount[last]) return amount[last] == '.' ? ',' : '.';
-    if (first != last || amount.size() - last != 4 || last > 3 || amount.starts_with('0'))
-      return amount[last];
-    if (amount[last] == ',') doubtful = row;
-  }
-  if (!doubtful) return '.';
-  throw Error(
-      "{}: the comma in \"{}\" may set off decimals or thousands; set the problem's decimal_mark "
-      "to comma or point",
-      table.place(*doubtful), table.text(*doubtful, close_column));
-}
-
-double close_in(const Table& table, std::size_t row, char decimal_mark) {
-  std::string amount = bare_amount(table.text(row, close_column));
-  const char other_mark = decimal_mark == '.' ? ',' : '.';
-  const std::size_t last_group = amount.rfind(other_mark);
-  const bool well_grouped = last_group == std::string::npos ||
-                            std::min(amount.find(decimal_mark), amount.size()) == last_group + 4;
-  std::erase(amount, other_mark);
-  const auto close = number_in(amount);
-  if (close && *close > 0 && well_grouped) return *close;
+double close_in(const Table& table, std::size_t row, const Notation& notation) {
+  const auto close = notation.read(bare_amount(table.text(row, close_column)));
+  if (close && *close > 0) return *close;
   throw Error("{}: the close must be a price above 0, like 1234{}5, not \"{}\"", table.place(row),
-              decimal_mark, table.text(row, close_column));
+              notation.decimal_mark(), table.text(row, close_column));
 }
 
 }  // namespace
@@ -122,20 +97,19 @@ PriceFile read_prices(const fs::path& file, const Json& settings) {
   }
 
   const Json& given_order = settings.at("date_order");
-  const Json& given_mark = settings.at("decimal_mark");
   const DateOrder order = given_order == "auto"        ? date_order_of(table, rows)
                           : given_order == "day_first" ? DateOrder::day_first
                                                        : DateOrder::month_first;
-  const char mark = given_mark == "auto"    ? decimal_mark_of(table, rows)
-                    : given_mark == "comma" ? ','
-                                            : '.';
+  Notation notation(settings.at("decimal_mark"));
+  for (const std::size_t row : rows)
+    notation.learn(bare_amount(table.text(row, close_column)), table.place(row));
   for (const std::size_t row : rows) {
     const auto day = day_in(table.text(row, date_column), order);
     if (!day) {
       throw Error("{}: \"{}\" is no date; write it like 2014-12-31", table.place(row),
                   table.text(row, date_column));
     }
-    const double close = close_in(table, row, mark);
+    const double close = close_in(table, row, notation);
     if (prices.closes.try_emplace(*day, close).first->second != close) {
       throw Error("{}: {} has another close already; the file must have one share, a row a day",
                   table.place(row), text_of(*day));

@@ -1,6 +1,7 @@
 #include <ranges>
 
 #include "common/files.hpp"
+#include "tasks/notation.hpp"
 #include "tasks/price_direction/days.hpp"
 #include "tasks/price_direction/price_direction.hpp"
 #include "tasks/price_direction/price_file.hpp"
@@ -122,8 +123,7 @@ Declaration price_settings() {
       Setting::text("close_column", "", 0, 200, "Its name, if that is an unusual one."),
       Setting::choice("date_order", {"auto", "day_first", "month_first"},
                       "How to read 01/02/2024, where the file leaves that open."),
-      Setting::choice("decimal_mark", {"auto", "point", "comma"},
-                      "How to read 1,234, where the file leaves that open.")};
+      Notation::setting()};
 }
 
 }  // namespace

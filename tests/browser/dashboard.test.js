@@ -229,6 +229,25 @@ for (const [name, drawing, pool] of [
   });
 }
 
+test("a forecaster shows its graph, its forecast against the truth, and the islands", async () => {
+  const rows = Array.from({ length: 3000 }, (_, row) => `${Math.sin(row / 9)},${row % 4}`);
+  writeFileSync(join(lab.folder, "log.csv"), ["<b>level</b>,phase", ...rows].join("\n"));
+  const study = { problem: { name: "time_series", outputs: ["<b>level</b>"] }, data: "log.csv" };
+  writeFileSync(join(lab.folder, "series.json"), JSON.stringify(study));
+  await lab.start(["search", "series.json", "--out=series", "--evaluations=150"]).finish();
+  url = await lab.start(["show", "series"]).url();
+  await open("populations");
+  await card("Islands").getByRole("link").first().waitFor();
+  assert.equal(await card("Islands").getByRole("link").count(), 100);
+  await card("Islands").getByRole("link").first().press("Enter");
+  await card("Graph").getByText("phase").waitFor();
+  assert.equal(await card("Graph").getByText("<b>level</b>").count(), 2);
+  await card("Forecast against truth").locator("canvas").waitFor();
+  const later = page.waitForResponse(/forecast\?file=0&from=100/);
+  await page.getByLabel("First row").fill("100");
+  assert.equal((await (await later).json()).rows[0], 2100 + 100 + 2);
+});
+
 test("a failed individual shows why, as text", async () => {
   const failing = `--run=ball_detector=sh -c 'echo "<script>oops</script>" >&2'`;
   await assert.rejects(

@@ -3,6 +3,7 @@
 #include "common/files.hpp"
 #include "tasks/ball_detector/patches.hpp"
 #include "tasks/image.hpp"
+#include "tasks/outputs.hpp"
 #include "tasks/table.hpp"
 #include "tests/errors.hpp"
 #include "tests/fuzz.hpp"
@@ -62,10 +63,10 @@ TEST_F(Readers, APngComesBackAsItWasAndADamagedOneIsAnError) {
 }
 
 TEST(Bundle, ANewerFormatAndAShortFileAreRefused) {
-  const std::string bytes = ball::pack_outputs({0.25, 1});
-  EXPECT_THAT(ball::unpack_outputs(bytes), testing::ElementsAre(0.25, 1));
-  EXPECT_ERROR(ball::unpack_outputs(bytes.substr(0, bytes.size() - 1)), Error, "ends too early");
-  EXPECT_ERROR(ball::unpack_outputs("{\"kind\":\"outputs\",\"format\":99}\n"), Error,
+  const std::string bytes = pack_outputs({0.25, 1});
+  EXPECT_THAT(unpack_outputs(bytes), testing::ElementsAre(0.25, 1));
+  EXPECT_ERROR(unpack_outputs(bytes.substr(0, bytes.size() - 1)), Error, "ends too early");
+  EXPECT_ERROR(unpack_outputs("{\"kind\":\"outputs\",\"format\":99}\n"), Error,
                "from a newer brood");
 }
 

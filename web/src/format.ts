@@ -24,13 +24,17 @@ export function duration(seconds: number): string {
 
 /** `max_members` becomes "Max members". */
 export function title(name: string): string {
-  const words = name.replaceAll("_", " ").replace(/\bmacs\b/, "MACs");
+  const words = name
+    .replaceAll("_", " ")
+    .replace(/\bmacs\b/, "MACs")
+    .replace(/\bmse\b/, "MSE");
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
 export function anyValue(value: unknown): string {
   if (typeof value === "number") return figure(value, 4);
   if (typeof value === "string") return value;
+  if (Array.isArray(value)) return value.map(anyValue).join(", ");
   if (typeof value !== "object" || value === null) return JSON.stringify(value ?? null);
   return Object.entries(value)
     .map(([key, part]) => `${key}: ${anyValue(part)}`)

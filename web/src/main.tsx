@@ -14,6 +14,7 @@ import { StudyPage } from "./pages/StudyPage";
 import { Empty, Missing } from "./parts/basics";
 import "./styles/base.css";
 import "./styles/drawings.css";
+import "./styles/series.css";
 import type { Study } from "./types";
 
 const sections = {
@@ -83,7 +84,7 @@ function App() {
         </a>
         <nav aria-label="Sections">
           {Object.entries(sections)
-            .filter(([path]) => path !== "mistakes" || study?.axes)
+            .filter(([path]) => path !== "mistakes" || study?.views.includes(path))
             .filter(([path]) => path !== "parameters" || study?.problem.parameters)
             .map(([path, label]) => (
               <a

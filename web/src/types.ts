@@ -32,7 +32,7 @@ export interface Study {
   notes: string[];
   axes: Axes | null;
   roles: Role[];
-  replays: boolean;
+  views: ("mistakes" | "keras" | "replay" | "graph" | "forecast")[];
   evaluations: number;
   failed: number;
   in_flight: number;
@@ -159,6 +159,17 @@ export interface ChaseReplay {
   kind: "chase";
   side: number;
   trials: { caught: boolean; frames: Cell[][] }[];
+}
+
+export interface GraphView {
+  nodes: { id: number; cell: string; column?: string }[];
+  edges: Record<"from" | "to" | "delay" | "weight", number>[];
+}
+export interface ForecastView {
+  files: string[];
+  total: number;
+  rows: number[];
+  outputs: { column: string; truth: number[]; forecast: number[] }[];
 }
 
 export interface Worker {

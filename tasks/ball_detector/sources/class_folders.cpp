@@ -13,15 +13,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-Names subfolders_of(const fs::path& folder) {
-  Names names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.is_directory() && !is_hidden(entry)) names.push_back(entry.path().filename());
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
 Names those(Names names, const auto& condition) {
   std::erase_if(names, std::not_fn(condition));
   return names;
@@ -30,20 +21,6 @@ Names those(Names names, const auto& condition) {
 Names ball_folders(const fs::path& folder, const Reading& reading) {
   return those(subfolders_of(folder),
                [&](const std::string& name) { return names_balls(name, reading); });
-}
-
-/// Data that is not split is all for training.
-std::map<Split, fs::path> split_folders(const fs::path& folder) {
-  std::map<Split, fs::path> splits;
-  for (const std::string& name : subfolders_of(folder)) {
-    const auto split = split_named(name);
-    if (split && !splits.emplace(*split, folder / name).second) {
-      throw Error("{} and {} mean the same; keep one of them", splits[*split].string(),
-                  (folder / name).string());
-    }
-  }
-  if (splits.empty()) splits[Split::train] = folder;
-  return splits;
 }
 
 [[noreturn]] void refuse_without_balls(const fs::path& folder, const Reading& reading) {

@@ -6,12 +6,11 @@
 
 #include "tasks/ball_detector/patches.hpp"
 #include "tasks/image.hpp"
+#include "tasks/splits.hpp"
 
 namespace brood::ball {
 
 constexpr int max_patch_side = 256;
-
-enum class Split { train, validation, test };
 
 struct Sample {
   std::string name = {};  // Below the data's folder.

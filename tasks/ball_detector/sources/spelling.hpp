@@ -1,4 +1,4 @@
-// What people call their splits and classes.
+// What people call their classes.
 #pragma once
 
 #include <boost/algorithm/string.hpp>
@@ -7,21 +7,6 @@
 #include "tasks/ball_detector/sources/sample.hpp"
 
 namespace brood::ball {
-
-/// In lower case, and without spaces, dashes and underscores.
-inline std::string plain_name(std::string name) {
-  boost::to_lower(name);
-  std::erase_if(name, boost::is_any_of("_- "));
-  return name;
-}
-
-inline std::optional<Split> split_named(const std::string& name) {
-  const std::string plain = plain_name(name);
-  if (plain == "train" || plain == "training") return Split::train;
-  if (plain == "validation" || plain == "val" || plain == "valid") return Split::validation;
-  if (plain == "test" || plain == "testing") return Split::test;
-  return std::nullopt;
-}
 
 inline bool names_balls(const std::string& name, const Reading& reading) {
   static const std::set<std::string> usual{"ball", "balls", "positive", "positives", "pos"};

@@ -3,6 +3,8 @@ import { anyValue, duration, figure, title } from "../format";
 import { Card, Facts, IndividualLink, Missing, Table } from "../parts/basics";
 import { Chart, colours } from "../parts/Chart";
 import { Family } from "../parts/Family";
+import { Forecast } from "../parts/Forecast";
+import { Graph } from "../parts/Graph";
 import { Network } from "../parts/Network";
 import { Replay } from "../parts/Replay";
 import { inRole } from "../parts/roles";
@@ -18,6 +20,9 @@ const origins: Record<string, string> = {
   assembled: "Assembled from neurons",
   lesion: "One neuron fewer than",
   sample: "Drawn by the strategy",
+  within_island: "A crossover of",
+  across_islands: "A crossover between islands, of",
+  repopulation: "Bred for an emptied island from",
 };
 
 function Story({ individual }: { individual: Individual }) {
@@ -113,6 +118,8 @@ export function IndividualPage({ study: whole, id }: { study: Study; id: string 
   const individual = live.data;
   if (!individual) return <Missing live={live} />;
   const study = inRole(whole, individual.role);
+  const shows = (view: Study["views"][number]) =>
+    individual.error === null && study.views.includes(view);
   const genome = JSON.stringify(individual.genome, null, Array.isArray(individual.genome) ? 0 : 2);
   return (
     <>
@@ -121,7 +128,7 @@ export function IndividualPage({ study: whole, id }: { study: Study; id: string 
           Individual #{individual.id}{" "}
           {study.best?.id === individual.id && <span class="badge">best</span>}
         </h1>
-        {individual.kept && (
+        {individual.kept && shows("mistakes") && (
           <a
             class="button"
             href={`#/mistakes/${id}${individual.role === null ? "" : `?role=${individual.role}`}`}
@@ -131,15 +138,17 @@ export function IndividualPage({ study: whole, id }: { study: Study; id: string 
         )}
         {individual.kept && (
           <>
-            <a class="button" href={`v1/individuals/${id}/model?format=h5`} download>
-              Download for Keras
-            </a>
+            {shows("keras") && (
+              <a class="button" href={`v1/individuals/${id}/model?format=h5`} download>
+                Download for Keras
+              </a>
+            )}
             <a class="button primary" href={`v1/individuals/${id}/model`} download>
               Download model
             </a>
           </>
         )}
-        {!individual.kept && individual.curves && (
+        {!individual.kept && study.axes && individual.curves && (
           <span class="hint">Only the models of the fittest and of the Pareto front are kept.</span>
         )}
       </div>
@@ -154,7 +163,17 @@ export function IndividualPage({ study: whole, id }: { study: Study; id: string 
             <pre class="error">{individual.error}</pre>
           </Card>
         )}
-        {study.replays && (
+        {shows("graph") && (
+          <Card heading="Graph" wide>
+            <Graph id={individual.id} />
+          </Card>
+        )}
+        {shows("forecast") && (
+          <Card heading="Forecast against truth" wide>
+            <Forecast id={individual.id} />
+          </Card>
+        )}
+        {shows("replay") && (
           <Card heading="Replay" wide>
             <Replay id={individual.id} />
           </Card>
@@ -171,7 +190,7 @@ export function IndividualPage({ study: whole, id }: { study: Study; id: string 
           </Card>
         )}
         {individual.curves && (
-          <Curves curves={individual.curves} quality={study.axes?.quality ?? "quality"} />
+          <Curves curves={individual.curves} quality={study.axes?.quality ?? "error"} />
         )}
         <Card heading="Family" wide>
           <Family individual={individual} />

@@ -2,6 +2,7 @@ import { send, useLive } from "../api";
 import { figure } from "../format";
 import { Card, Empty, Missing } from "../parts/basics";
 import { Chart, colours } from "../parts/Chart";
+import { Islands } from "../parts/Islands";
 import { SettingsForm } from "../parts/SettingsForm";
 import type { Population, PopulationWithHistory, Schema, Setting, Study } from "../types";
 
@@ -128,6 +129,11 @@ export function PopulationsPage({ study, id }: { study: Study; id?: string }) {
   return (
     <>
       <h1>Populations</h1>
+      {study.views.includes("graph") && (
+        <div class="cards">
+          <Islands islands={populations} />
+        </div>
+      )}
       <nav class="row tabs" aria-label="Populations">
         {populations.map((population) => (
           <a

@@ -40,7 +40,13 @@ function BestSoFar({
     <Chart
       xLabel={byTime ? "Time" : "Evaluations"}
       x={points.map((point) => point.x)}
-      floor={study.axes ? poor : undefined}
+      floor={
+        study.views.includes("graph")
+          ? ranked[Math.floor(ranked.length / 3)]
+          : study.axes
+            ? poor
+            : undefined
+      }
       series={[
         {
           label: "Individuals",
@@ -195,7 +201,9 @@ export function StudyPage({ study: whole, query }: { study: Study; query: URLSea
             values={{
               problem,
               ...Object.fromEntries(
-                Object.entries(settings).filter(([name, value]) => value && name !== "parameters"),
+                Object.entries(settings).filter(
+                  ([name, value]) => value && String(value) && name !== "parameters",
+                ),
               ),
               algorithm: study.algorithm.name,
               seed: String(study.seed),

@@ -66,12 +66,13 @@ function optionsFor(props: { current: Props }, width: number): uPlot.Options {
   const { xLabel, series, whole, scatter } = props.current;
   const grid = { stroke: "#8a94a026", width: 1 };
   const axis = { stroke: "#7d8792", grid, ticks: grid };
-  const xText = scatter?.text ?? (xLabel === "Time" ? duration : undefined);
+  const xText = scatter?.text ?? { Time: duration, Row: String }[xLabel];
   const xSteps = scatter
     ? scatter.whole && wholeSteps
     : {
         Time: [...timeSteps, 360_000, 3_600_000],
         Epoch: wholeSteps,
+        Row: wholeSteps,
         Evaluations: wholeSteps,
       }[xLabel];
   return {
@@ -104,7 +105,7 @@ function optionsFor(props: { current: Props }, width: number): uPlot.Options {
       },
       {
         ...axis,
-        size: 56,
+        size: 76,
         ...(whole && { incrs: wholeSteps }),
         values: (_, ticks) => ticks.map(compact),
       },

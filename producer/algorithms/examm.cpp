@@ -1,0 +1,175 @@
+// EXAMM's islands (Ororbia, ElSaid and Desell, 2019). As in Karns and Desell, 2021, it only chooses
+// the parents, and a worker breeds the child.
+#include <algorithm>
+
+#include "producer/algorithms/algorithm.hpp"
+#include "tasks/graph_problem.hpp"
+
+namespace brood::producer {
+namespace {
+
+class Examm : public Algorithm {
+ public:
+  Examm(const Json& settings, const Roles& roles)
+      : problem_(problem_as<GraphProblem>(roles, "examm", "a graph")),
+        capacity_(settings.at("members")),
+        repopulate_every_(settings.at("repopulate_every")),
+        crossover_(settings.at("crossover")),
+        island_crossover_(settings.at("island_crossover")),
+        breeds_here_(settings.at("breed_on") == "producer"),
+        islands_(settings.at("islands").get<std::size_t>()) {
+    if (crossover_ + island_crossover_ > 1)
+      throw SettingError("crossover", "and island_crossover must add up to at most 1");
+  }
+
+  std::optional<Candidate> ask(Random& random) override {
+    const std::size_t home = asked_++ % islands_.size();
+    auto [origin, parents, mutations] = plan_for(home, random);
+    std::ranges::sort(parents, std::greater(), &Member::fitness);
+    Candidate candidate{.genome = {}, .origin = origin, .population = home + 1, .ticket = asked_};
+    // `asked_` is saved with every genome that a class has reached, so no resume gives one out
+    // again.
+    Order order{.parents = {}, .mutations = mutations, .residue = asked_};
+    for (const Member* parent : parents) {
+      candidate.parents.push_back(parent->id);
+      order.parents.push_back(parent->genome);
+    }
+    candidate.genome = std::move(order).to_json();
+    if (breeds_here_) candidate.genome = problem_.breed(candidate.genome, random);
+    return candidate;
+  }
+
+  void tell(IndividualId id, Candidate candidate, std::optional<double> fitness, Random&) override {
+    Island& island = islands_.at(candidate.population.value_or(1) - 1);
+    // A child from before its island was emptied would bring the old stock back.
+    if (fitness && (candidate.ticket > island.emptied_at || *fitness > best_island().fitness())) {
+      auto& members = island.members;
+      members.insert(std::ranges::upper_bound(members, *fitness, std::greater(), &Member::fitness),
+                     {.id = id, .fitness = *fitness, .genome = std::move(candidate.genome)});
+      if (members.size() > capacity_) members.pop_back();
+    }
+    if (++told_ == repopulate_every_) {
+      told_ = 0;
+      empty_worst_island();
+    }
+  }
+
+  bool looks_up_genomes() const override { return true; }
+  Json save() const override {
+    Json state{{"asked", asked_}, {"told", told_}};
+    for (const Island& island : islands_) {
+      Json members = Json::array();
+      for (const Member& member : island.members) members.push_back({member.id, member.fitness});
+      state["islands"].push_back({{"emptied_at", island.emptied_at}, {"members", members}});
+    }
+    return state;
+  }
+  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override {
+    asked_ = state.at("asked");
+    told_ = state.at("told");
+    islands_.clear();
+    for (const Json& saved : state.at("islands")) {
+      Island& island = islands_.emplace_back(Island{.emptied_at = saved.at("emptied_at")});
+      for (const Json& member : saved.at("members"))
+        island.members.push_back(
+            {.id = member.at(0), .fitness = member.at(1), .genome = genome_of(member.at(0))});
+    }
+  }
+
+  std::vector<Population> populations() const override {
+    std::vector<Population> all;
+    for (const Island& island : islands_) {
+      const PopulationId id = std::ssize(all) + 1;
+      all.push_back(
+          {.id = id, .settings = {{"name", fmt::format("island {}", id)}}, .members = {}});
+      for (const Member& member : island.members)
+        all.back().members.push_back({member.id, member.fitness});
+    }
+    return all;
+  }
+
+ private:
+  struct Member {
+    IndividualId id;
+    double fitness;
+    Genome genome;
+  };
+  struct Island {
+    double fitness() const { return members.empty() ? -HUGE_VAL : members.front().fitness; }
+
+    std::int64_t emptied_at = 0;       // The last ticket before that.
+    std::vector<Member> members = {};  // The best first.
+  };
+  struct Plan {
+    std::string origin;
+    std::vector<const Member*> parents;
+    int mutations;
+  };
+
+  Plan plan_for(std::size_t home, Random& random) const {
+    const auto& members = islands_[home].members;
+    if (members.size() < capacity_) {
+      if (islands_[home].emptied_at == 0) return {"random", {}, 1};
+      return {"repopulation", {&best_island().members.front()}, 2};
+    }
+    const std::size_t first = random.below(members.size());
+    const auto other_than = [&](std::size_t one, std::size_t count) {
+      return (one + 1 + random.below(count - 1)) % count;
+    };
+    const double draw = random.uniform();
+    if (draw < crossover_)
+      return {"within_island", {&members[first], &members[other_than(first, members.size())]}, 0};
+    if (draw < crossover_ + island_crossover_ && islands_.size() > 1) {
+      const auto& others = islands_[other_than(home, islands_.size())].members;
+      if (!others.empty()) return {"across_islands", {&members[first], &others.front()}, 0};
+    }
+    return {"clone", {&members[first]}, 1};
+  }
+
+  const Island& best_island() const {
+    return *std::ranges::max_element(islands_, {}, &Island::fitness);
+  }
+
+  /// Of those that are full, so that each has had its chance.
+  void empty_worst_island() {
+    const Island* best = &best_island();
+    Island* worst = nullptr;
+    for (Island& island : islands_) {
+      if (&island != best && island.members.size() == capacity_ &&
+          (worst == nullptr || island.fitness() < worst->fitness()))
+        worst = &island;
+    }
+    if (worst != nullptr) *worst = {.emptied_at = asked_};
+  }
+
+  const GraphProblem& problem_;
+  std::size_t capacity_;
+  std::int64_t repopulate_every_;
+  double crossover_;
+  double island_crossover_;
+  bool breeds_here_;
+  std::vector<Island> islands_;
+  std::int64_t asked_ = 0;
+  std::int64_t told_ = 0;  // Since the last repopulation.
+};
+
+}  // namespace
+
+AlgorithmKind examm_kind() {
+  return {.name = "examm",
+          .help = "Grows recurrent graphs on islands. Children inherit their parents' weights.",
+          .settings = {Setting::integer("islands", 10, 1, 1000, "They take turns."),
+                       Setting::integer("members", 10, 2, 1000, "Of each island."),
+                       Setting::real("crossover", 0.2, 0, 1,
+                                     "The share of children with two parents from their island."),
+                       Setting::real("island_crossover", 0.1, 0, 1,
+                                     "The share whose second parent is another island's best."),
+                       Setting::integer("repopulate_every", 500, 0, 1e9,
+                                        "Evaluations until the worst island is refilled with "
+                                        "mutants of the best graph; 0 never does."),
+                       Setting::choice("breed_on", {"workers", "producer"},
+                                       "Where mutation and crossover run.")},
+          .make = make_algorithm<Examm>};
+}
+
+}  // namespace brood::producer

@@ -1,0 +1,38 @@
+// Time series cut into sequences, and laid side by side for the machine.
+#pragma once
+
+#include <functional>
+
+#include "tasks/time_series/program.hpp"
+#include "tasks/time_series/recordings.hpp"
+
+namespace brood::series {
+
+/// The rows that a sequence runs through before any is scored, to fill its state. Before a file's
+/// first row, that row is repeated.
+constexpr int warm_up = max_delay;
+constexpr int batch_rows = 50;
+
+/// Rows of one recording.
+struct Piece {
+  const Recording* recording;
+  std::int64_t first;
+  std::int64_t rows;
+};
+
+/// At most `batch_rows` rows of each sequence, with its warm-up before them if it starts here.
+struct Batch {
+  bool starts = true;  // Or else it goes on from the batch before.
+  int rows = 0;
+  std::vector<Block> inputs = {};   // [row][input]
+  std::vector<Block> targets = {};  // [row][output]
+  std::vector<Block> scored = {};   // [row]: 1 or 0.
+  double scored_rows = 0;
+};
+
+/// Cuts them into pieces of at most `rows` rows.
+std::vector<Piece> pieces_of(std::span<const Recording> recordings, std::int64_t rows);
+/// Lays the pieces out in their order, save that longer ones come first.
+void for_each_batch(std::vector<Piece> pieces, const std::function<void(Batch)>& visit);
+
+}  // namespace brood::series

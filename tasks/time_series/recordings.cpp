@@ -1,0 +1,50 @@
+#include "tasks/time_series/recordings.hpp"
+
+#include "tasks/bundle.hpp"
+
+namespace brood::series {
+namespace {
+
+constexpr BundleKind recordings_kind{"time series", 1};
+
+}  // namespace
+
+double Columns::unscaled(std::size_t output, float value, std::span<const float> row) const {
+  const Output& own = outputs[output];
+  const double now =
+      own.input < 0 ? 0 : inputs[own.input].mean + inputs[own.input].deviation * row[own.input];
+  return now + own.mean + own.deviation * value;
+}
+
+Recordings Recordings::unpack(std::string_view bytes) {
+  const Json header = recordings_kind.open(bytes);
+  Recordings all{.columns = header.at("columns"), .baselines = header.at("baselines")};
+  for (const Json& entry : header.at("recordings")) {
+    Recording one{
+        .name = entry.at("name"), .rows = entry.at("rows"), .first_row = entry.at("first_row")};
+    one.inputs = take_numbers<float>(bytes, one.rows * all.columns.inputs.size());
+    one.targets = take_numbers<float>(bytes, one.rows * all.columns.outputs.size());
+    (entry.at("scored") == true ? all.scored : all.training).push_back(std::move(one));
+  }
+  return all;
+}
+
+std::string Recordings::pack() const {
+  Json entries = Json::array();
+  std::string numbers;
+  for (const std::vector<Recording>* split : {&training, &scored}) {
+    for (const Recording& one : *split) {
+      entries.push_back({{"name", one.name},
+                         {"rows", one.rows},
+                         {"first_row", one.first_row},
+                         {"scored", split == &scored}});
+      append_numbers(numbers, one.inputs);
+      append_numbers(numbers, one.targets);
+    }
+  }
+  return recordings_kind.start(
+             {{"columns", columns}, {"baselines", baselines}, {"recordings", entries}}) +
+         numbers;
+}
+
+}  // namespace brood::series

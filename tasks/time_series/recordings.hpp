@@ -1,0 +1,60 @@
+// Time series as a study keeps them: scaled, and each row beside what is to be forecast from it.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/json.hpp"
+
+namespace brood::series {
+
+/// What a network reads and gives, learned from the training rows alone.
+struct Columns {
+  struct Input {
+    std::string name;
+    double mean = 0;
+    double deviation = 1;
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Input, name, mean, deviation)
+  };
+  /// Where its column is an input too, the network gives the change from there.
+  struct Output {
+    std::string name;
+    int input = -1;
+    double mean = 0;
+    double deviation = 1;
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Output, name, input, mean, deviation)
+  };
+
+  /// An output in the file's unit, from the network's and the scaled inputs of that row.
+  double unscaled(std::size_t output, float value, std::span<const float> row) const;
+  /// Errors are in the unit of the only output. Several stay scaled, so that none outweighs the
+  /// rest.
+  double error_unit() const { return outputs.size() == 1 ? outputs[0].deviation : 1; }
+
+  std::vector<Input> inputs;
+  std::vector<Output> outputs;
+  int horizon = 1;
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(Columns, inputs, outputs, horizon)
+};
+
+struct Recording {
+  std::string name;
+  std::int64_t rows = 0;
+  std::int64_t first_row = 0;       // Its place in the file, from 0.
+  std::vector<float> inputs = {};   // [row][input]
+  std::vector<float> targets = {};  // [row][output]
+};
+
+/// One of a study's two data files.
+struct Recordings {
+  static Recordings unpack(std::string_view bytes);
+  std::string pack() const;
+
+  Columns columns;
+  std::vector<Recording> training = {};  // Empty in the file of the test.
+  std::vector<Recording> scored = {};    // The validation, or the test.
+  Json baselines = {};  // Mean squared errors on `scored`, by their names as metrics.
+};
+
+}  // namespace brood::series

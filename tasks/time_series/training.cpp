@@ -1,0 +1,154 @@
+#include "tasks/time_series/training.hpp"
+
+#include <algorithm>
+
+#include "common/errors.hpp"
+#include "tasks/time_series/machine.hpp"
+
+namespace brood::series {
+namespace {
+
+/// With the gradient's norm clipped at 1.
+class Adam {
+ public:
+  Adam(std::vector<float>& weights, double rate)
+      : weights_(weights), rate_(rate), means_(weights.size()), squares_(weights.size()) {}
+
+  void update(const std::vector<float>& gradient) {
+    const double norm =
+        std::sqrt(std::inner_product(gradient.begin(), gradient.end(), gradient.begin(), 0.0));
+    ++steps_;
+    const double stride =
+        rate_ * std::sqrt(1 - std::pow(0.999, steps_)) / (1 - std::pow(0.9, steps_));
+    for (std::size_t i = 0; i < weights_.size(); ++i) {
+      const double slope = gradient[i] / std::max(norm, 1.0);
+      means_[i] += 0.1 * (slope - means_[i]);
+      squares_[i] += 0.001 * (slope * slope - squares_[i]);
+      weights_[i] -= static_cast<float>(stride * means_[i] / (std::sqrt(squares_[i]) + 1e-8));
+    }
+  }
+
+ private:
+  std::vector<float>& weights_;
+  double rate_;
+  std::vector<double> means_;
+  std::vector<double> squares_;
+  int steps_ = 0;
+};
+
+struct Errors {
+  void add(Machine& machine, const Batch& batch) {
+    squares += machine.forward(batch);
+    rows += batch.scored_rows;
+  }
+  double mean(const Columns& columns) const {
+    return squares / rows / static_cast<double>(columns.outputs.size()) *
+           std::pow(columns.error_unit(), 2);
+  }
+
+  double squares = 0;
+  double rows = 0;
+};
+
+std::vector<Batch> batches_of(std::vector<Piece> pieces) {
+  std::vector<Batch> batches;
+  for_each_batch(std::move(pieces), [&](Batch batch) { batches.push_back(std::move(batch)); });
+  return batches;
+}
+
+/// As long as they can be and still fill the lanes, so that a state that drifts has time to.
+std::vector<Piece> long_pieces_of(const std::vector<Recording>& recordings) {
+  std::int64_t rows = 0;
+  for (const Recording& recording : recordings) rows += recording.rows;
+  const auto count =
+      static_cast<std::int64_t>(sequences - std::min(recordings.size(), sequences / 2));
+  return pieces_of(recordings, std::max<std::int64_t>(batch_rows, (rows + count - 1) / count));
+}
+
+}  // namespace
+
+Program program_for(const Graph& graph, const Columns& columns) {
+  Program program(graph);
+  if (program.inputs != std::ssize(columns.inputs) ||
+      program.outputs != std::ssize(columns.outputs))
+    throw Misuse("the graph has {} inputs and {} outputs, unlike the data", program.inputs,
+                 program.outputs);
+  return program;
+}
+
+Trainer::Trainer(const Recordings& recordings)
+    : columns_(recordings.columns),
+      baselines_(recordings.baselines),
+      validation_(batches_of(long_pieces_of(recordings.scored))) {
+  std::vector<Piece> pieces = pieces_of(recordings.training, batch_rows);
+  Random(0).shuffle(pieces);
+  training_ = batches_of(std::move(pieces));
+}
+
+Outcome Trainer::train(Graph graph, const Recipe& recipe, Random& random) const {
+  Program program = program_for(graph, columns_);
+  Machine machine(program);
+  double best = HUGE_VAL;
+  const auto validate = [&] {
+    Errors errors;
+    for (const Batch& batch : validation_) errors.add(machine, batch);
+    const double error = errors.mean(columns_);
+    if (error < best) {
+      best = error;
+      graph.set_weights(program.weights);
+    }
+    return error;
+  };
+
+  Outcome outcome;
+  if (recipe.epochs == 0) validate();
+  Adam adam(program.weights, recipe.learning_rate);
+  std::vector<std::size_t> order(training_.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (int epoch = 0; epoch < recipe.epochs; ++epoch) {
+    random.shuffle(order);
+    Errors errors;
+    for (const std::size_t index : order) {
+      errors.add(machine, training_[index]);
+      adam.update(machine.gradient(training_[index]));
+    }
+    outcome.curves["loss"].push_back(errors.mean(columns_));
+    outcome.curves["quality"].push_back(validate());
+  }
+  outcome.genome = graph.to_json();
+  if (!std::isfinite(best)) {
+    outcome.error = "its forecasts grow beyond all bounds";
+    return outcome;
+  }
+  outcome.fitness = -best;
+  outcome.metrics = baselines_;
+  outcome.metrics["mse"] = best;
+  outcome.metrics["weights"] = program.weight_count();
+  return outcome;
+}
+
+Json score(const Graph& graph, const Recordings& recordings) {
+  const Program program = program_for(graph, recordings.columns);
+  Machine machine(program);
+  Errors errors;
+  for_each_batch(pieces_of(recordings.scored, INT64_MAX),
+                 [&](const Batch& batch) { errors.add(machine, batch); });
+  Json metrics = recordings.baselines;
+  metrics["mse"] = errors.mean(recordings.columns);
+  return metrics;
+}
+
+std::vector<float> run_through(const Program& program, const Recording& recording,
+                               std::int64_t rows) {
+  Machine machine(program);
+  std::vector<float> outputs;
+  for_each_batch({{&recording, 0, rows}}, [&](const Batch& batch) {
+    machine.forward(batch);
+    for (int row = batch.starts ? warm_up : 0; row < batch.rows; ++row) {
+      for (int i = 0; i < program.outputs; ++i) outputs.push_back(machine.output(row, i)[0]);
+    }
+  });
+  return outputs;
+}
+
+}  // namespace brood::series

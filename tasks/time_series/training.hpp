@@ -1,0 +1,38 @@
+// Trains a graph by backpropagation through time, and scores it.
+#pragma once
+
+#include "common/random.hpp"
+#include "tasks/outcome.hpp"
+#include "tasks/time_series/batch.hpp"
+
+namespace brood::series {
+
+/// Throws `Misuse` if the graph is for other columns.
+Program program_for(const Graph& graph, const Columns& columns);
+
+struct Recipe {
+  int epochs = 0;
+  double learning_rate = 0;
+};
+
+class Trainer {
+ public:
+  explicit Trainer(const Recordings& recordings);
+
+  /// The outcome's genome has the weights of the epoch that did best in validation.
+  Outcome train(Graph graph, const Recipe& recipe, Random& random) const;
+
+ private:
+  Columns columns_;
+  Json baselines_;
+  std::vector<Batch> training_;
+  std::vector<Batch> validation_;
+};
+
+/// The metrics of a graph that runs through each scored recording from its start to its end.
+Json score(const Graph& graph, const Recordings& recordings);
+/// What it gives for the first rows of a recording, as [row][output] and still scaled.
+std::vector<float> run_through(const Program& program, const Recording& recording,
+                               std::int64_t rows);
+
+}  // namespace brood::series

@@ -1,0 +1,130 @@
+"""One perceptron over several ranks, and the problem digits."""
+
+import csv
+import io
+import json
+import os
+import random
+import signal
+from xml.etree import ElementTree
+
+import numpy
+import pytest
+from PIL import Image
+
+from tests.system.harness import ROOT, children_of, is_running, until
+
+CLASSES = ["=left", "middle", "right"]
+
+
+@pytest.fixture
+def bars(lab):
+    """Noisy images, each with a bright bar where its class says."""
+    noise = random.Random(1)
+    for place, name in enumerate(CLASSES):
+        (lab.folder / "bars" / name).mkdir(parents=True)
+        for number in range(40):
+            pixels = [noise.randrange(100) + 150 * (i % 6 // 2 == place) for i in range(30)]
+            Image.frombytes("L", (6, 5), bytes(pixels)).save(
+                lab.folder / f"bars/{name}/{number}.png"
+            )
+    (lab.folder / "net.json").write_text('{"hidden": [21, 10], "learning_rate": 0.003}')
+    return ["train", "net.json", "bars"]
+
+
+def classes_by(lab, model):
+    rows = csv.DictReader(io.StringIO(lab.run("predict", model, "bars").out))
+    return [row["class"] for row in rows]
+
+
+def weights_in(model):
+    """Of the first layer, whose 630 floats are the file's only field of that length."""
+    start = model.index(b"\x22\xd8\x13") + 3
+    return numpy.frombuffer(model, "<f4", 630, start)
+
+
+def ranks_of(program):
+    [launcher] = until(lambda: children_of(program.pid))
+    [proxy] = until(lambda: children_of(launcher))
+    return children_of(proxy)
+
+
+@pytest.mark.parametrize("batch", [1, 16])
+def test_any_grain_and_number_of_ranks_give_the_single_processs_weights(lab, bars, batch):
+    train = [*bars, "--epochs=2", "--batch-size", batch, "--json"]
+    alone = lab.start(*train, "--out=1.onnx").result()
+    for ranks, grain in [(1, 4), (2, 0), (2, 2), (3, 64), (4, 5)]:
+        spread = lab.start(*train, "--out=n.onnx", "--ranks", ranks, "--grain", grain).result()
+        assert spread["curves"]["loss"] == pytest.approx(alone["curves"]["loss"], rel=1e-4)
+        one, many = (weights_in((lab.folder / f"{name}.onnx").read_bytes()) for name in "1n")
+        assert many == pytest.approx(one, abs=1e-5)
+        held = [rank["parameters"] for rank in spread["ranks"]]
+        assert (len(held), sum(held)) == (ranks, 31 * 21 + 22 * 10 + 11 * 3)
+
+
+def test_each_rank_reports_its_messages_and_its_time(lab, bars):
+    flags = ["--ranks=2", "--grain=5", "--epochs=3", "--batch-size=50", "--timeline=t.svg"]
+    first, second = lab.start(*bars, *flags, "--json").result()["ranks"]
+    # The layers have 2 + 3, 1 + 1 and 0 + 1 groups. An epoch has two steps and a validation.
+    assert (first["forward_messages"], second["forward_messages"]) == (9 * 3, 9 * 5)
+    assert (first["backward_messages"], second["backward_messages"]) == (6 * 4, 6 * 3)
+    assert min(first[f"{kind}_seconds"] for kind in ("computing", "communicating")) > 0
+    assert "rank 1" in "".join(ElementTree.parse(lab.folder / "t.svg").getroot().itertext())
+
+
+def test_a_dead_rank_ends_the_run_and_other_ranks_resume_it(lab, bars):
+    train = [*bars, "--epochs=60", "--batch-size=4", "--json"]
+    whole = lab.start(*train, "--out=whole.onnx").result()
+    program = lab.start(*train, "--out=m.onnx", "--ranks=2", "--grain=1", "--checkpoint-seconds=0")
+    program.says("epoch 3 of")
+    ranks = ranks_of(program)
+    os.kill(ranks[1], signal.SIGKILL)
+    assert program.wait() == 1
+    assert "a rank died" in program.log
+    assert "resumes it from m.onnx.checkpoint" in program.log
+    until(lambda: not any(map(is_running, ranks)))
+
+    for ranks in (1, 2):
+        other = lab.run(*train, "--out=m.onnx", "--seed=2", "--ranks", ranks, status=2)
+        assert "another genome, data or seed" in other.log
+    resumed = lab.start(*train, "--out=m.onnx", "--ranks=3")
+    assert resumed.result()["curves"]["loss"] == pytest.approx(whole["curves"]["loss"], abs=1e-4)
+    assert "epoch 1 of" not in resumed.log
+    assert classes_by(lab, "m.onnx") == ["'=left"] * 40 + ["middle"] * 40 + ["right"] * 40
+    assert not (lab.folder / "m.onnx.checkpoint").exists()
+
+
+def test_no_rank_outlives_a_killed_training(lab, bars):
+    program = lab.start(*bars, "--epochs=1000", "--batch-size=1", "--ranks=2")
+    program.says("epoch 1 of")
+    ranks = ranks_of(program)
+    assert len(ranks) == 2
+    program.kill()
+    until(lambda: not any(map(is_running, ranks)))
+
+
+def test_a_worker_evaluates_each_candidate_on_several_ranks(lab, bars):
+    problem = {"name": "digits", "ranks": 2, "epochs": 20, "max_macs": 2000}
+    search = ["search", lab.study_file(problem), "--data=bars", "--out=s", "--evaluations=2"]
+    result = lab.start(*search, "--seed=1", "--json").result()
+    assert result["best"]["metrics"]["ranks"] == 2
+    assert result["best"]["metrics"]["macs"] <= 2000
+    assert result["test"]["accuracy"] > 0.6
+    assert "middle" in lab.run("export", "s", "best.onnx").out
+    assert len(classes_by(lab, "best.onnx")) == 120
+    lab.run("export", "s", "best.json")
+    assert lab.start("train", "best.json", "bars", "--json").result()["epochs"] == 20
+
+
+def test_ranks_are_not_for_a_detector(lab, genome, patches):
+    assert "is for a perceptron" in lab.run("train", genome, patches, "--ranks=2", status=2).log
+
+
+def test_the_example_reads_mnist(lab, real):
+    search = lab.run(
+        *("search", ROOT / "examples/digits.json", "--data", real("data/digits")),
+        *("--evaluations=2", "--max-macs=50000", "--seed=1", "--json"),
+    )
+    assert "10 classes of 28x28 gray images" in search.log
+    assert "10000 for the test" in search.log
+    assert json.loads(search.out)["test"]["accuracy"] > 0.85

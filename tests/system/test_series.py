@@ -1,0 +1,85 @@
+"""The problem time_series and the algorithm examm, from CSV files to forecasts."""
+
+import csv
+import io
+import json
+import math
+from statistics import mean
+
+import pytest
+
+from tests.system.harness import ROOT, until
+
+PROBLEM = {"name": "time_series", "outputs": "=Level", "horizon": 2, "learning_rate": 0.02}
+
+
+@pytest.fixture
+def waves(lab):
+    """Only a network with a memory can tell whether the level is rising."""
+    rows = [f"t{step},{50 + 10 * math.sin(step / 3):.4f},{step % 5}" for step in range(6000)]
+    (lab.folder / "waves.csv").write_text("\n".join(["Time,=Level,Other", *rows]))
+    return "waves.csv"
+
+
+@pytest.mark.parametrize("place", ["workers", "producer"])
+def test_a_search_learns_what_no_linear_fit_can(lab, waves, place):
+    algorithm = {"name": "examm", "islands": 2, "members": 4, "breed_on": place}
+    stop = {"fitness": -4, "evaluations": 3000}
+    study = lab.study_file(PROBLEM, algorithm=algorithm, stop=stop, seed=1)
+    result = lab.start("search", study, "--data", waves, "--json").result()
+    assert result["reached_target"]
+    assert result["best"]["fitness"] == -result["best"]["metrics"]["mse"]
+    assert result["test"]["mse"] < result["test"]["linear_mse"] / 3
+    assert result["test"]["linear_mse"] < result["test"]["persistence_mse"]
+
+
+def test_no_innovation_number_has_two_meanings_after_kills(lab, waves):
+    study = lab.study_file(PROBLEM | {"epochs": 0}, algorithm={"name": "examm", "members": 2})
+    search = ["search", study, "--data", waves, "--out=s"]
+    for enough in (100, 200):
+        program = lab.start(*search, "--workers=1")
+        client = program.dashboard()
+        until(lambda: client.get("/v1/study")["evaluations"] > enough)  # noqa: B023
+        done = client.ok("PATCH", "/v1/study", {"paused": True})["evaluations"]
+        program.kill()
+    lab.run(*search, "--evaluations", done + 100)
+    client = lab.start("show", "s").dashboard()
+    meanings = {}
+    for row in client.get("/v1/individuals?limit=1000")["individuals"]:
+        genome = client.get(f"/v1/individuals/{row['id']}")["genome"]
+        for number, *part, _ in genome["nodes"] + genome["edges"]:
+            assert meanings.setdefault(number, part) == part
+    assert len(meanings) > 100
+
+
+def test_an_exported_forecaster_predicts_with_the_error_of_its_report(lab, real):
+    burners = real("data/series/coal-burners.tar.gz").with_name("2018_coal")
+    search = ["search", ROOT / "examples/series-examm.json", "--data", burners, "--out=s"]
+    test = lab.start(*search, "--evaluations=150", "--json").result()["test"]
+    assert test["persistence_mse"] == pytest.approx(0.000694, abs=1e-6)
+    assert test["linear_mse"] == pytest.approx(0.000653, abs=1e-6)
+    report = lab.run("export", "s", "model.onnx").out
+    assert all(words in report for words in ("next_state", "persistence mse", "linear mse"))
+    assert "no Keras" in lab.run("export", "s", "model.h5", status=2).log
+
+    errors = []
+    for file in (burners / "burner_10.csv", burners / "burner_11.csv"):
+        truths = [row["Main_Flm_Int"] for row in csv.DictReader(io.StringIO(file.read_text()))]
+        *rows, beyond = csv.DictReader(io.StringIO(lab.run("predict", "model.onnx", file).out))
+        assert int(beyond["row"]) == len(truths) + 1
+        errors += [float(row["Main_Flm_Int"]) - float(truths[int(row["row"]) - 1]) for row in rows]
+    assert mean(error**2 for error in errors) == pytest.approx(test["mse"], rel=1e-3)
+
+
+def test_a_gap_is_named_and_no_study_is_begun(lab, waves):
+    with (lab.folder / waves).open("a") as file:
+        file.write("\nlast,,1")
+    log = lab.run("search", lab.study_file(PROBLEM), "--data", waves, "--out=s", status=1).log
+    assert "waves.csv, line 6002, column =Level: there is a gap" in log
+    assert not (lab.folder / "s").exists()
+
+
+def test_another_algorithm_can_evolve_graphs_too(lab, waves):
+    study = lab.study_file(PROBLEM | {"epochs": 1}, algorithm="sliding", stop={"evaluations": 40})
+    result = json.loads(lab.run("search", study, "--data", waves, "--json").out)
+    assert (result["evaluations"], result["failed"]) == (40, 0)

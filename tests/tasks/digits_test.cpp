@@ -1,0 +1,67 @@
+#include "tasks/digits/digits.hpp"
+
+#include "tasks/digits/idx.hpp"
+#include "tasks/digits/layout.hpp"
+#include "tasks/digits/perceptron.hpp"
+#include "tests/errors.hpp"
+#include "tests/fuzz.hpp"
+
+namespace brood::digits {
+namespace {
+
+TEST(Layout, GroupsCoverALayerOnceAndRanksDifferByAtMostOneGroup) {
+  Random random(1);
+  for (int round = 0; round < 500; ++round) {
+    const int ranks = random.between(1, 9);
+    const int grain = random.between(0, 20);
+    const Layout layout(random.between(1, 100), grain, ranks);
+    std::int64_t next = 0;
+    std::vector<std::size_t> counts;
+    for (int rank = 0; rank < ranks; ++rank) {
+      const Neurons share = layout.share_of(rank);
+      counts.push_back(layout.groups_of(rank).size());
+      ASSERT_EQ(share.first, next);
+      for (const Neurons group : layout.groups_of(rank)) {
+        ASSERT_EQ(group.first, std::exchange(next, next + group.count));
+        ASSERT_TRUE(grain == 0 || group.count == grain || next == layout.width());
+      }
+      ASSERT_EQ(share.first + share.count, next);
+    }
+    EXPECT_EQ(next, layout.width());
+    EXPECT_LE(std::ranges::max(counts) - std::ranges::min(counts), 1);
+  }
+}
+
+TEST(Perceptrons, StayWithinTheLimitsHoweverTheyAreBred) {
+  const ProblemKind kind = problem_kind();
+  const Json summary{{"shape", {8, 8, 1}}, {"classes", {"a", "b", "c"}}};
+  const auto problem = kind.make(resolve(kind.settings, {{"max_macs", 3000}}), summary);
+  Random random(2);
+  Genome genome = problem->random(random);
+  for (int round = 0; round < 500; ++round) {
+    genome = problem->mutate(problem->cross(genome, problem->random(random), random), 3, random);
+    const Perceptron network = Perceptron::from(genome);
+    ASSERT_LE(macs_of(network.widths({8, 8, 1}, 3)), 3000);
+    ASSERT_THAT(network.hidden.size(), testing::AnyOf(1, 2, 3));
+  }
+  EXPECT_ERROR(kind.make(resolve(kind.settings, {{"max_macs", 9}}), summary), Misuse,
+               "at least 69");
+  EXPECT_ERROR(Perceptron::from({{"hidden", {5}}, {"rate", 1}}), Misuse, "learning_rate");
+}
+
+TEST(IdxFiles, AreReadWholeOrRefused) {
+  const TemporaryFolder folder;
+  const auto read = [&](const std::string& bytes) {
+    write_file(folder.path() / "idx", bytes);
+    return IdxFile(folder.path() / "idx");
+  };
+  const std::string valid = std::string("\0\0\x08\x02\0\0\0\x02\0\0\0\x03", 12) + "abcdef";
+  EXPECT_THAT(read(valid).sizes, testing::ElementsAre(2, 3));
+  EXPECT_EQ(read(valid).values.back(), 'f');
+  EXPECT_ERROR(read(valid + 'g'), Error, "longer");
+  EXPECT_ERROR(read(valid.substr(0, 17)), Error, "ends too early");
+  EXPECT_GT(fuzz(valid, 100, read).refused, 50);
+}
+
+}  // namespace
+}  // namespace brood::digits

@@ -1,0 +1,171 @@
+#include <set>
+
+#include "tasks/time_series/loading.hpp"
+#include "tasks/time_series/sheet.hpp"
+#include "tasks/time_series/time_series.hpp"
+#include "tasks/time_series/training.hpp"
+#include "tests/errors.hpp"
+#include "tests/fuzz.hpp"
+#include "tests/graphs.hpp"
+
+namespace brood::series {
+namespace {
+
+TEST(Graphs, EveryMutationGivesASoundGraphOrChangesNothing) {
+  Random random(1);
+  std::set<int> worked;
+  for (int round = 0; round < 20; ++round) {
+    Graph graph = first_graph(2, 1 + round % 2, random);
+    Innovations innovations(7);
+    for (int step = 0; step < 40; ++step) {
+      const Json before = graph.to_json();
+      const int mutation = random.between(1, mutation_count - 1);
+      const bool changed =
+          mutate(graph, static_cast<Mutation>(mutation), all_cells, innovations, random);
+      ASSERT_EQ(Graph::from(graph.to_json()).to_json() != before, changed) << mutation;
+      if (changed) worked.insert(mutation);
+    }
+  }
+  EXPECT_EQ(worked.size(), mutation_count - 1);
+}
+
+TEST(Graphs, CrossoverKeepsTheFitterParentAndHalfOfTheOtherAndBlendsWhatTheyShare) {
+  Random random(2);
+  const Graph fitter = first_graph(2, 1, random);
+  Graph other = fitter;
+  other.edges[0].weight += 1;
+  Innovations innovations(5);
+  mutate(other, Mutation::add_recurrent_edge, all_cells, innovations, random);
+  int inherited = 0;
+  std::set<float> shifts;
+  for (int round = 0; round < 400; ++round) {
+    const Graph child = cross(fitter, other, random);
+    inherited += child.edges.size() == 3 ? 1 : 0;
+    EXPECT_EQ(child.edges.at(1).weight, fitter.edges[1].weight);
+    shifts.insert(child.edges[0].weight - fitter.edges[0].weight);
+  }
+  EXPECT_NEAR(inherited, 200, 40);
+  EXPECT_NEAR(*shifts.begin(), -0.5, 0.05);
+  EXPECT_NEAR(*shifts.rbegin(), 1.5, 0.05);
+}
+
+TEST(Graphs, PruningChangesNoForecast) {
+  Random random(3);
+  const Recording recording = random_recording(120, 3, 1, random);
+  for (int round = 0; round < 5; ++round) {
+    const Graph graph = grown_graph(3, 1, 6, all_cells, random);
+    Graph pruned = graph;
+    prune(pruned);
+    EXPECT_LT(pruned.parts(), graph.parts());
+    EXPECT_EQ(run_through(Program(pruned), recording, 120),
+              run_through(Program(graph), recording, 120));
+  }
+}
+
+TEST(Graphs, ADamagedGenomeIsRefusedOrRuns) {
+  Random random(4);
+  const Recording recording = random_recording(3, 2, 1, random);
+  const Columns columns{.inputs = {{"a"}, {"b"}}, .outputs = {{"a"}}};
+  const FuzzCounts counts = fuzz(to_text(grown_graph(2, 1, 2, all_cells, random).to_json()), 1500,
+                                 [&](const std::string& text) {
+                                   const Program program =
+                                       program_for(Graph::from(parse_json(text, "it")), columns);
+                                   EXPECT_EQ(run_through(program, recording, 3).size(), 3);
+                                 });
+  EXPECT_GT(counts.accepted, 10);
+}
+
+class SeriesFiles : public testing::Test {
+ protected:
+  Data load(const std::map<std::string, std::string>& files, Json settings = Json::object()) const {
+    const TemporaryFolder folder;
+    for (const auto& [name, text] : files) {
+      fs::create_directories((folder.path() / name).parent_path());
+      write_file(folder.path() / name, text);
+    }
+    settings.emplace("outputs", "y");
+    return load_series(resolve(problem_kind().settings, settings), folder.path());
+  }
+
+  /// y is twice the last row's x, plus 1.
+  static std::string table(int rows, double shift = 0) {
+    std::string text = "time,x,y\n";
+    for (int row = 0; row < rows; ++row)
+      text += fmt::format("day {},{},{}\n", row, row % 7 + shift, 2 * ((row + 6) % 7 + shift) + 1);
+    return text;
+  }
+};
+
+TEST_F(SeriesFiles, ScalingComesFromTheTrainingFilesAlone) {
+  const Json splits{{"validation", "B"}, {"test", "c.csv"}};
+  const Data data =
+      load({{"a.csv", table(71)}, {"b.csv", table(20, 100)}, {"c.csv", table(20, -50)}}, splits);
+  const Recordings recordings = Recordings::unpack(data.training);
+  EXPECT_EQ(recordings.columns.inputs.at(1).name, "x");
+  EXPECT_NEAR(recordings.columns.inputs[1].mean, 3, 1e-12);
+  EXPECT_NEAR(recordings.columns.inputs[1].deviation, 2, 1e-12);
+  EXPECT_THAT(to_text(data.summary["notes"]), testing::HasSubstr("hold no numbers: time"));
+  EXPECT_EQ(
+      load({{"a.csv", table(71)}, {"b.csv", table(20, 100)}, {"c.csv", table(9)}}, splits).training,
+      data.training);
+}
+
+TEST_F(SeriesFiles, TheBaselinesAreThoseOfRepeatingAndOfLeastSquares) {
+  const Data data = load({{"train/a.csv", table(71)}, {"Val/b.csv", table(8)}});
+  const Json baselines = Recordings::unpack(data.training).baselines;
+  EXPECT_NEAR(baselines["persistence_mse"], (6 * 2 * 2 + 12 * 12) / 7.0, 1e-9);
+  EXPECT_NEAR(baselines["linear_mse"], 0, 1e-9);
+  EXPECT_EQ(data.test, "");
+}
+
+TEST_F(SeriesFiles, OneFileIsSplitInTimeAndATargetLiesAHorizonAhead) {
+  const Data data = load({{"a.csv", table(100)}}, {{"horizon", 3}, {"inputs", "x"}});
+  const Recordings recordings = Recordings::unpack(data.training);
+  EXPECT_EQ(recordings.training.at(0).rows, 70 - 3);
+  EXPECT_EQ(Recordings::unpack(data.test).scored.at(0).first_row, 85);
+  const Recording& validation = recordings.scored.at(0);
+  EXPECT_NEAR(recordings.columns.unscaled(0, validation.targets[0], validation.inputs),
+              2 * (72 % 7) + 1, 1e-5);
+}
+
+TEST_F(SeriesFiles, WhatCannotBeUsedIsNamedWithItsPlace) {
+  const auto with_row = [&](const std::string& row) { return load({{"a.csv", table(40) + row}}); };
+  EXPECT_ERROR(with_row("day,,1"), Error, "a.csv, line 42, column x: there is a gap");
+  EXPECT_ERROR(with_row("day,1,off"), Error, "a.csv, line 42, column y: \"off\" is no number");
+  EXPECT_ERROR(with_row("day,1,NaN"), Error, "line 42, column y");
+  EXPECT_ERROR(with_row("day,1,\"1,234\""), Error, "decimals or thousands");
+  EXPECT_ERROR(load({{"a.csv", table(9)}}), Error, "too few");
+  EXPECT_ERROR(load({{"a.csv", table(40)}}, {{"inputs", "z"}}), Error,
+               "column z; it has time, x, y");
+  EXPECT_ERROR(load({{"a.csv", table(40)}}, {{"test", "b"}}), Misuse, "the files are a.csv");
+  EXPECT_ERROR(load({{"a.csv", "t,y\n2024-03-02,1\n2024-03-01,2\n"}}), Error, "oldest first");
+}
+
+TEST_F(SeriesFiles, ASheetIsTheSameHoweverItWasSaved) {
+  const TemporaryFolder folder;
+  const auto read = [&](const std::string& text) {
+    write_file(folder.path() / "a", text);
+    const Sheet sheet(folder.path() / "a", {"a|b", "y"}, "auto");
+    return std::vector(sheet.row(sheet.rows() - 1).begin(), sheet.row(sheet.rows() - 1).end());
+  };
+  for (const char* text : {"a|b,y\n-1234.5,0.002\n", "Log\r\n\r\nY;A|B\r\n2E-3;-1.234,5\r\n;\r\n",
+                           "y\ta|b\n+.002\t-1,234.5"})
+    EXPECT_THAT(read(text), testing::ElementsAre(-1234.5, 0.002)) << text;
+  EXPECT_GT(fuzz("y;a|b\n1,5;2\n3;-4e1\n", 300, read).accepted, 5);
+}
+
+TEST_F(SeriesFiles, TrainingLowersTheErrorAndGivesTheWeightsOfTheBestEpoch) {
+  const Recordings recordings = Recordings::unpack(load({{"a.csv", table(300)}}).training);
+  Random random(5);
+  const Graph graph = first_graph(2, 1, random);
+  const Trainer trainer(recordings);
+  const double untrained = trainer.train(graph, {}, random).metrics["mse"];
+  const Outcome outcome = trainer.train(graph, {.epochs = 60, .learning_rate = 0.1}, random);
+  const double best = std::ranges::min(outcome.curves["quality"].get<std::vector<double>>());
+  EXPECT_LT(best, untrained / 100);
+  EXPECT_EQ(outcome.fitness, -best);
+  EXPECT_NEAR(score(Graph::from(outcome.genome), recordings)["mse"], best, 1e-3 * best);
+}
+
+}  // namespace
+}  // namespace brood::series
