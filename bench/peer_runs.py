@@ -1,15 +1,17 @@
 """The peers' side of bench/peers.py. It runs in their environment, and prints one number."""
 
+import functools
 import sys
 import time
 
 import cma
+import numpy
 import optuna
 
 
 def evaluations_of_cma(function: str, seed: int, budget: int) -> float:
     options = {"seed": seed, "bounds": [-5, 5], "ftarget": 1e-8, "maxfevals": budget, "verbose": -9}
-    start = "np.random.uniform(-4, 4, 10)"
+    start = functools.partial(numpy.random.default_rng(seed).uniform, -4, 4, 10)
     _, last = cma.fmin2(getattr(cma.ff, function), start, 2, options, restarts=9)
     return float(last.countevals if "ftarget" in last.stop() else "inf")
 

@@ -13,8 +13,9 @@ class VectorProblem : public Problem {
  public:
   virtual std::size_t dimensions() const = 0;
   virtual Point random_point(Random& random) const = 0;
-  /// Where a strategy begins.
-  virtual Point first_point(Random& random) const { return random_point(random); }
+  /// Where a strategy begins, and where it begins afresh.
+  virtual Point first_point(Random& random) const { return fresh_point(random); }
+  virtual Point fresh_point(Random& random) const { return random_point(random); }
   /// Noise of a larger deviation on a coordinate explores no better.
   virtual double widest_noise() const { return 1e6; }
 

@@ -231,7 +231,7 @@ class CmaEs : public Strategy {
     restart(random);
   }
 
-  void restart(Random& random) { run_ = Run(problem_.random_point(random), first_sigma_); }
+  void restart(Random& random) { run_ = Run(problem_.fresh_point(random), first_sigma_); }
 
   Index dimensions_;
   double first_sigma_;

@@ -64,11 +64,18 @@ class Parameters : public VectorProblem {
     return point;
   }
 
+  /// Near an end of a range, half of the noise would only be folded back.
+  Point fresh_point(Random& random) const override {
+    Point point = random_point(random);
+    for (double& place : point) place = std::lerp(0.1, 0.9, place);
+    return point;
+  }
+
   Point first_point(Random& random) const override {
-    Point point;
-    for (const auto [index, element] : axes_) {
-      const std::vector<double>& start = parameters_[index].start;
-      point.push_back(start.empty() ? random.uniform(0.1, 0.9) : start[element]);
+    Point point = fresh_point(random);
+    for (std::size_t i = 0; i < axes_.size(); ++i) {
+      const std::vector<double>& start = parameters_[axes_[i].parameter].start;
+      if (!start.empty()) point[i] = start[axes_[i].element];
     }
     return point;
   }
