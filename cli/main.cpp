@@ -1,4 +1,5 @@
 // `brood`: everything that needs no neural network library.
+#include <malloc.h>
 #include <unistd.h>
 
 #include <iostream>
@@ -31,6 +32,9 @@ int main(int argc, char** argv) {
     cli::add_router_commands(app);
     cli::add_worker_command(app);
     app.add_subcommand("evaluate")->group("")->callback([] {
+      // By default glibc returns each candidate's buffers to the kernel, and faults them in again.
+      mallopt(M_TRIM_THRESHOLD, 64 << 20);
+      mallopt(M_MMAP_THRESHOLD, 32 << 20);
       std::ios::sync_with_stdio(false);
       serve(light_evaluations(), std::cin, std::cout);
     });

@@ -238,7 +238,7 @@ void Study::fetch_models(const Batch& batch, std::vector<Outcome>& outcomes,
 
 void Study::tell(IndividualId id, Batch::Entry& entry, Outcome outcome) {
   if (!outcome.genome.is_null()) {
-    entry.candidate.genome = std::exchange(outcome.genome, nullptr);
+    entry.candidate.genome = std::move(outcome.genome);
     entry.genome_text = to_text(entry.candidate.genome);
   }
   const std::string& role = entry.candidate.role;

@@ -12,6 +12,7 @@ install_programs() {
     grep --fixed-strings "$BROOD_PREFIX/" | sort --unique)
   mapfile -t libraries <<<"$libraries"
   if ((${#programs[@]} > 1)); then
+    libraries+=("$BROOD_PREFIX"/bin/{mpiexec.hydra,hydra_pmi_proxy})
     # These are loaded by name, once the processor or the graphics card is known.
     shopt -s nullglob
     libraries+=("$BROOD_PREFIX"/lib/lib{mkl_{,vml_}{def,cmpt,mc3,avx*},cudnn_*,nvrtc*}.so.*)
@@ -22,5 +23,9 @@ install_programs() {
   cp --dereference --no-clobber "${libraries[@]}" "$prefix/lib/brood"
   # shellcheck disable=SC2016 # The loader expands it.
   patchelf --force-rpath --set-rpath '$ORIGIN/../lib/brood' "${programs[@]/#/$prefix/bin/}"
+  if ((${#programs[@]} > 1)); then
+    # shellcheck disable=SC2016
+    patchelf --force-rpath --set-rpath '$ORIGIN' "$prefix"/lib/brood/{mpiexec.hydra,hydra_pmi_proxy}
+  fi
   echo "Installed $prefix/bin/brood" >&2
 }

@@ -29,8 +29,10 @@ Json evaluate_candidates(const Evaluation& evaluation, const Json& request) {
   Json answer;
   Json& outcomes = answer["result"]["outcomes"] = Json::array();
   for (const Json& candidate : payload.at("candidates")) {
-    outcomes.push_back(
-        evaluation.candidate(candidate.at("genome"), candidate.at("seed"), assignment).to_json());
+    Outcome outcome =
+        evaluation.candidate(candidate.at("genome"), candidate.at("seed"), assignment);
+    outcomes.push_back(outcome.to_json());
+    if (!outcome.genome.is_null()) outcomes.back()["genome"] = std::move(outcome.genome);
   }
   answer["result"]["seconds"] = since(start).count();
   answer["outbox"] = assignment.attached;

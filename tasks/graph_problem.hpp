@@ -24,6 +24,8 @@ class GraphProblem : public Problem {
  public:
   /// Takes an `Order` as JSON.
   virtual Genome breed(const Json& order, Random& random) const = 0;
+  /// Its nodes and edges.
+  virtual std::size_t parts_of(const Genome& genome) const = 0;
 };
 
 }  // namespace brood

@@ -28,7 +28,6 @@ Outcome Outcome::from(Json json) {
 
 Json Outcome::to_json() const {
   Json json;
-  if (!genome.is_null()) json["genome"] = genome;
   if (!fitness) {
     json["error"] = error;
     return json;

@@ -27,6 +27,7 @@ struct Outcome {
   static Outcome failure(std::string error) { return {.error = std::move(error)}; }
   /// Whatever does not hold a finite fitness is a failure.
   static Outcome from(Json json);
+  /// Without the genome.
   Json to_json() const;
 
   std::optional<double> fitness = {};  // Empty for a failure.

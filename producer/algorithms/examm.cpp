@@ -16,6 +16,7 @@ class Examm : public Algorithm {
         repopulate_every_(settings.at("repopulate_every")),
         crossover_(settings.at("crossover")),
         island_crossover_(settings.at("island_crossover")),
+        part_price_(settings.at("part_price")),
         breeds_here_(settings.at("breed_on") == "producer"),
         islands_(settings.at("islands").get<std::size_t>()) {
     if (crossover_ + island_crossover_ > 1)
@@ -25,7 +26,7 @@ class Examm : public Algorithm {
   std::optional<Candidate> ask(Random& random) override {
     const std::size_t home = asked_++ % islands_.size();
     auto [origin, parents, mutations] = plan_for(home, random);
-    std::ranges::sort(parents, std::greater(), &Member::fitness);
+    std::ranges::sort(parents, std::greater(), &Member::merit);
     Candidate candidate{.genome = {}, .origin = origin, .population = home + 1, .ticket = asked_};
     // `asked_` is saved with every genome that a class has reached, so no resume gives one out
     // again.
@@ -40,13 +41,17 @@ class Examm : public Algorithm {
   }
 
   void tell(IndividualId id, Candidate candidate, std::optional<double> fitness, Random&) override {
-    Island& island = islands_.at(candidate.population.value_or(1) - 1);
-    // A child from before its island was emptied would bring the old stock back.
-    if (fitness && (candidate.ticket > island.emptied_at || *fitness > best_island().fitness())) {
-      auto& members = island.members;
-      members.insert(std::ranges::upper_bound(members, *fitness, std::greater(), &Member::fitness),
-                     {.id = id, .fitness = *fitness, .genome = std::move(candidate.genome)});
-      if (members.size() > capacity_) members.pop_back();
+    if (fitness) {
+      Island& island = islands_.at(candidate.population.value_or(1) - 1);
+      Member child = member_of(id, *fitness, std::move(candidate.genome));
+      // A child from before its island was emptied would bring the old stock back.
+      if (candidate.ticket > island.emptied_at || child.merit > best_island().merit()) {
+        auto& members = island.members;
+        const auto place =
+            std::ranges::upper_bound(members, child.merit, std::greater(), &Member::merit);
+        members.insert(place, std::move(child));
+        if (members.size() > capacity_) members.pop_back();
+      }
     }
     if (++told_ == repopulate_every_) {
       told_ = 0;
@@ -71,8 +76,7 @@ class Examm : public Algorithm {
     for (const Json& saved : state.at("islands")) {
       Island& island = islands_.emplace_back(Island{.emptied_at = saved.at("emptied_at")});
       for (const Json& member : saved.at("members"))
-        island.members.push_back(
-            {.id = member.at(0), .fitness = member.at(1), .genome = genome_of(member.at(0))});
+        island.members.push_back(member_of(member.at(0), member.at(1), genome_of(member.at(0))));
     }
   }
 
@@ -84,6 +88,7 @@ class Examm : public Algorithm {
           {.id = id, .settings = {{"name", fmt::format("island {}", id)}}, .members = {}});
       for (const Member& member : island.members)
         all.back().members.push_back({member.id, member.fitness});
+      std::ranges::stable_sort(all.back().members, std::greater(), &Population::Member::fitness);
     }
     return all;
   }
@@ -92,10 +97,11 @@ class Examm : public Algorithm {
   struct Member {
     IndividualId id;
     double fitness;
+    double merit;  // Its fitness, less the price of its parts.
     Genome genome;
   };
   struct Island {
-    double fitness() const { return members.empty() ? -HUGE_VAL : members.front().fitness; }
+    double merit() const { return members.empty() ? -HUGE_VAL : members.front().merit; }
 
     std::int64_t emptied_at = 0;       // The last ticket before that.
     std::vector<Member> members = {};  // The best first.
@@ -105,6 +111,12 @@ class Examm : public Algorithm {
     std::vector<const Member*> parents;
     int mutations;
   };
+
+  Member member_of(IndividualId id, double fitness, Genome genome) const {
+    const double price =
+        std::abs(fitness) * part_price_ * static_cast<double>(problem_.parts_of(genome));
+    return {.id = id, .fitness = fitness, .merit = fitness - price, .genome = std::move(genome)};
+  }
 
   Plan plan_for(std::size_t home, Random& random) const {
     const auto& members = islands_[home].members;
@@ -127,7 +139,7 @@ class Examm : public Algorithm {
   }
 
   const Island& best_island() const {
-    return *std::ranges::max_element(islands_, {}, &Island::fitness);
+    return *std::ranges::max_element(islands_, {}, &Island::merit);
   }
 
   /// Of those that are full, so that each has had its chance.
@@ -136,7 +148,7 @@ class Examm : public Algorithm {
     Island* worst = nullptr;
     for (Island& island : islands_) {
       if (&island != best && island.members.size() == capacity_ &&
-          (worst == nullptr || island.fitness() < worst->fitness()))
+          (worst == nullptr || island.merit() < worst->merit()))
         worst = &island;
     }
     if (worst != nullptr) *worst = {.emptied_at = asked_};
@@ -147,6 +159,7 @@ class Examm : public Algorithm {
   std::int64_t repopulate_every_;
   double crossover_;
   double island_crossover_;
+  double part_price_;
   bool breeds_here_;
   std::vector<Island> islands_;
   std::int64_t asked_ = 0;
@@ -156,20 +169,25 @@ class Examm : public Algorithm {
 }  // namespace
 
 AlgorithmKind examm_kind() {
-  return {.name = "examm",
-          .help = "Grows recurrent graphs on islands. Children inherit their parents' weights.",
-          .settings = {Setting::integer("islands", 10, 1, 1000, "They take turns."),
-                       Setting::integer("members", 10, 2, 1000, "Of each island."),
-                       Setting::real("crossover", 0.2, 0, 1,
-                                     "The share of children with two parents from their island."),
-                       Setting::real("island_crossover", 0.1, 0, 1,
-                                     "The share whose second parent is another island's best."),
-                       Setting::integer("repopulate_every", 500, 0, 1e9,
-                                        "Evaluations until the worst island is refilled with "
-                                        "mutants of the best graph; 0 never does."),
-                       Setting::choice("breed_on", {"workers", "producer"},
-                                       "Where mutation and crossover run.")},
-          .make = make_algorithm<Examm>};
+  return {
+      .name = "examm",
+      .help = "Grows recurrent graphs on islands. Children inherit their parents' weights.",
+      .settings =
+          {Setting::integer("islands", 10, 1, 1000, "They take turns."),
+           Setting::integer("members", 10, 2, 1000, "Of each island."),
+           Setting::real("crossover", 0.2, 0, 1,
+                         "The share of children with two parents from their island."),
+           Setting::real("island_crossover", 0.1, 0, 1,
+                         "The share whose second parent is another island's best."),
+           Setting::integer("repopulate_every", 500, 0, 1e9,
+                            "Evaluations until the worst island is refilled with "
+                            "mutants of the best graph; 0 never does."),
+           Setting::real(
+               "part_price", 0.001, 0, 1,
+               "The share of its fitness that a node or an edge must gain to stay on an island."),
+           Setting::choice("breed_on", {"workers", "producer"},
+                           "Where mutation and crossover run.")},
+      .make = make_algorithm<Examm>};
 }
 
 }  // namespace brood::producer

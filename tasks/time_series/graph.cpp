@@ -7,19 +7,34 @@
 namespace brood::series {
 namespace {
 
-Node node_from(const Json& row) {
-  const auto* kind =
-      std::ranges::find(cell_kinds, row.at(1).get_ref<const std::string&>(), &CellKind::name);
-  if (kind == cell_kinds.end()) throw Misuse("there is no cell {:.40}", to_text(row[1]));
-  const Node node{.id = row.at(0),
-                  .cell = static_cast<Cell>(kind - cell_kinds.begin()),
-                  .depth = row.at(2),
-                  .enabled = row.at(3)};
+// A genome holds its parts as these records. As lists in JSON, they took longer to pass around than
+// an untrained graph takes to score.
+struct NodeRecord {
+  Innovation id;
+  std::uint32_t depth;
+  std::uint16_t cell;
+  std::uint16_t enabled;
+};
+struct EdgeRecord {
+  Innovation id;
+  std::uint16_t from;  // Places among the nodes.
+  std::uint16_t to;
+  std::uint16_t delay;
+  std::uint16_t enabled;
+};
+static_assert(sizeof(NodeRecord) == 16 && sizeof(EdgeRecord) == 16);
+
+Node node_from(const NodeRecord& record) {
+  if (record.cell >= cell_kinds.size()) throw Misuse("there is no cell {}", record.cell);
+  const Node node{.id = record.id,
+                  .cell = static_cast<Cell>(record.cell),
+                  .depth = static_cast<int>(record.depth),
+                  .enabled = record.enabled != 0};
   const bool is_placed =
       is_hidden(node.cell)
           ? node.depth > 0 && node.depth < output_depth
           : node.enabled && node.depth == (node.cell == Cell::input ? 0 : output_depth);
-  if (!is_placed) throw Misuse("node {} cannot be as it is: {:.80}", node.id, to_text(row));
+  if (!is_placed) throw Misuse("node {} is out of place", node.id);
   return node;
 }
 
@@ -27,15 +42,14 @@ Node node_from(const Json& row) {
 
 Graph Graph::from(const Json& genome) try {
   Graph graph;
-  for (const Json& row : genome.at("nodes")) graph.insert(node_from(row));
-  for (const Json& row : genome.at("edges")) {
-    const Edge edge{.id = row.at(0),
-                    .from = row.at(1),
-                    .to = row.at(2),
-                    .delay = row.at(3),
-                    .enabled = row.at(4)};
-    if (!graph.fits(edge)) throw Misuse("edge {} does not fit between its nodes", edge.id);
-    graph.edges.push_back(edge);
+  const auto nodes = unpack_numbers<NodeRecord>(genome.at("nodes"));
+  for (const NodeRecord& record : nodes) graph.insert(node_from(record));
+  for (const auto& [id, from, to, delay, enabled] :
+       unpack_numbers<EdgeRecord>(genome.at("edges"))) {
+    if (std::max(from, to) >= nodes.size() ||
+        !graph.fits(
+            graph.edges.emplace_back(id, nodes[from].id, nodes[to].id, delay, enabled != 0)))
+      throw Misuse("edge {} does not fit between its nodes", id);
   }
   if (graph.nodes.empty() || graph.nodes.back().cell != Cell::output)
     throw Misuse("the graph has no output");
@@ -45,19 +59,26 @@ Graph Graph::from(const Json& genome) try {
   throw Misuse("the genome is no graph of nodes, edges and weights: {}", error.what());
 }
 
+std::size_t Graph::parts_in(const Json& genome) {
+  const auto records = [&](const char* key) {
+    return genome.at(key).get_ref<const std::string&>().size() * 3 / 4 / sizeof(NodeRecord);
+  };
+  return records("nodes") + records("edges");
+}
+
 Json Graph::to_json() const {
-  Json::array_t node_rows;
-  Json::array_t edge_rows;
+  std::vector<NodeRecord> node_records;
+  std::vector<EdgeRecord> edge_records;
+  node_records.reserve(nodes.size());
+  edge_records.reserve(edges.size());
   for (const Node& node : nodes)
-    node_rows.emplace_back(
-        Json::array_t{node.id, kind_of(node.cell).name, node.depth, node.enabled});
+    node_records.emplace_back(node.id, node.depth, static_cast<int>(node.cell), node.enabled);
   for (const Edge& edge : edges)
-    edge_rows.emplace_back(Json::array_t{edge.id, edge.from, edge.to, edge.delay, edge.enabled});
-  Json genome;
-  genome["nodes"] = std::move(node_rows);
-  genome["edges"] = std::move(edge_rows);
-  genome["weights"] = pack_numbers<float>(weights());
-  return genome;
+    edge_records.emplace_back(edge.id, place_of(edge.from), place_of(edge.to), edge.delay,
+                              edge.enabled);
+  return {{"nodes", pack_numbers<NodeRecord>(node_records)},
+          {"edges", pack_numbers<EdgeRecord>(edge_records)},
+          {"weights", pack_numbers<float>(weights())}};
 }
 
 std::size_t Graph::place_of(Innovation id) const {

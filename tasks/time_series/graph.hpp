@@ -38,6 +38,7 @@ struct Edge {
 struct Graph {
   /// Throws `Misuse` unless it is a sound graph.
   static Graph from(const Json& genome);
+  static std::size_t parts_in(const Json& genome);
   Json to_json() const;
 
   /// The position of a node, or `nodes.size()` if there is none of that number.

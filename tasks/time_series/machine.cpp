@@ -40,7 +40,8 @@ void step_forward(const Program& program, const Step& step, Block* now) {
   }
   const Block* before = now - program.slots;
   const float* weights = &program.weights[step.first_weight];
-  now[step.sum()] = sum;
+  Block& kept_sum = now[step.sum()];
+  for_each_lane([&](std::size_t lane) { kept_sum[lane] = sum[lane]; });
   with_cell(step.cell,
             [&, slot = step.slot, state = step.state, memory = step.memory()](auto cell) {
               for_each_lane([&](std::size_t lane) {
@@ -137,7 +138,8 @@ double Machine::forward(const Batch& batch) {
   if (batch.starts) {
     std::fill_n(values_.begin(), start_of(0), Block{});
   } else {
-    std::copy_n(&values_[start_of(last_rows_ - max_delay)], start_of(0), values_.begin());
+    for (const auto [slot, delay] : program_.state)
+      values_[start_of(-delay) + slot] = values_[start_of(last_rows_ - delay) + slot];
   }
   last_rows_ = batch.rows;
   return total(run_forward(program_, batch, &values_[start_of(0)]));

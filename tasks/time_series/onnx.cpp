@@ -35,25 +35,7 @@ struct Symbol {
   std::string name;
 };
 
-/// A slot and a delay.
-using Moment = std::pair<int, int>;
-
-/// What the state holds. It is never empty, so that every forecaster is called alike.
-std::vector<Moment> moments_in_state(const Program& program) {
-  std::vector<int> reach(program.slots);
-  const auto need = [&](int slot, int delay) { reach[slot] = std::max(reach[slot], delay); };
-  need(program.inputs, 1);
-  for (const Program::Step& step : program.steps) {
-    if (has_state(step.cell)) need(step.state, 1);
-    if (step.cell == Cell::lstm) need(step.memory(), 1);
-    for (const Program::Link& link : step.links) need(link.slot, link.delay);
-  }
-  std::vector<Moment> moments;
-  for (int slot = 0; slot < program.slots; ++slot) {
-    for (int delay = 1; delay <= reach[slot]; ++delay) moments.emplace_back(slot, delay);
-  }
-  return moments;
-}
+using Moment = Program::Moment;
 
 /// All values so far, as one tensor that grows.
 class Known {
@@ -109,7 +91,7 @@ std::string to_onnx(const Graph& graph, const Columns& columns, const Json& deci
   using Input = Columns::Input;
   using Output = Columns::Output;
   const Program program = program_for(graph, columns);
-  std::vector<Moment> state = moments_in_state(program);
+  std::vector<Moment> state = program.state;
   Json description = columns;
   description["decimal_mark"] = decimal_mark;
   onnx::ModelProto model = nn::new_model(description);

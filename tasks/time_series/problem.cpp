@@ -57,6 +57,8 @@ class TimeSeries : public GraphProblem {
     return (child.parts() > max_parts_ ? first : child).to_json();
   }
 
+  std::size_t parts_of(const Genome& genome) const override { return Graph::parts_in(genome); }
+
   Genome random(Random& random) const override { return breed_unnumbered({}, 3, random); }
   Genome mutate(Genome genome, int mutations, Random& random) const override {
     return breed_unnumbered(Json::array_t(1, genome), mutations, random);
@@ -117,7 +119,7 @@ Declaration series_settings() {
       Setting::integer("max_parts", 300, 1, 5000, "How many nodes and edges a graph may gain."),
       Setting::integer("epochs", 5, 0, 1000,
                        "That each child trains on from its parents' weights."),
-      Setting::real("learning_rate", 0.001, 1e-6, 1, "Adam's."),
+      Setting::real("learning_rate", 0.004, 1e-6, 1, "Adam's."),
   };
 }
 

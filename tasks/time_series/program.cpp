@@ -3,6 +3,25 @@
 #include <algorithm>
 
 namespace brood::series {
+namespace {
+
+std::vector<Program::Moment> moments_in_state(const Program& program) {
+  std::vector<int> reach(program.slots);
+  const auto need = [&](int slot, int delay) { reach[slot] = std::max(reach[slot], delay); };
+  need(program.inputs, 1);
+  for (const Program::Step& step : program.steps) {
+    if (has_state(step.cell)) need(step.state, 1);
+    if (step.cell == Cell::lstm) need(step.memory(), 1);
+    for (const Program::Link& link : step.links) need(link.slot, link.delay);
+  }
+  std::vector<Program::Moment> moments;
+  for (int slot = 0; slot < program.slots; ++slot) {
+    for (int delay = 1; delay <= reach[slot]; ++delay) moments.emplace_back(slot, delay);
+  }
+  return moments;
+}
+
+}  // namespace
 
 Program::Program(const Graph& graph)
     : inputs(static_cast<int>(std::ranges::count(graph.nodes, Cell::input, &Node::cell))),
@@ -35,6 +54,7 @@ Program::Program(const Graph& graph)
           {.slot = slot_of[from], .delay = edge.delay, .weight = weight});
     ++weight;
   }
+  state = moments_in_state(*this);
 }
 
 int Program::weight_count() const {

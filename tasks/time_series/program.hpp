@@ -28,6 +28,9 @@ struct Program {
     std::vector<Link> links = {};
   };
 
+  /// A slot and a delay.
+  using Moment = std::pair<int, int>;
+
   explicit Program(const Graph& graph);
 
   /// Those that its steps use.
@@ -37,6 +40,8 @@ struct Program {
   int outputs = 0;
   int slots = 0;
   std::vector<Step> steps;
+  /// What one row leaves for the next. It is never empty, so every exported graph is called alike.
+  std::vector<Moment> state;
   std::vector<float> weights;  // As the graph lists them.
 };
 

@@ -1,9 +1,11 @@
 """The problem time_series and the algorithm examm, from CSV files to forecasts."""
 
+import base64
 import csv
 import io
 import json
 import math
+import struct
 from statistics import mean
 
 import pytest
@@ -47,7 +49,13 @@ def test_no_innovation_number_has_two_meanings_after_kills(lab, waves):
     meanings = {}
     for row in client.get("/v1/individuals?limit=1000")["individuals"]:
         genome = client.get(f"/v1/individuals/{row['id']}")["genome"]
-        for number, *part, _ in genome["nodes"] + genome["edges"]:
+        nodes = list(struct.iter_unpack("<qIHH", base64.b64decode(genome["nodes"])))
+        for number, *part, _ in nodes:
+            assert meanings.setdefault(number, part) == part
+        for number, *ends, delay, _ in struct.iter_unpack(
+            "<q4H", base64.b64decode(genome["edges"])
+        ):
+            part = [nodes[end][0] for end in ends], delay
             assert meanings.setdefault(number, part) == part
     assert len(meanings) > 100
 

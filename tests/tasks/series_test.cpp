@@ -23,6 +23,7 @@ TEST(Graphs, EveryMutationGivesASoundGraphOrChangesNothing) {
       const bool changed =
           mutate(graph, static_cast<Mutation>(mutation), all_cells, innovations, random);
       ASSERT_EQ(Graph::from(graph.to_json()).to_json() != before, changed) << mutation;
+      ASSERT_EQ(Graph::parts_in(graph.to_json()), graph.parts());
       if (changed) worked.insert(mutation);
     }
   }
