@@ -167,6 +167,10 @@ void train_perceptron(TrainFlags& flags, const Json& genome) {
   for (const std::string note : data.summary.at("notes")) log::info("{}", note);
   const nn::Shape shape = digits::shape_in(data.summary);
   const std::vector<std::string> classes = data.summary.at("classes");
+  const std::int64_t macs = digits::macs_of(network.widths(shape, classes.size()));
+  if (macs > digits::max_weights)
+    throw Misuse("{} has {} weights, over the limit of {}", flags.genome.string(), macs,
+                 digits::max_weights);
 
   const TemporaryFolder scratch;
   job.genome = network.to_json();
@@ -183,7 +187,7 @@ void train_perceptron(TrainFlags& flags, const Json& genome) {
   if (!flags.timeline.empty()) write_file(flags.timeline, digits::timeline_svg(trained.usages));
   fs::remove(job.checkpoint);
 
-  Json result{{"macs", digits::macs_of(network.widths(shape, classes.size()))},
+  Json result{{"macs", macs},
               {"samples_per_second", trained.samples_per_second},
               {"epochs", network.epochs},
               {"curves", trained.curves},

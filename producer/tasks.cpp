@@ -85,7 +85,7 @@ BatchResult result_of(const wire::TaskStatus& ended, std::size_t size, const Pro
     Json json = parse_json(ended.outcome, "the result");
     BatchResult result;
     for (Json& outcome : json.at("outcomes"))
-      result.outcomes.push_back(Outcome::from(std::move(outcome)));
+      problem.vet(result.outcomes.emplace_back(Outcome::from(std::move(outcome))));
     if (result.outcomes.size() != size)
       throw Error("it has {} outcomes for {} candidates", result.outcomes.size(), size);
     if (json.contains("seconds")) result.seconds = json.at("seconds").get<double>();

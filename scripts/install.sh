@@ -4,6 +4,7 @@
 # install_programs BUILD_FOLDER PREFIX COMPONENT...
 install_programs() {
   local component prefix=$2 programs=(brood) libraries
+  local launchers=(mpiexec.gforker mpiexec.hydra hydra_pmi_proxy)
   for component in "${@:3}"; do
     cmake --install "$1" --prefix "$prefix" --component "$component" --strip >/dev/null
     if [[ $component == training ]]; then programs+=(brood-torch); fi
@@ -12,7 +13,7 @@ install_programs() {
     grep --fixed-strings "$BROOD_PREFIX/" | sort --unique)
   mapfile -t libraries <<<"$libraries"
   if ((${#programs[@]} > 1)); then
-    libraries+=("$BROOD_PREFIX"/bin/{mpiexec.hydra,hydra_pmi_proxy})
+    libraries+=("${launchers[@]/#/$BROOD_PREFIX/bin/}")
     # These are loaded by name, once the processor or the graphics card is known.
     shopt -s nullglob
     libraries+=("$BROOD_PREFIX"/lib/lib{mkl_{,vml_}{def,cmpt,mc3,avx*},cudnn_*,nvrtc*}.so.*)
@@ -25,7 +26,7 @@ install_programs() {
   patchelf --force-rpath --set-rpath '$ORIGIN/../lib/brood' "${programs[@]/#/$prefix/bin/}"
   if ((${#programs[@]} > 1)); then
     # shellcheck disable=SC2016
-    patchelf --force-rpath --set-rpath '$ORIGIN' "$prefix"/lib/brood/{mpiexec.hydra,hydra_pmi_proxy}
+    patchelf --force-rpath --set-rpath '$ORIGIN' "${launchers[@]/#/$prefix/lib/brood/}"
   fi
   echo "Installed $prefix/bin/brood" >&2
 }

@@ -101,6 +101,9 @@ class Problem {
     return std::nullopt;
   }
 
+  /// Drops the outcome's genome unless evaluating changes genomes, and throws if it is unfit then.
+  virtual void vet(Outcome& outcome) const { outcome.genome = nullptr; }
+
   /// The first version of brood whose workers evaluate these genomes as they are meant.
   virtual std::array<int, 3> oldest_worker() const { return {}; }
 

@@ -9,15 +9,13 @@ namespace brood::digits {
 namespace {
 
 Command command_for(const Placement& placement, const fs::path& folder) {
-  Command command{mpi_launcher(), "-n", std::to_string(placement.ranks), "-wdir", "/"};
-  if (placement.hosts.empty()) {
-    // The ranks share memory, and open no port.
-    command.insert(command.end(), {"-launcher", "fork", "-hosts", "127.0.0.1", "-localhost",
-                                   "127.0.0.1", "-genv", "UCX_TLS", "self,sm"});
-  } else {
-    command.insert(command.end(), {"-hosts", placement.hosts});
-  }
-  command.insert(command.end(), {this_program(), "rank", folder});
+  // On one machine, this launcher and these transports open no port.
+  Command command =
+      placement.hosts.empty()
+          ? Command{"env", "UCX_TLS=self,sm", mpi_program("mpiexec.gforker")}
+          : Command{mpi_program("mpiexec.hydra"), "-hosts", placement.hosts, "-wdir", "/"};
+  command.insert(command.end(),
+                 {"-n", std::to_string(placement.ranks), this_program(), "rank", folder});
   return command;
 }
 
@@ -36,6 +34,7 @@ Trained launch(const Job& job, const Placement& placement) {
   write_file(folder.path() / "job", to_text(anchored));
   try {
     output_of(command_for(placement, folder.path()), &std::cerr);
+    return Trained::unpack(read_file(folder.path() / "result"));
   } catch (const Error& error) {
     if (fs::exists(folder.path() / "misuse"))
       throw Misuse("{}", read_file(folder.path() / "misuse"));
@@ -44,7 +43,6 @@ Trained launch(const Job& job, const Placement& placement) {
         fs::exists(job.checkpoint) ? "; the same command resumes it from " + job.checkpoint : "",
         error.what());
   }
-  return Trained::unpack(read_file(folder.path() / "result"));
 }
 
 void run_rank(const fs::path& folder) {
@@ -56,9 +54,8 @@ void run_rank(const fs::path& folder) {
     const Trained trained = train(job, ranks);
     if (leads) write_file(folder / "result", trained.pack());
   } catch (const Misuse& error) {
-    if (!leads) throw;
-    write_file(folder / "misuse", error.what());
-    std::_Exit(2);
+    if (leads) write_file(folder / "misuse", error.what());
+    return;
   }
   ranks.leave();
 }

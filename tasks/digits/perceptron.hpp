@@ -8,6 +8,8 @@ namespace brood::digits {
 
 constexpr int max_hidden_layers = 16;
 constexpr int max_width = 32'768;
+/// An ONNX file holds 2 GiB.
+constexpr std::int64_t max_weights = 500'000'000;
 constexpr int max_epochs = 1000;
 
 /// The inputs, each hidden layer's neurons, and the classes.

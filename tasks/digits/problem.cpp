@@ -147,7 +147,7 @@ class Digits : public Problem {
 ProblemKind problem_kind() {
   return {.name = "digits",
           .help = "Evolves a multilayer perceptron for MNIST's IDX files, or for class folders.",
-          .settings = {Setting::integer("max_macs", 1'500'000, 1, 4e8,
+          .settings = {Setting::integer("max_macs", 1'500'000, 1, max_weights,
                                         "The most multiplications for one image."),
                        Setting::integer("max_layers", 3, 1, max_hidden_layers,
                                         "The most hidden layers."),
@@ -164,7 +164,8 @@ ProblemKind problem_kind() {
             return std::make_unique<Digits>(settings, summary);
           },
           .load_data = load_pictures,
-          .trains_networks = true};
+          .trains_networks = true,
+          .algorithm_defaults = {{"min_members", 10}, {"max_members", 16}, {"max_mutations", 3}}};
 }
 
 }  // namespace brood::digits

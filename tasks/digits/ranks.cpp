@@ -11,13 +11,12 @@ constexpr int collecting = 2;  // A tag beside the phases.
 
 }  // namespace
 
-fs::path mpi_launcher() {
+fs::path mpi_program(const std::string& name) {
   Dl_info library{};
   dladdr(dlsym(RTLD_NEXT, "MPI_Init"), &library);
   // `./run install` puts it beside the library, and conda among the programs.
   const fs::path folder = fs::path(library.dli_fname).parent_path();
-  return fs::exists(folder / "mpiexec.hydra") ? folder / "mpiexec.hydra"
-                                              : folder / "../bin/mpiexec.hydra";
+  return fs::exists(folder / name) ? folder / name : folder / "../bin" / name;
 }
 
 Ranks Ranks::join() {

@@ -13,8 +13,8 @@ namespace brood::digits {
 /// Sends or receipts that are under way. Their memory must stay until they are awaited.
 using Transfers = std::vector<MPI_Request>;
 
-/// The mpiexec that came with the MPI library in use.
-fs::path mpi_launcher();
+/// One that came with the MPI library in use.
+fs::path mpi_program(const std::string& name);
 
 class Ranks {
  public:

@@ -13,7 +13,6 @@ namespace brood::digits {
 namespace {
 
 constexpr BundleKind trained_kind{"a trained perceptron", 1};
-constexpr std::int64_t max_macs_a_rank = 500'000'000;
 /// So often the ranks ask rank 0 whether a checkpoint is due.
 constexpr int steps_between_checks = 32;
 
@@ -59,12 +58,7 @@ class Training {
   }
 
  private:
-  Widths widths() const {
-    Widths all = network_.widths(album_.shape, album_.classes.size());
-    if (macs_of(all) > max_macs_a_rank * ranks_.count())
-      throw Misuse("its {} weights are over the limit of {} a rank", macs_of(all), max_macs_a_rank);
-    return all;
-  }
+  Widths widths() const { return network_.widths(album_.shape, album_.classes.size()); }
   std::int64_t steps() const { return steps_per_epoch_ * network_.epochs; }
   bool logs() const { return job_.logs && ranks_.own() == 0; }
 

@@ -51,13 +51,13 @@ class DoublePole : public control::ControlProblem {
       return {.fitness = trial.steps(), .metrics = {{"steps", trial.steps()}}};
     }
     const double damping = damping_of(trial);
-    const bool lasts = trial.steps() == short_steps && trial.lasts(success_steps);
-    Outcome outcome{.fitness = damping,
-                    .metrics = {{"steps", trial.steps()}, {"damping", damping}}};
-    if (!lasts) return outcome;
-    const int starts = balanced_starts(team);
-    outcome.metrics["balanced_starts"] = starts;
-    if (starts >= starts_for_success) outcome.fitness = success_steps;
+    Outcome outcome{.fitness = damping, .metrics = {{"damping", damping}}};
+    const int starts = trial.steps() == short_steps ? balanced_starts(team, starts_for_success) : 0;
+    if (starts >= starts_for_success) {
+      outcome.metrics["balanced_starts"] = starts;
+      if (trial.lasts(success_steps)) outcome.fitness = success_steps;
+    }
+    outcome.metrics["steps"] = trial.steps();
     return outcome;
   }
 
@@ -105,10 +105,16 @@ class DoublePole : public control::ControlProblem {
     return 0.1 * trial.steps() / short_steps + 0.9 * calm;
   }
 
-  int balanced_starts(const Team& team) const {
+  /// It gives up once it is well behind the pace for `wanted`, as most networks soon are.
+  int balanced_starts(const Team& team, int wanted = 0) const {
+    constexpr int stride = 387;  // Mixes easy starts with hard ones, and meets each once.
+    constexpr int slack = 4;
     int balanced = 0;
-    for (int number = 0; number < start_count; ++number)
-      balanced += Trial(cart_, wiring(), team, varied_start(number)).lasts(short_steps) ? 1 : 0;
+    for (int tried = 0; tried < start_count && balanced + slack >= wanted * tried / start_count;
+         ++tried) {
+      const State start = varied_start(tried * stride % start_count);
+      balanced += Trial(cart_, wiring(), team, start).lasts(short_steps) ? 1 : 0;
+    }
     return balanced;
   }
 

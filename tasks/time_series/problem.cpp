@@ -67,6 +67,10 @@ class TimeSeries : public GraphProblem {
     return breed_unnumbered({first, second}, 0, random);
   }
 
+  void vet(Outcome& outcome) const override {
+    if (outcome.fitness && Graph::parts_in(outcome.genome) == 0) throw Error("its graph is empty");
+  }
+
   Json test_metrics(const Genome& genome, const fs::path& test_data) const override {
     if (!fs::exists(test_data)) return nullptr;
     return score(Graph::from(genome), Recordings::unpack(read_file(test_data)));

@@ -111,6 +111,15 @@ def test_nothing_is_loaded_from_the_checkout(lab, prefixes, genome, patches):
     assert not list(prefixes["hub"].rglob("*torch*"))
 
 
+def test_ranks_start_from_the_installed_files(lab, prefixes, patches):
+    (lab.folder / "net.json").write_text('{"hidden": [4], "epochs": 1}')
+    train = [prefixes["worker"] / "bin/brood", "train", "net.json", patches, "--ranks=2", "--json"]
+    training = lab.spawn(*train, env={"PATH": BARE_PATH, "LD_DEBUG": "files"})
+    assert len(training.result()["ranks"]) == 2
+    assert "libmpi" in training.log
+    assert os.environ["BROOD_PREFIX"] not in training.log
+
+
 def test_the_unit_and_the_recipe_name_this_program(prefixes):
     brood = prefixes["hub"] / "bin/brood"
     unit = (prefixes["hub"] / "lib/systemd/system/brood-worker.service").read_text()

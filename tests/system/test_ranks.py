@@ -45,8 +45,7 @@ def weights_in(model):
 
 def ranks_of(program):
     [launcher] = until(lambda: children_of(program.pid))
-    [proxy] = until(lambda: children_of(launcher))
-    return children_of(proxy)
+    return children_of(launcher)
 
 
 @pytest.mark.parametrize("batch", [1, 16])

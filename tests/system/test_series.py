@@ -87,6 +87,13 @@ def test_a_gap_is_named_and_no_study_is_begun(lab, waves):
     assert not (lab.folder / "s").exists()
 
 
+def test_an_evaluator_that_gives_no_graph_back_fails_its_candidates(lab, waves):
+    answer = json.dumps({"result": {"outcomes": [{"fitness": 1}]}})
+    (lab.folder / "fake.sh").write_text(f"while read -r line; do echo '{answer}'; done")
+    flags = ["--data", waves, "--evaluations=2", "--run=time_series=sh fake.sh"]
+    assert "makes no sense" in lab.run("search", lab.study_file(PROBLEM), *flags, status=1).log
+
+
 def test_another_algorithm_can_evolve_graphs_too(lab, waves):
     study = lab.study_file(PROBLEM | {"epochs": 1}, algorithm="sliding", stop={"evaluations": 40})
     result = json.loads(lab.run("search", study, "--data", waves, "--json").out)
