@@ -21,5 +21,5 @@ def simulate(study: dict[str, Any], seeds: int, workers: Sequence[float] = (1,))
             words = [BROOD.with_name("brood-simulate"), file.name, seed, *workers]
             return json.loads(subprocess.check_output([str(word) for word in words]))
 
-        with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             return list(pool.map(run, range(1, seeds + 1)))

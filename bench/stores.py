@@ -19,7 +19,7 @@ def rate(store: str, routers: int, batch: int) -> float:
         if store == "PostgreSQL":
             lab.store = Postgres(lab).new_store()
         ports = [lab.router().port for _ in range(routers)]
-        load = [BROOD.with_name("brood-load"), "v1"]
+        load = [str(BROOD.with_name("brood-load")), "v1"]
         loads = [
             subprocess.Popen(
                 [*load, *map(str, (port, flags.seconds, batch))], stdout=subprocess.PIPE

@@ -13,6 +13,17 @@ Notation::Notation(const Json& mark) {
   if (mark != "auto") mark_ = mark == "comma" ? ',' : '.';
 }
 
+std::string Notation::joined(std::string number) {
+  for (const std::string_view mark : {" ", "'", "\u00a0", "\u202f", "\u2019"}) {
+    for (std::size_t at = 0; (at = number.find(mark, at)) != std::string::npos; ++at) {
+      const std::size_t group = at + mark.size();
+      if (std::min(number.find_first_not_of("0123456789", group), number.size()) == group + 3)
+        number.erase(at, mark.size());
+    }
+  }
+  return number;
+}
+
 void Notation::learn(std::string_view number, const std::string& place) {
   const std::string_view digits = number.substr(number.starts_with('-') ? 1 : 0);
   const std::size_t first = digits.find_first_of(".,");

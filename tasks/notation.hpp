@@ -14,6 +14,9 @@ class Notation {
   /// Takes the value of that setting.
   explicit Notation(const Json& mark);
 
+  /// Without the spaces or apostrophes that set off thousands.
+  static std::string joined(std::string number);
+
   /// In 1,234 the comma could be either, so the first number that leaves no doubt decides for all.
   bool is_known() const { return mark_.has_value(); }
   void learn(std::string_view number, const std::string& place);

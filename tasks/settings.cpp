@@ -31,8 +31,9 @@ bool accepts(const Setting& setting, const Json& value) {
     case Setting::Type::names:  // Iterating a text gives that text.
       return (value.is_array() || value.is_string()) &&
              in_range(static_cast<double>(value.size())) &&
-             std::ranges::all_of(value,
-                                 [](const Json& name) { return name.is_string() && name != ""; });
+             std::ranges::all_of(value, [](const Json& name) {
+               return name.is_string() && !name.get<std::string>().empty();
+             });
   }
   return false;
 }

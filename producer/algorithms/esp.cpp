@@ -182,12 +182,12 @@ class Esp : public Coevolution {
 };
 
 template <bool for_teams>
-AlgorithmKind esp_named(std::string name, std::string help) {
+AlgorithmKind esp_named(const char* name, const char* help) {
   Declaration settings = Coevolution::settings(40, 1);
   settings.push_back(Setting::integer("patience", 10, 1, 1e6,
                                       "Generations without a better network before a burst."));
-  return {.name = std::move(name),
-          .help = std::move(help),
+  return {.name = name,
+          .help = help,
           .settings = settings,
           .make = [](const Json& given, const Roles& roles) -> std::unique_ptr<Algorithm> {
             return std::make_unique<Esp>(given, roles, for_teams);

@@ -42,7 +42,7 @@ class SharedBroker : public Broker {
                const BrokerOptions& options)
       : options_(options),
         roster_(roster),
-        watchers_(loop, [this](Watcher& watcher) { look(std::move(watcher)); }),
+        watchers_(loop, [this](Watcher& watcher) { look(watcher); }),
         tending_(loop),
         transactions_(loop, url,
                       {.on_connected = [this] { watchers_.give_up_all(); },
@@ -207,7 +207,7 @@ class SharedBroker : public Broker {
         [](const Reported&) {});
   }
 
-  void look(Watcher watcher) {
+  void look(const Watcher& watcher) {
     if (watcher.reply->abandoned()) return;
     transact(
         watcher.reply, [ids = watcher.ids](Connection& database) { return find(database, ids); },
@@ -229,7 +229,7 @@ class SharedBroker : public Broker {
   void on_notified(const std::vector<Notification>& news) {
     for (const Notification& one : news) {
       if (one.channel != "brood_ended") continue;
-      while (auto watcher = watchers_.take(task_id_from(one.payload))) look(std::move(*watcher));
+      while (auto watcher = watchers_.take(task_id_from(one.payload))) look(*watcher);
     }
     if (std::ranges::count(news, "brood_queued", &Notification::channel) > 0) call_workers();
   }

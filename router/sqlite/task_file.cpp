@@ -5,7 +5,6 @@
 
 #include "common/files.hpp"
 #include "common/sqlite.hpp"
-#include "router/sqlite/task_file.hpp"
 
 namespace brood::router {
 namespace {

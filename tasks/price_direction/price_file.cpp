@@ -65,8 +65,7 @@ DateOrder date_order_of(const Table& table, const std::vector<std::size_t>& rows
 /// Without the currency around it, and the spaces or apostrophes that set off thousands.
 std::string bare_amount(std::string text) {
   boost::trim_if(text, !boost::is_digit() && !boost::is_any_of(".,-("));
-  for (const char* mark : {" ", "'", "\u00a0", "\u202f", "\u2019"}) boost::erase_all(text, mark);
-  return text;
+  return Notation::joined(text);
 }
 
 double close_in(const Table& table, std::size_t row, const Notation& notation) {

@@ -220,7 +220,7 @@ Data load_series(const Json& settings, const fs::path& path) {
   notes.push_back(fmt::format("Inputs: {}.", fmt::join(std::span(read).first(inputs), ", ")));
   if (!left_out.empty())
     notes.push_back(
-        fmt::format("Left out, as they hold no numbers: {}.", fmt::join(left_out, ", ")));
+        fmt::format("Left out, as they hold times or no numbers: {}.", fmt::join(left_out, ", ")));
   notes.push_back(describe_stretches("Training", stretches.at(Split::train)));
   const auto pack = [&](std::string_view title, const Stretches& scored,
                         std::vector<Recording> beside) {

@@ -80,6 +80,7 @@ void add_step(Known& known, const Program& program, const Program::Step& step) {
 template <class Column>
 std::vector<float> each(const std::vector<Column>& columns, const auto& number) {
   std::vector<float> numbers;
+  numbers.reserve(columns.size());
   for (const Column& column : columns)
     numbers.push_back(static_cast<float>(std::invoke(number, column)));
   return numbers;

@@ -13,7 +13,8 @@ using Names = std::vector<std::string>;
 /// A file, or the .csv and .tsv files below a folder.
 std::vector<fs::path> sheets_in(const fs::path& path);
 
-/// The columns of a file that mostly hold numbers, and the others. `wanted` finds its header.
+/// The columns of a file that mostly hold numbers and tell no time, and the others. `wanted` finds
+/// its header.
 std::pair<Names, Names> columns_of(const fs::path& file, const Names& wanted);
 
 class Sheet {

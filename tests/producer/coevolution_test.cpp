@@ -100,8 +100,8 @@ TEST(Esp, AfterTwoFruitlessBurstsItDropsANeedlessNeuronOrElseAddsOne) {
   for (const char* network : {"feed_forward", "recurrent"}) {
     Coevolver search("esp", {{"network", network}, {"hidden", 4}}, {{"patience", 2}});
     const auto needs_three = [](const Team& team) { return std::min(team.hidden[0], 3); };
-    std::vector<int> sizes;
-    for (int i = 0; i < 17; ++i) sizes.push_back(search.generation(needs_three).at(0).hidden[0]);
+    std::vector<int> sizes(17);
+    for (int& size : sizes) size = search.generation(needs_three).at(0).hidden[0];
     // One generation of progress, three times two without, and one of lesions.
     EXPECT_THAT(sizes, testing::ElementsAre(4, 4, 4, 4, 4, 4, 4, 3, 3, 3, 3, 3, 3, 3, 3, 2, 4));
     EXPECT_EQ(search.algorithm->populations().size(), 4);

@@ -105,10 +105,17 @@ TEST_F(SeriesFiles, ScalingComesFromTheTrainingFilesAlone) {
   EXPECT_EQ(recordings.columns.inputs.at(1).name, "x");
   EXPECT_NEAR(recordings.columns.inputs[1].mean, 3, 1e-12);
   EXPECT_NEAR(recordings.columns.inputs[1].deviation, 2, 1e-12);
-  EXPECT_THAT(to_text(data.summary["notes"]), testing::HasSubstr("hold no numbers: time"));
+  EXPECT_THAT(to_text(data.summary["notes"]), testing::HasSubstr("no numbers: time"));
   EXPECT_EQ(
       load({{"a.csv", table(71)}, {"b.csv", table(20, 100)}, {"c.csv", table(9)}}, splits).training,
       data.training);
+}
+
+TEST_F(SeriesFiles, DatesAreNoInputsHoweverTheyAreWritten) {
+  std::string text = "Date;when;y\n";
+  for (int day = 10; day < 30; ++day)
+    text += fmt::format("{};{}.01.2024;{}\n", 45291 + day, day, day % 3);
+  EXPECT_EQ(load({{"a.csv", text}}).summary["notes"][0], "Inputs: y.");
 }
 
 TEST_F(SeriesFiles, TheBaselinesAreThoseOfRepeatingAndOfLeastSquares) {
@@ -150,7 +157,7 @@ TEST_F(SeriesFiles, ASheetIsTheSameHoweverItWasSaved) {
     return std::vector(sheet.row(sheet.rows() - 1).begin(), sheet.row(sheet.rows() - 1).end());
   };
   for (const char* text : {"a|b,y\n-1234.5,0.002\n", "Log\r\n\r\nY;A|B\r\n2E-3;-1.234,5\r\n;\r\n",
-                           "y\ta|b\n+.002\t-1,234.5"})
+                           "y\ta|b\n+.002\t-1,234.5", "t;y;a|b\n1;0,002;-1 234,5\nTotal;9;9"})
     EXPECT_THAT(read(text), testing::ElementsAre(-1234.5, 0.002)) << text;
   EXPECT_GT(fuzz("y;a|b\n1,5;2\n3;-4e1\n", 300, read).accepted, 5);
 }

@@ -13,6 +13,14 @@ interface Column {
   numeric?: boolean;
 }
 
+function originsOf({ algorithm: { name } }: Study): string[] {
+  if (name === "examm")
+    return ["random", "clone", "within_island", "across_islands", "repopulation"];
+  if (["sane", "esp", "multi_agent_esp"].includes(name)) return ["assembled", "lesion"];
+  if (!["sliding", "random"].includes(name)) return ["sample"];
+  return ["random", "clone", "crossover", "migration", "longer", "import"];
+}
+
 function columnsOf({ axes }: Study): Column[] {
   const tradeoff: Column[] = axes
     ? [
@@ -78,14 +86,11 @@ function Filters({ study, query }: { study: Study; query: URLSearchParams }) {
   return (
     <div class="fields filters">
       {choose("state", "State", [["succeeded"], ["failed"], ["kept", "model kept"]])}
-      {choose("origin", "Made by", [
-        ["random"],
-        ["clone"],
-        ["crossover"],
-        ["migration"],
-        ["longer", "longer training"],
-        ["import"],
-      ])}
+      {choose(
+        "origin",
+        "Made by",
+        originsOf(study).map((origin) => [origin, origin.replace("_", " ")]),
+      )}
       {choose(
         "population",
         "Population",
