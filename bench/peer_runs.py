@@ -5,6 +5,7 @@ import sys
 import time
 
 import cma
+import cmaes
 import numpy
 import optuna
 
@@ -17,6 +18,10 @@ def evaluations_of_cma(function: str, seed: int, budget: int) -> float:
 
 
 def seconds_of_optuna(trials: int) -> float:
+    # conda-forge's cmaes lacks an option and a variant that Optuna names, and by default leaves off.
+    cmaes.CMAwM = type("CMAwM", (), {})
+    plain = cmaes.CMA
+    cmaes.CMA = lambda lr_adapt, **options: plain(**options)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     start = time.monotonic()
     sampler = optuna.samplers.CmaEsSampler(seed=1)

@@ -55,7 +55,10 @@ def grains(lab: Lab) -> None:
         data = first_images(lab, images)
         for grain in (2, 4, 8, 16, 32, 64, 128, 0):
             words = ["--epochs=1", "--batch-size", batch, "--grain", grain]
-            rounds = [[train(lab, data, *words, "--ranks", n) for n in (1, 2)] for _ in range(3)]
+            rounds = [
+                [train(lab, data, *words, "--ranks", n) for n in (1, 2)]
+                for _ in range(flags.rounds)
+            ]
             one, two = (median(runs[i]["samples_per_second"] for runs in rounds) for i in (0, 1))
             ranks = rounds[0][1]["ranks"]
             total = {name: sum(rank[name] for rank in ranks) for name in ranks[0]}
@@ -75,6 +78,7 @@ PARTS = {part.__name__: part for part in (accuracy, grains)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("mnist", type=absolute)
 parser.add_argument("parts", nargs="+", choices=PARTS)
+parser.add_argument("--rounds", type=int, default=3, help="for each grain")
 flags = parser.parse_args()
 for part in flags.parts:
     with new_lab() as lab:

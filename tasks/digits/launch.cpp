@@ -9,10 +9,10 @@ namespace brood::digits {
 namespace {
 
 Command command_for(const Placement& placement, const fs::path& folder) {
-  // On one machine, this launcher and these transports open no port.
+  // On one machine, this launcher and these transports open no port and need no plug-in.
   Command command =
       placement.hosts.empty()
-          ? Command{"env", "UCX_TLS=self,sm", mpi_program("mpiexec.gforker")}
+          ? Command{"env", "UCX_TLS=self,sm", "UCX_MODULES=none", mpi_program("mpiexec.gforker")}
           : Command{mpi_program("mpiexec.hydra"), "-hosts", placement.hosts, "-wdir", "/"};
   command.insert(command.end(),
                  {"-n", std::to_string(placement.ranks), this_program(), "rank", folder});

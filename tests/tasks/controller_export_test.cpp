@@ -74,9 +74,9 @@ TEST(ControllerExport, GivesTheMovesOfEachPredator) {
         hunt.problem.replay(team)["trials"][1]["frames"];
     for (std::size_t move = 1; move < frames.size(); ++move) {
       const auto &before = frames[move - 1], &after = frames[move];
-      std::vector<float> seen;
+      std::vector<float> seen(6);
       for (int i = 0; i < 6; ++i)
-        seen.push_back(static_cast<float>(way(before[1 + i / 2][i % 2], after[0][i % 2])));
+        seen[i] = static_cast<float>(way(before[1 + i / 2][i % 2], after[0][i % 2]));
       const std::vector<float> action = model.act(seen);
       for (std::size_t i = 0; i < 3; ++i) {
         const prey::Cell step{way(before[i + 1][0], after[i + 1][0]),
