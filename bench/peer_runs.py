@@ -18,7 +18,7 @@ def evaluations_of_cma(function: str, seed: int, budget: int) -> float:
 
 
 def seconds_of_optuna(trials: int) -> float:
-    # conda-forge's cmaes lacks an option and a variant that Optuna names, and by default leaves off.
+    # conda-forge's cmaes lacks an option and a variant that Optuna names but leaves off.
     cmaes.CMAwM = type("CMAwM", (), {})
     plain = cmaes.CMA
     cmaes.CMA = lambda lr_adapt, **options: plain(**options)
