@@ -44,8 +44,7 @@ def evaluations() -> None:
     print_head(["algorithm", *POLES])
     for algorithm, columns in [*rows, ("vopaes", 1)]:
         tasks = list(POLES.values())[:columns]
-        # Under the damping fitness most networks soon last long, which makes their trials slow.
-        caps = [30_000 if "fitness" in task else 100_000 for task in tasks]
+        caps = [1_000_000 if "fitness" in task else 100_000 for task in tasks]
         runs = [balance(algorithm, task, 50, cap) for task, cap in zip(tasks, caps, strict=True)]
         cells = map(evaluations_cell, runs)
         print_row(algorithm, *cells, *[""] * (len(POLES) - columns))
