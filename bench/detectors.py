@@ -15,6 +15,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=absolute)
 parser.add_argument("out", type=absolute, help="for studies and plot; finished ones are not rerun")
 parser.add_argument("--role", choices=["classifier", "positioner"], help="only its searches")
+parser.add_argument("--seeds", type=int, default=3)
 flags = parser.parse_args()
 searches = [(role, macs) for role, macs in SEARCHES if flags.role in (None, role)]
 
@@ -28,7 +29,7 @@ def result_of(role: str, macs: int, seed: int) -> Any:
     return json.loads(file.read_text())
 
 
-rounds = [[result_of(*search, seed) for search in searches] for seed in (1, 2, 3)]
+rounds = [[result_of(*search, seed) for search in searches] for seed in range(1, flags.seeds + 1)]
 print_head(["search", "test, by seed", "median", "validation", "evaluations", "cores training"])
 for (role, macs), runs in zip(searches, zip(*rounds, strict=True), strict=True):
     figures = [figure_of(run["test"]) for run in runs]

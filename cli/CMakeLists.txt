@@ -10,5 +10,5 @@ target_link_libraries(brood
 
 if(BROOD_TORCH)
   add_executable(brood-torch torch_main.cpp model_commands.cpp)
-  target_link_libraries(brood-torch PRIVATE brood_program brood_training)
+  target_link_libraries(brood-torch PRIVATE brood_producer brood_program brood_training)
 endif()

@@ -7,7 +7,9 @@
 #include "cli/path_kind.hpp"
 #include "common/log.hpp"
 #include "nn/export/formats.hpp"
+#include "nn/from_onnx.hpp"
 #include "nn/runtime/onnx_session.hpp"
+#include "producer/report/individual.hpp"
 #include "tasks/contract/outputs.hpp"
 #include "tasks/images/digits/perceptron.hpp"
 #include "tasks/images/genome/genome.hpp"
@@ -161,6 +163,8 @@ void run_on_numbers(RunFlags& flags) {
 struct TrainFlags {
   TrainRequest request;
   std::string problem;
+  fs::path from;
+  std::optional<producer::IndividualId> individual;
   bool json = false;
   nn::EngineChoice engine;
 };
@@ -192,6 +196,14 @@ void declare_train(CLI::App& command, TrainFlags& flags) {
       ->required()
       ->default_str("");
   command.add_option("--problem", flags.problem, "In place of the one that the genome is for");
+  CLI::Option* from =
+      command
+          .add_option("--from", flags.from,
+                      "Go on from the weights of a study's best, or of an ONNX file")
+          ->type_name("DIR|MODEL.onnx")
+          ->default_str("");
+  command.add_option("--individual", flags.individual, "Another kept model of that study")
+      ->needs(from);
   command.add_option("--epochs", request.epochs, "In place of the genome's")
       ->check(within(1, images::max_epochs));
   command.add_option("--batch-size", request.batch_size, "Images in one step; the default is 32")
@@ -219,8 +231,22 @@ void require_model_file(const fs::path& file) {
   require_folder_of(file, "--out");
 }
 
+nn::Model first_model(const TrainFlags& flags) {
+  const PathKind kind = require_kind(flags.from, {PathKind::study_folder, PathKind::onnx_model},
+                                     "--from takes a study's folder or an ONNX model");
+  if (kind == PathKind::onnx_model)
+    return nn::from_onnx(read_file(flags.from), flags.from.string());
+  producer::Archive archive({flags.from});
+  const auto id =
+      flags.individual.value_or(archive.tally().best.value_or(producer::Population::Member{}).id);
+  if (auto model = producer::model_of(archive, id)) return std::move(*model);
+  throw Error("{} has kept no model{}", flags.from.string(),
+              flags.individual ? fmt::format(" of individual {}", id) : "");
+}
+
 void run_train(TrainFlags& flags) {
-  const TrainRequest& request = flags.request;
+  TrainRequest& request = flags.request;
+  if (!flags.from.empty()) request.start = first_model(flags);
   require_kind(request.genome_file, {PathKind::genome}, "train takes a genome");
   require_kind(request.data, {PathKind::data}, "train takes data after the genome");
   if (!request.out.empty()) require_model_file(request.out);

@@ -127,7 +127,8 @@ void run_search(SearchFlags& flags) {
   const bool needs_data =
       !study.problem_name ||
       find_kind(problem_kinds(), *study.problem_name, "problem").load_data != nullptr;
-  if (needs_data && study.source.empty() && study.data_path.empty() && !study.resumes())
+  if (needs_data && study.source.empty() && study.data_path.empty() && study.from.empty() &&
+      !study.resumes())
     throw Misuse("search needs data or a study file; brood demo needs neither");
   search_locally(flags);
 }

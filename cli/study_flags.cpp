@@ -35,6 +35,14 @@ void StudyFlags::declare(CLI::App& command) {
                   "brood-study-N")
       ->default_str("");
   command
+      .add_option("--from", from,
+                  "Start a new study from this one's best, with its settings and data unless "
+                  "others are given")
+      ->type_name("DIR")
+      ->default_str("");
+  command.add_flag("--keep-data", keeps_data,
+                   "With --from and new data, train on the old data too");
+  command
       .add_option("--problem", problem_name,
                   fmt::format("One of those below; the default for data is {}", default_problem))
       ->type_name("NAME");
@@ -99,7 +107,11 @@ producer::OpenedStudy StudyFlags::open() const {
   request.algorithm_flag = algorithm_name;
   request.setting_flags = problem;
   request.default_problem = default_problem;
-  if (request.problem || resumes()) return producer::open_study(request);
+  if (!from.empty()) request.from = from;
+  request.keeps_data |= keeps_data;
+  if (!request.from.empty() && !resumes())
+    require_kind(request.from, {PathKind::study_folder}, "--from takes a study's folder");
+  if (request.problem || resumes() || !request.from.empty()) return producer::open_study(request);
   if (!problem_name && kind_of(request.data) == PathKind::table)
     require_kind(request.data, {}, "with no problem named, a search takes images");
   const ProblemKind& kind =

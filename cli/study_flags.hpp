@@ -15,6 +15,8 @@ struct StudyFlags {
   fs::path source;  // Data, a study file or DiTEF's state folder.
   fs::path data_path;
   fs::path out;
+  fs::path from;
+  bool keeps_data = false;
   std::optional<double> minutes;
   std::optional<std::int64_t> evaluations;
   std::optional<std::uint64_t> seed;

@@ -18,6 +18,7 @@ struct Candidate {
   std::string role = {};
   std::optional<double> latency_ms = {};  // Once the study has had it timed.
   std::int64_t ticket = 0;                // By which the algorithm knows it again, if it must.
+  std::string start = {};                 // The blob of the weights that it starts from, if any.
 };
 
 /// A population as others may see it.
@@ -38,9 +39,14 @@ class Algorithm {
 
   /// Empty for "not yet".
   virtual std::optional<Candidate> ask(Random& random) = 0;
-  /// Candidates come back in any order. A failed one has no fitness.
+  /// Candidates come back in any order. A failed one has no fitness. One that was evaluated before
+  /// may come back at once, with the id that it had then.
   virtual void tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
                     Random& random) = 0;
+
+  /// A longer training of its parent, whose place it may take.
+  virtual void succeed(IndividualId /*id*/, const Candidate& /*candidate*/, double /*fitness*/,
+                       Random& /*random*/) {}
 
   /// How many candidates should be out at once, such as a generation. 0 leaves it to the study.
   virtual std::size_t breadth() const { return 0; }

@@ -125,12 +125,23 @@ class Sliding : public Algorithm {
     if (!fitness || found == windows_.end()) return;
     Window& window = found->second;
     auto& members = window.members;
+    if (std::ranges::count(members, id, &Member::id) > 0) return;
     // Among equals the newer stays longer, so that a population can drift across a plateau.
     members.insert(std::ranges::lower_bound(members, *fitness, std::greater(), &Member::fitness),
                    {.id = id, .fitness = *fitness, .genome = std::move(candidate.genome)});
     if (members.size() <= window.max_members) return;
     members.pop_back();
     while (members.size() > window.min_members && random.chance(0.5)) members.pop_back();
+  }
+
+  void succeed(IndividualId id, const Candidate& candidate, double fitness,
+               Random& random) override {
+    const auto found = windows_.find(candidate.population.value_or(0));
+    if (found == windows_.end()) return;
+    std::erase_if(found->second.members, [&](const Member& member) {
+      return member.id == candidate.parents.at(0) && member.fitness < fitness;
+    });
+    tell(id, candidate, fitness, random);
   }
 
   bool looks_up_genomes() const override { return true; }

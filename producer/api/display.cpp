@@ -1,10 +1,8 @@
 #include "producer/api/display.hpp"
 
 #include "producer/study/search.hpp"
-#include "producer/study/successive_halving.hpp"
 #include "tasks/contract/interfaces/display.hpp"
 #include "tasks/contract/interfaces/models.hpp"
-#include "tasks/contract/interfaces/search.hpp"
 
 namespace brood::producer {
 
@@ -22,10 +20,7 @@ Json describe_display(const Problem& problem, const Definition& definition) {
   if (const auto* own = problem.as<HasViews>()) display["individual_views"] = own->views();
 
   std::vector<Origin> origins = algorithm.origins;
-  if (problem.as<Prolongable>() != nullptr)
-    origins.push_back({std::string(SuccessiveHalving::origin), "A longer training"});
-  if (problem.as<HasFirstGenomes>() != nullptr)
-    origins.push_back({std::string(hand_made_origin), "One of the first, hand-made genomes"});
+  std::ranges::copy(Search::origins(problem), std::back_inserter(origins));
   for (const auto& [name, story, to_parents] : origins)
     display["origins"].push_back({{"name", name}, {"story", story}, {"to_parents", to_parents}});
   return display;

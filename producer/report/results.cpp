@@ -44,6 +44,8 @@ Json Results::describe_role(const Roles::Entry& role, std::vector<Finalist>& fin
   Json test = test_metrics_of(archive_, *role.problem, genome);
   if (auto chosen = best_finalist(role)) {
     test = reporter().test_metrics(*chosen);
+    if (Json earlier = earlier_test_metrics(*chosen); !earlier.is_null())
+      part["earlier_test"] = std::move(earlier);
     finalists.push_back(std::move(*chosen));
   }
   if (!test.is_null()) part["test"] = test;
@@ -75,6 +77,8 @@ std::string Results::report_trained(IndividualId id, const Roles::Entry& role, c
   const std::optional<Finalist> chosen = finalist(id);
   if (!chosen) return text + "Its evaluator sent no validation outputs, so there are no figures.\n";
   text += reporter().report(*chosen, aims);
+  if (const Json earlier = earlier_test_metrics(*chosen); !earlier.is_null())
+    text += "\nOn the test split of the earlier study:\n" + metrics_line("old test", earlier);
   if (!roles_.several()) return text;
 
   std::vector<Finalist> finalists;
@@ -103,6 +107,15 @@ std::optional<Finalist> Results::finalist(IndividualId id) {
   finalist.test_outputs =
       finalist.model ? reporter().run_test(finalist) : run_foreign_test(id, finalist);
   return finalist;
+}
+
+/// Null unless the study has kept an earlier one's data.
+Json Results::earlier_test_metrics(Finalist finalist) {
+  const std::optional<DataFiles> data = archive_.earlier_data();
+  if (!data || !finalist.model) return nullptr;
+  const auto earlier = roles_.main().problem->as<TrainsModels>()->reporter(*data);
+  finalist.test_outputs = earlier->run_test(finalist);
+  return earlier->test_metrics(finalist);
 }
 
 /// A graph that brood cannot read runs in ONNX Runtime, which only `brood-torch` has.

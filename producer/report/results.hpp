@@ -25,6 +25,7 @@ class Results {
   std::optional<Finalist> finalist(IndividualId id);
   /// The same for a role's best. A damaged model only gets a warning.
   std::optional<Finalist> best_finalist(const Roles::Entry& role);
+  Json earlier_test_metrics(Finalist finalist);
   std::string run_foreign_test(IndividualId id, const Finalist& finalist);
   Json describe_role(const Roles::Entry& role, std::vector<Finalist>& finalists);
   Json cascade(const std::vector<Finalist>& finalists);

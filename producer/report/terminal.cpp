@@ -31,6 +31,7 @@ std::string describe_best(const ProblemKind& kind, const Roles::Entry& role, con
     text += fmt::format("  {:.2000}\n  {}\n", to_text(best.at("genome")), list_metrics(figures));
   }
   if (summary.contains("test")) text += metrics_line("test", summary.at("test"));
+  if (summary.contains("earlier_test")) text += metrics_line("old test", summary["earlier_test"]);
   if (summary.contains("note")) text += fmt::format("\n{}\n", summary["note"].get<std::string>());
   return text;
 }

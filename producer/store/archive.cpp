@@ -7,7 +7,7 @@ constexpr std::int32_t study_application_id = 0x62727374;  // "brst"
 
 // `individuals` is narrow, so that sorting and filtering scan little. It has no index, as each
 // would cost more at every insert than it saves the dashboard.
-constexpr std::array<std::string_view, 2> study_formats{
+constexpr std::array<std::string_view, 3> study_formats{
     R"(
   CREATE TABLE study (
     only INTEGER PRIMARY KEY CHECK (only = 1),
@@ -29,7 +29,7 @@ constexpr std::array<std::string_view, 2> study_formats{
     PRIMARY KEY (population, seconds)) STRICT, WITHOUT ROWID;
 )",
     // Format 2 keeps models, shards and a fingerprint in its folder, and has the same tables.
-    ""};
+    "", "ALTER TABLE study ADD COLUMN search TEXT NOT NULL DEFAULT '{}'"};
 
 StudyFolder existing(StudyFolder folder) {
   if (!Archive::exists(folder)) throw Misuse("{} holds no study", folder.path.string());
@@ -96,24 +96,16 @@ Tally Archive::tally() {
 
 Json Archive::algorithm_state() { return stored("algorithm"); }
 
+Json Archive::search_state() { return stored("search"); }
+
 std::vector<Batch> Archive::open_batches() {
   std::vector<Batch> batches;
   for (auto rows =
            database_.query("SELECT key, first_id, candidates FROM batches ORDER BY first_id");
        rows.next();) {
     batches.push_back({.key = rows.text(0), .first_id = rows.integer(1)});
-    for (const Json& entry : Json::parse(rows.text(2))) {
-      Candidate candidate{.genome = entry.at("genome"),
-                          .origin = entry.at("origin"),
-                          .parents = entry.at("parents"),
-                          .role = entry.at("role"),
-                          .ticket = entry.value("ticket", std::int64_t{0})};
-      if (entry.at("latency_ms") != 0) candidate.latency_ms = entry.at("latency_ms").get<double>();
-      if (entry.at("population") != 0)
-        candidate.population = entry.at("population").get<PopulationId>();
-      batches.back().entries.push_back(
-          {.candidate = std::move(candidate), .genome_text = to_text(entry.at("genome"))});
-    }
+    for (const Json& entry : Json::parse(rows.text(2)))
+      batches.back().entries.push_back({entry.get<Candidate>(), to_text(entry.at("genome"))});
   }
   return batches;
 }
@@ -154,6 +146,16 @@ void Archive::replay(
     candidate.latency_ms = number_among(result.metrics, "latency_ms");
     visit(id, candidate, result);
   }
+}
+
+std::vector<IndividualId> Archive::fittest(const std::string& role, int count) {
+  std::vector<IndividualId> ids;
+  for (auto rows = database_.query("SELECT id FROM individuals WHERE role = ? AND fitness NOT NULL "
+                                   "ORDER BY fitness DESC, id LIMIT ?",
+                                   role, count);
+       rows.next();)
+    ids.push_back(rows.integer(0));
+  return ids;
 }
 
 std::optional<Genome> Archive::genome(IndividualId id) {
@@ -199,6 +201,15 @@ const DataFiles& Archive::data() {
   }
   for (const std::string& hash : study.test_shards) require_intact(folder_.shards() / hash, hash);
   return data_.emplace(std::move(files));
+}
+
+std::optional<DataFiles> Archive::earlier_data() {
+  const std::string hash = definition().earlier_test_hash;
+  if (hash.empty()) return std::nullopt;
+  require_intact(folder_.earlier_test_data(), hash);
+  DataFiles files = data();
+  files.test = folder_.earlier_test_data();
+  return files;
 }
 
 std::optional<std::string> Archive::kept_file(IndividualId id, const std::string& kind) {

@@ -22,10 +22,14 @@ class Archive {
   Definition definition();
   Tally tally();
   Json algorithm_state();
+  /// Only once a `History` has brought the database to the current format.
+  Json search_state();
   std::vector<Batch> open_batches();
   /// The role is empty in a study that has only one.
   std::vector<Kept> kept(const std::string& role);
   std::optional<Population::Member> best(const std::string& role);
+  /// The fittest first.
+  std::vector<IndividualId> fittest(const std::string& role, int count);
   /// Visits every individual, in the order of their results.
   void replay(const std::function<void(IndividualId, const Candidate&, const Outcome&)>& visit);
 
@@ -40,6 +44,8 @@ class Archive {
   const DataFiles& data();
   /// Without the test split.
   const DataFiles& training_data();
+  /// With the test split of the study whose data it has kept, if there is one.
+  std::optional<DataFiles> earlier_data();
   /// Empty unless the study keeps a file of that kind for the individual.
   std::optional<std::string> kept_file(IndividualId id, const std::string& kind);
 

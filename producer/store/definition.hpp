@@ -23,6 +23,7 @@ struct Definition {
   // The hashes of the files of its data. Those that it does not have are empty.
   std::string training_hash = {};
   std::string test_hash = {};
+  std::string earlier_test_hash = {};
   std::string fingerprint_hash = {};  // Studies of format 1 have none.
   std::vector<std::string> training_shards = {};
   std::vector<std::string> test_shards = {};

@@ -11,6 +11,8 @@ struct StudyFolder {
   fs::path database() const { return path / "study.db"; }
   fs::path training_data() const { return path / "training.data"; }
   fs::path test_data() const { return path / "test.data"; }
+  fs::path earlier_test_data() const { return path / "earlier-test.data"; }
+  fs::path weights() const { return path / "start-weights"; }
   fs::path shards() const { return path / "data-shards"; }
   fs::path fingerprint() const { return path / "fingerprint.json"; }
   fs::path models() const { return path / "kept-models"; }

@@ -28,12 +28,7 @@ void History::write(std::string_view sql, const Values&... values) {
 void History::open_batch(const Batch& batch) {
   const std::string candidates =
       raw_json::array_of(batch.entries, [](std::string& out, const Batch::Entry& entry) {
-        const Candidate& candidate = entry.candidate;
-        out += fmt::format(R"({{"origin":"{}","role":"{}","latency_ms":{},"ticket":{},)"
-                           R"("population":{},"parents":[{}],"genome":{}}})",
-                           candidate.origin, candidate.role, candidate.latency_ms.value_or(0),
-                           candidate.ticket, candidate.population.value_or(0),
-                           fmt::join(candidate.parents, ","), entry.genome_text);
+        out += stored_text(entry.candidate, entry.genome_text);
       });
   write("REPLACE INTO batches VALUES (?, ?, ?)", batch.first_id, batch.key, candidates);
 }
@@ -76,7 +71,7 @@ void History::sample(const std::vector<Population>& populations, double seconds)
   }
 }
 
-void History::commit(const Tally& tally, const Algorithm& algorithm) {
+void History::commit(const Tally& tally, const Algorithm& algorithm, const Json& search) {
   write("UPDATE populations SET removed = 1 WHERE NOT removed");
   for (const Population& population : algorithm.populations()) {
     const std::string members = raw_json::array_of(
@@ -94,8 +89,8 @@ void History::commit(const Tally& tally, const Algorithm& algorithm) {
       {"best",
        tally.best ? Json{{"id", tally.best->id}, {"fitness", tally.best->fitness}} : Json()},
       {"stop", tally.stop.to_json()}};
-  write("REPLACE INTO study VALUES (1, ?, ?, ?)", definition_, to_text(totals),
-        to_text(algorithm.save()));
+  write("REPLACE INTO study VALUES (1, ?, ?, ?, ?)", definition_, to_text(totals),
+        to_text(algorithm.save()), to_text(search));
   write("COMMIT");
   in_transaction_ = false;
 }

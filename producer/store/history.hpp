@@ -21,7 +21,8 @@ class History {
   void discard(IndividualId id);
   void sample(const std::vector<Population>& populations, double seconds);
 
-  void commit(const Tally& tally, const Algorithm& algorithm);
+  /// `search` is the state of what surrounds the algorithm.
+  void commit(const Tally& tally, const Algorithm& algorithm, const Json& search);
 
  private:
   template <class... Values>

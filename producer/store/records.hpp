@@ -22,6 +22,11 @@ struct Tally {
   StopConditions stop = {};
 };
 
+/// A candidate as it is stored. Its genome is given as text, which is dear to make twice.
+std::string stored_text(const Candidate& candidate, std::string_view genome_text);
+void to_json(Json& json, const Candidate& candidate);
+void from_json(const Json& json, Candidate& candidate);
+
 /// Candidates that travel as one task. Their ids run on from `first_id`.
 struct Batch {
   struct Entry {

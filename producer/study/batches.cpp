@@ -12,8 +12,8 @@ constexpr std::int64_t failures_logged = 3;
 
 std::string new_task_key() { return random_hex(12); }
 
-Remaining remaining_of(const Tally& tally, std::int64_t evaluations) {
-  Remaining remaining{.evaluations = evaluations};
+Remaining remaining_of(const Tally& tally, std::int64_t evaluations, int slots) {
+  Remaining remaining{.evaluations = evaluations, .slots = slots};
   if (const auto minutes = tally.stop.minutes) {
     remaining.seconds = 60 * *minutes - tally.seconds;
     remaining.share_of_time = remaining.seconds / 60 / *minutes;
@@ -66,8 +66,14 @@ std::vector<wire::TaskSpec> Study::overdue_tasks(Time now) {
   return tasks;
 }
 
+KeepRule Study::keep_rule(const Batch& batch) const {
+  KeepRule rule = standings_.keep_rule(batch);
+  rule.weights_above = search_.weights_above(batch.role());
+  return rule;
+}
+
 wire::TaskSpec Study::task_of(const Batch& batch) const {
-  return task_for(batch, opened_, roles_.at(batch.role()), standings_.keep_rule(batch));
+  return task_for(batch, opened_, roles_.at(batch.role()), keep_rule(batch));
 }
 
 /// False if the search has no candidate yet.
@@ -77,12 +83,12 @@ bool Study::add_batch(int slots, const Status& status, std::int64_t budget) {
     size = pacing_.batch_size(slots, search_.algorithm().breadth(), tally_.evaluations);
   size = std::min<std::size_t>(size, budget);
 
-  const Remaining remaining = remaining_of(status.tally, budget);
+  const Remaining remaining = remaining_of(status.tally, budget, slots);
   Batch batch{.key = new_task_key(), .first_id = tally_.last_id + 1};
   std::size_t bytes = 0;
   while (batch.entries.size() < size && bytes < Pacing::batch_bytes) {
     Random random = random_for(definition(), tally_.last_id + 1, Draw::breeding);
-    auto candidate = search_.ask(remaining, random);
+    auto candidate = search_.ask(tally_.last_id + 1, remaining, random);
     if (!candidate) break;
     ++tally_.last_id;
     std::string text = to_text(candidate->genome);
@@ -106,9 +112,11 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
       result.outcomes.push_back(std::move(*failure));
   } else if (ran) {
     // Only this thread changes batches and standings, and a download may wait for the router.
+    const KeepRule rule = keep_rule(*batch);
     lock.unlock();
     result = result_of(ended, batch->entries.size(), problem);
     standings_.fetch_models(*batch, result.outcomes, fetch);
+    weights_.fetch(result.outcomes, rule, fetch);
     lock.lock();
   }
   for (Outcome& outcome : result.outcomes) {

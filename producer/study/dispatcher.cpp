@@ -77,8 +77,9 @@ class Dispatcher {
   }
 
   fs::path file_of(const std::string& hash) const {
-    const bool is_shard = hash != study_.definition().training_hash;
-    return is_shard ? study_.folder().shards() / hash : study_.folder().training_data();
+    const StudyFolder& folder = study_.folder();
+    if (hash == study_.definition().training_hash) return folder.training_data();
+    return fs::exists(folder.weights() / hash) ? folder.weights() / hash : folder.shards() / hash;
   }
 
   /// A router drops a blob that no task names, or that is damaged. Asking for each of many shards

@@ -64,7 +64,8 @@ fs::path PendingFolder::staging() {
 
 void PendingFolder::begin_study() {
   if (fs::exists(folder_.starting())) remove_study_files();
-  for (const fs::path& file : {folder_.fingerprint(), folder_.shards()}) {
+  for (const fs::path& file :
+       {folder_.fingerprint(), folder_.shards(), folder_.earlier_test_data(), folder_.weights()}) {
     if (fs::exists(file)) throw Misuse("{} is in the way; pass another --out", file.string());
   }
   write_file(folder_.starting(), "");
@@ -82,7 +83,8 @@ void PendingFolder::remove_study_files() const {
   for (const char* suffix : {"", "-wal", "-shm", "-journal", "-lock"})
     remove_quietly(folder_.database().string() + suffix);
   for (const fs::path& file :
-       {folder_.training_data(), folder_.test_data(), folder_.fingerprint(), folder_.shards()})
+       {folder_.training_data(), folder_.test_data(), folder_.earlier_test_data(),
+        folder_.fingerprint(), folder_.shards(), folder_.weights()})
     remove_quietly(file);
 }
 

@@ -22,12 +22,15 @@ void read_key(StudyRequest& request, const std::string& key, const Json& value,
     request.seed = value.get<std::uint64_t>();
   } else if (key == "timeout_minutes") {
     request.timeout_minutes = checked(Setting::real(key, 0, 0.001, 100'000, ""), value);
-  } else if (key == "data") {
-    request.data =
+  } else if (key == "keep_data") {
+    request.keeps_data = checked(Setting::flag(key, false, ""), value);
+  } else if (key == "data" || key == "from") {
+    (key == "data" ? request.data : request.from) =
         file.parent_path() / checked(Setting::text(key, "", 1, 4096, ""), value).get<std::string>();
   } else {
     throw Misuse(
-        "\"{}\" is no key of a study file; there are problem, algorithm, stop, seed, data and "
+        "\"{}\" is no key of a study file; there are problem, algorithm, stop, seed, data, from, "
+        "keep_data and "
         "timeout_minutes",
         key);
   }

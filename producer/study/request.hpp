@@ -54,6 +54,8 @@ struct StudyRequest {
   double timeout_minutes = 120;  // For each task.
   std::filesystem::path data = {};
   std::filesystem::path out = {};
+  std::filesystem::path from = {};  // The folder of an earlier study that a new one starts from.
+  bool keeps_data = false;          // Whether that one's training data is mixed into `data`.
 };
 
 }  // namespace brood::producer

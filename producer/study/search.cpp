@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include <cfloat>
+
 #include "tasks/contract/interfaces/models.hpp"
 
 namespace brood::producer {
@@ -18,20 +20,27 @@ Search::Search(const Definition& definition, const Roles& roles)
       algorithm_(definition.algorithm_kind().make(definition.algorithm.settings, roles)),
       trains_models_(roles.main().problem->as<TrainsModels>() != nullptr) {
   for (const Roles::Entry& role : roles.all()) {
-    std::vector<Genome> first_genomes;
-    if (const auto* hand_made = role.problem->as<HasFirstGenomes>()) {
-      first_genomes = hand_made->first_genomes();
-      untried_genomes_[role.name].assign(first_genomes.begin(), first_genomes.end());
+    const auto* hand_made = role.problem->as<HasFirstGenomes>();
+    if (const auto* prolongable = role.problem->as<Prolongable>()) {
+      halvings_.try_emplace(role.name, *prolongable,
+                            hand_made != nullptr ? hand_made->first_genomes().size() : 0);
     }
-    if (const auto* prolongable = role.problem->as<Prolongable>())
-      halvings_.try_emplace(role.name, *prolongable, first_genomes.size());
   }
 }
 
-void Search::start(const std::vector<FirstPopulation>& populations) {
-  if (populations.empty()) return;
+void Search::start(const Beginning& beginning) {
+  untried_ = beginning.inherited;
+  for (const Roles::Entry& role : roles_.all()) {
+    const auto* hand_made = role.problem->as<HasFirstGenomes>();
+    if (hand_made == nullptr || std::ranges::count(untried_, role.name, &Candidate::role) > 0)
+      continue;
+    for (const Genome& genome : hand_made->first_genomes())
+      untried_.push_back(
+          {.genome = genome, .origin = std::string(hand_made_origin), .role = role.name});
+  }
+  if (beginning.populations.empty()) return;
   for (const Population& own : algorithm_->populations()) algorithm_->remove_population(own.id);
-  for (const FirstPopulation& population : populations) {
+  for (const FirstPopulation& population : beginning.populations) {
     const PopulationId id = algorithm_->set_population(std::nullopt, population.settings);
     const auto genomes = std::views::values(population.genomes);
     algorithm_->introduce(id, std::vector<Genome>(genomes.begin(), genomes.end()));
@@ -42,17 +51,25 @@ void Search::resume(Archive& archive) {
   algorithm_->restore(archive.algorithm_state(),
                       [&](IndividualId id) { return archive.genome(id).value_or(Genome()); });
   apply_changed_settings(archive.definition().algorithm.settings);
+  const Json state = archive.search_state();
+  state.value("untried", Json::array()).get_to(untried_);
+  repeats_.restore(state.value("repeats", Json::array()));
+  if (!trains_models_ && halvings_.empty()) return;
 
-  const bool needs_history = trains_models_ || !halvings_.empty() || !untried_genomes_.empty();
-  if (!needs_history) return;
-  archive.replay([&](IndividualId id, const Candidate& candidate, const Outcome& outcome) {
-    recall_asked(candidate);
-    if (!halvings_.empty()) halvings_.at(candidate.role).tell(id, candidate, outcome);
-  });
+  archive.replay(std::bind_front(&Search::note_result, this));
   for (const Batch& batch : archive.open_batches()) {
-    for (const Batch::Entry& entry : batch.entries) recall_asked(entry.candidate);
+    for (IndividualId id = batch.first_id; const Batch::Entry& entry : batch.entries) {
+      repeats_.note_asked(id++, entry.candidate);
+      if (entry.candidate.origin == SuccessiveHalving::origin)
+        halvings_.at(entry.candidate.role).note_promoted(entry.candidate);
+    }
   }
+  // A child can do without weights that were lost.
+  const StartWeights files(archive.folder().weights());
+  std::erase_if(weights_, [&](const auto& one) { return !files.has(one.second); });
 }
+
+Json Search::save() const { return {{"untried", untried_}, {"repeats", repeats_.save()}}; }
 
 void Search::apply_changed_settings(const Json& before) {
   Json changes = Json::object();
@@ -65,23 +82,22 @@ void Search::apply_changed_settings(const Json& before) {
     algorithm_->set_population(population.id, changes);
 }
 
-void Search::recall_asked(const Candidate& candidate) {
-  if (trains_models_) remember(candidate);
-  if (candidate.origin == SuccessiveHalving::origin)
-    halvings_.at(candidate.role).note_promoted(candidate.parents.at(0));
-  if (candidate.origin == hand_made_origin && !untried_genomes_[candidate.role].empty())
-    untried_genomes_[candidate.role].pop_front();
+std::optional<Candidate> Search::ask(IndividualId id, const Remaining& remaining, Random& random) {
+  if (auto candidate = ask_longer_training(remaining, random)) {
+    candidate->start = weights_of_parent(*candidate);
+    return candidate;
+  }
+  return trains_models_ ? ask_new(id, random) : ask_algorithm(random);
 }
 
-std::optional<Candidate> Search::ask(const Remaining& remaining, Random& random) {
-  if (auto candidate = ask_longer_training(remaining, random)) return candidate;
-  if (!trains_models_) return ask_algorithm(random);
+std::optional<Candidate> Search::ask_new(IndividualId id, Random& random) {
   for (int tries = 0;; ++tries) {
     auto candidate = ask_algorithm(random);
-    if (!candidate || remember(*candidate)) return candidate;
+    if (!candidate || repeats_.note_asked(id, *candidate)) return candidate;
     const bool is_meant_again =
         candidate->origin == "migration" || candidate->origin == hand_made_origin;
     if (is_meant_again || tries == tries_for_new_genome) return candidate;
+    repeats_.answer(std::move(*candidate), *algorithm_, random);
   }
 }
 
@@ -97,27 +113,77 @@ std::optional<Candidate> Search::ask_longer_training(const Remaining& remaining,
   return std::nullopt;
 }
 
-/// A hand-made genome takes the place of a random one, so any algorithm that draws some gets them.
+/// An untried genome takes the place of a random one, so any algorithm that draws some gets them.
 std::optional<Candidate> Search::ask_algorithm(Random& random) {
   auto candidate = algorithm_->ask(random);
-  if (!candidate || untried_genomes_.empty() || candidate->origin != "random") return candidate;
-  std::deque<Genome>& untried = untried_genomes_[candidate->role];
-  if (untried.empty()) return candidate;
-  candidate->genome = std::move(untried.front());
-  candidate->origin = hand_made_origin;
-  untried.pop_front();
+  if (!candidate) return std::nullopt;
+  const auto untried = std::ranges::find(untried_, candidate->role, &Candidate::role);
+  if (candidate->origin == "random" && untried != untried_.end()) {
+    untried->population = candidate->population;
+    candidate = std::move(*untried);
+    untried_.erase(untried);
+  } else if (const auto* heir = roles_.at(candidate->role).problem->as<InheritsWeights>()) {
+    candidate->genome = heir->with_first_training(candidate->genome);
+    candidate->start = weights_of_parent(*candidate);
+  }
   return candidate;
 }
 
-/// The algorithm hears only of first trainings, as only those compare.
-void Search::tell(IndividualId id, Candidate candidate, const Outcome& outcome, Random& random) {
-  if (!halvings_.empty()) halvings_.at(candidate.role).tell(id, candidate, outcome);
-  if (candidate.origin != SuccessiveHalving::origin)
-    algorithm_->tell(id, std::move(candidate), outcome.fitness, random);
+std::string Search::weights_of_parent(const Candidate& candidate) const {
+  const auto found =
+      candidate.parents.empty() ? weights_.end() : weights_.find(candidate.parents[0]);
+  return found == weights_.end() ? "" : found->second;
 }
 
-bool Search::remember(const Candidate& candidate) {
-  return asked_.insert(std::hash<std::string>()(candidate.role + to_text(candidate.genome))).second;
+/// A longer training compares with first ones only if their children can go on from it.
+void Search::tell(IndividualId id, Candidate candidate, const Outcome& outcome, Random& random) {
+  note_result(id, candidate, outcome);
+  if (candidate.origin != SuccessiveHalving::origin) {
+    algorithm_->tell(id, std::move(candidate), outcome.fitness, random);
+  } else if (outcome.fitness && !outcome.weights.empty()) {
+    algorithm_->succeed(id, candidate, *outcome.fitness, random);
+  }
+  repeats_.answer_waiting(*algorithm_, random);
+}
+
+void Search::note_result(IndividualId id, const Candidate& candidate, const Outcome& outcome) {
+  if (trains_models_) repeats_.note_result(id, candidate, outcome.fitness);
+  if (!halvings_.empty()) halvings_.at(candidate.role).tell(id, candidate, outcome);
+  if (!outcome.weights.empty()) weights_[id] = outcome.weights;
+}
+
+std::optional<double> Search::weights_above(const std::string& role) const {
+  if (roles_.at(role).problem->as<InheritsWeights>() == nullptr) return std::nullopt;
+  double least = halvings_.at(role).least_promising();
+  for (const Population& population : algorithm_->populations()) {
+    if (population.settings.value("role", "") != role) continue;
+    least =
+        std::min(least, population.members.empty() ? -DBL_MAX : population.members.back().fitness);
+  }
+  return least;
+}
+
+std::set<std::string> Search::needed_weights() {
+  std::set<std::string> hashes;
+  for (const Candidate& candidate : untried_) hashes.insert(candidate.start);
+  if (weights_.empty()) return hashes;
+  std::set<IndividualId> needed;
+  for (const Population& population : algorithm_->populations()) {
+    for (const Population::Member& member : population.members) needed.insert(member.id);
+  }
+  for (const auto& [role, halving] : halvings_) needed.merge(halving.promising());
+  std::erase_if(weights_, [&](const auto& one) { return !needed.contains(one.first); });
+  for (const auto& [id, hash] : weights_) hashes.insert(hash);
+  return hashes;
+}
+
+std::vector<Origin> Search::origins(const Problem& problem) {
+  std::vector<Origin> all{{std::string(inherited_origin), "Taken from an earlier study"}};
+  if (problem.as<Prolongable>() != nullptr)
+    all.push_back({std::string(SuccessiveHalving::origin), "A longer training"});
+  if (problem.as<HasFirstGenomes>() != nullptr)
+    all.push_back({std::string(hand_made_origin), "One of the first, hand-made genomes"});
+  return all;
 }
 
 }  // namespace brood::producer

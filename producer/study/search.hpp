@@ -1,48 +1,69 @@
-// Decides what a study evaluates next. That is the algorithm's choice, but a problem's hand-made
-// genomes come before random ones, its best are trained for longer, and none is trained twice.
+// Decides what a study evaluates next. That is the algorithm's choice, but hand-made genomes and
+// those of an earlier study come before random ones, the best are trained for longer, children
+// start from their parents' weights, and no genome is trained twice.
 #pragma once
 
 #include <deque>
-#include <unordered_set>
 
 #include "producer/store/archive.hpp"
+#include "producer/study/repeats.hpp"
+#include "producer/study/start_weights.hpp"
 #include "producer/study/successive_halving.hpp"
 
 namespace brood::producer {
+
+constexpr std::string_view inherited_origin = "inherited";
+
+/// What a new study begins with.
+struct Beginning {
+  /// If there are any, they replace the algorithm's own.
+  std::vector<FirstPopulation> populations = {};
+  /// From an earlier study. They take the places of their roles' hand-made genomes.
+  std::vector<Candidate> inherited = {};
+};
 
 class Search {
  public:
   Search(const Definition& definition, const Roles& roles);
 
-  /// For a new study. If there are any `populations`, they replace the algorithm's own.
-  void start(const std::vector<FirstPopulation>& populations);
+  void start(const Beginning& beginning);
   /// Takes up a stored study. What its file now says differently applies to every population, and
   /// the rest stays as it was steered.
   void resume(Archive& archive);
+  /// What `resume` needs beside the individuals and the algorithm's state.
+  Json save() const;
 
-  std::optional<Candidate> ask(const Remaining& remaining, Random& random);
+  /// `id` is the one that the candidate will have.
+  std::optional<Candidate> ask(IndividualId id, const Remaining& remaining, Random& random);
   void tell(IndividualId id, Candidate candidate, const Outcome& outcome, Random& random);
 
+  /// The fitness above which a later training may start from an individual. Empty if none will.
+  std::optional<double> weights_above(const std::string& role) const;
+  /// Forgets the weights that nothing will start from, and gives the hashes of the others.
+  std::set<std::string> needed_weights();
+
+  /// The ways in which it makes candidates itself.
+  static std::vector<Origin> origins(const Problem& problem);
   bool trains_models() const { return trains_models_; }
   Algorithm& algorithm() { return *algorithm_; }
   const Algorithm& algorithm() const { return *algorithm_; }
 
  private:
   void apply_changed_settings(const Json& before);
-  void recall_asked(const Candidate& candidate);
+  void note_result(IndividualId id, const Candidate& candidate, const Outcome& outcome);
   std::optional<Candidate> ask_longer_training(const Remaining& remaining, Random& random);
+  std::optional<Candidate> ask_new(IndividualId id, Random& random);
   std::optional<Candidate> ask_algorithm(Random& random);
-  /// False if it was asked for before.
-  bool remember(const Candidate& candidate);
+  std::string weights_of_parent(const Candidate& candidate) const;
 
   const Definition& definition_;
   const Roles& roles_;
   std::unique_ptr<Algorithm> algorithm_;
   bool trains_models_;
-  // These two are by role, and empty unless the problem offers what they need.
-  std::map<std::string, SuccessiveHalving> halvings_;
-  std::map<std::string, std::deque<Genome>> untried_genomes_;
-  std::unordered_set<std::size_t> asked_;
+  std::map<std::string, SuccessiveHalving> halvings_;  // By role, if the problem is `Prolongable`.
+  std::vector<Candidate> untried_;                     // Hand-made or inherited.
+  Repeats repeats_;
+  std::map<IndividualId, std::string> weights_;
 };
 
 }  // namespace brood::producer

@@ -5,7 +5,7 @@
 #include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "producer/store/archive.hpp"
-#include "producer/study/search.hpp"
+#include "producer/study/heritage.hpp"
 #include "tasks/contract/interfaces/search.hpp"
 
 namespace brood::producer {
@@ -110,11 +110,23 @@ void open_stored(OpenedStudy& study, const StudyRequest& request) {
   if (!request.data.empty()) require_same_data(stored, request.data, *study.pending);
 }
 
-void store_data(OpenedStudy& study, const fs::path& path) {
+/// With an `earlier` study, its training data is mixed in.
+void store_data(OpenedStudy& study, const fs::path& path, Archive* earlier) {
   const StudyFolder& folder = study.folder();
   Definition& definition = study.definition;
   const fs::path shards = study.pending->staging();
-  const Data data = definition.problem_kind().load_data(definition.problem.settings, path, shards);
+  const ProblemKind& kind = definition.problem_kind();
+  Data data = kind.load_data(definition.problem.settings, path, shards);
+  if (earlier != nullptr) {
+    const std::vector<std::string> replaced = data.training_shards;
+    kind.mix_data(definition.problem.settings, data, earlier->data(), shards);
+    for (const std::string& hash : replaced) {
+      if (std::ranges::count(data.training_shards, hash) +
+              std::ranges::count(data.test_shards, hash) ==
+          0)
+        fs::remove(shards / hash);
+    }
+  }
   const auto store = [](const fs::path& file, const std::string& bytes) {
     write_file(file, bytes);
     return sha256(bytes);
@@ -122,6 +134,8 @@ void store_data(OpenedStudy& study, const fs::path& path) {
   if (!fs::is_empty(shards)) fs::rename(shards, folder.shards());
   definition.training_hash = store(folder.training_data(), data.training);
   if (!data.test.empty()) definition.test_hash = store(folder.test_data(), data.test);
+  if (!data.earlier_test.empty())
+    definition.earlier_test_hash = store(folder.earlier_test_data(), data.earlier_test);
   if (!data.fingerprint.empty())
     definition.fingerprint_hash = store(folder.fingerprint(), to_text(data.fingerprint.to_json()));
   definition.training_shards = data.training_shards;
@@ -160,23 +174,46 @@ std::vector<FirstPopulation> admitted(const std::vector<FirstPopulation>& offere
   return populations;
 }
 
-void open_new(OpenedStudy& study, const StudyRequest& request) {
-  Definition& definition = study.definition;
-  definition.seed = request.seed.value_or(random_seed() % 1'000'000'000);
-  definition.problem = problem_for(request, {.name = request.default_problem});
+/// What the request leaves open is as in the `earlier` study, or else the default.
+Definition defined(const StudyRequest& request, std::optional<Archive>& earlier) {
+  Definition before{.problem = {.name = request.default_problem}};
+  if (earlier) before = earlier->definition();
+  Definition definition{.problem = problem_for(request, before.problem),
+                        .seed = request.seed.value_or(random_seed() % 1'000'000'000)};
   const ProblemKind& kind = definition.problem_kind();
+  if (earlier && before.problem.name != kind.name) {
+    throw Misuse("{} is a study of {}, so one of {} cannot start from it", request.from.string(),
+                 before.problem.name, kind.name);
+  }
   definition.algorithm = algorithm_for(request, {.name = kind.algorithm}, kind);
+  return definition;
+}
 
+void open_new(OpenedStudy& study, const StudyRequest& request) {
+  std::optional<Archive> earlier;
+  if (!request.from.empty()) earlier.emplace(StudyFolder{request.from});
+  const Definition& definition = study.definition = defined(request, earlier);
+  const ProblemKind& kind = definition.problem_kind();
   const bool takes_data = kind.load_data != nullptr;
-  if (!takes_data && !request.data.empty()) throw Misuse("the problem {} takes no data", kind.name);
-  if (takes_data && request.data.empty())
+  const bool has_data = !request.data.empty();
+  if (!takes_data && has_data) throw Misuse("the problem {} takes no data", kind.name);
+  if (takes_data && !has_data && !earlier)
     throw Misuse("the problem {} needs data; pass --data", kind.name);
+  if (request.keeps_data && !earlier) throw Misuse("--keep-data needs --from");
+  if (request.keeps_data && kind.mix_data == nullptr)
+    throw Misuse("the problem {} cannot mix two sets of data", kind.name);
+
   study.pending->begin_study();
-  if (takes_data) store_data(study, request.data);
+  if (has_data) {
+    store_data(study, request.data, request.keeps_data ? &*earlier : nullptr);
+  } else if (takes_data) {
+    copy_data(*earlier, study);
+  }
   // Settings can contradict each other, or the data.
   const Roles roles = definition.make_roles();
-  study.first_populations = admitted(request.first_populations, roles);
-  Search(definition, roles).start(study.first_populations);
+  study.beginning.populations = admitted(request.first_populations, roles);
+  if (earlier) inherit_best(*earlier, roles, study);
+  Search(definition, roles).start(study.beginning);
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Turns a request into a study's folder: a new one, or one that holds the same study already.
 #pragma once
 
-#include "producer/store/records.hpp"
 #include "producer/study/pending_folder.hpp"
+#include "producer/study/search.hpp"
 
 namespace brood::producer {
 
@@ -14,8 +14,7 @@ struct OpenedStudy {
   Definition definition = {};
   StopConditions stop = {};
   double timeout_minutes = 0;
-  /// Their genomes are within the problem's limits.
-  std::vector<FirstPopulation> first_populations = {};
+  Beginning beginning = {};  // Its genomes are within the problem's limits.
 };
 
 /// Nothing new stays on disk unless a `Study` is made of the result. Throws `Misuse` if the folder

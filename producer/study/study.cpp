@@ -15,12 +15,13 @@ Study::Study(OpenedStudy opened)
       roles_(definition().make_roles()),
       search_(definition(), roles_),
       standings_(folder(), roles_),
+      weights_(folder().weights()),
       is_timed_(timing_of(*roles_.main().problem).has_value()),
       stores_every_genome_(!definition().problem_kind().has_large_genomes ||
                            search_.algorithm().looks_up_genomes()),
       history_(folder(), definition()) {
   if (opened_.is_new) {
-    search_.start(opened_.first_populations);
+    search_.start(opened_.beginning);
   } else {
     resume();
   }
@@ -34,6 +35,10 @@ void Study::resume() {
   Archive archive(folder());
   tally_ = archive.tally();
   for (Batch& batch : archive.open_batches()) batches_.emplace_back(std::move(batch)).stored = true;
+  for (const OpenBatch& batch : batches_) {
+    const std::string& start = batch.entries.front().candidate.start;
+    if (!start.empty()) require_intact(folder().weights() / start, start);
+  }
   search_.resume(archive);
   standings_.resume(archive);
 }
@@ -111,7 +116,10 @@ void Study::commit_if_due() {
   const Seconds age = since(last_commit_);
   const bool has_news_due = unsaved_ && !pacing_.may_delay_commit(age);
   const bool has_stale_clock = !paused_ && age > clock_save_period;
-  if (has_news_due || has_stale_clock) commit();
+  if (!has_news_due && !has_stale_clock) return;
+  commit();
+  // Only here, as a commit from another thread may come while weights are being fetched.
+  if (search_.trains_models()) remove_unneeded_weights();
 }
 
 void Study::commit() {
@@ -127,10 +135,16 @@ void Study::commit() {
     if (!batch.stored) history_.open_batch(batch);
     batch.stored = true;
   }
-  history_.commit(tally_, search_.algorithm());
+  history_.commit(tally_, search_.algorithm(), search_.save());
   last_commit_ = Clock::now();
   unsaved_ = false;
   standings_.remove_discarded();
+}
+
+void Study::remove_unneeded_weights() {
+  std::set<std::string> needed = search_.needed_weights();
+  for (const OpenBatch& batch : batches_) needed.insert(batch.entries.front().candidate.start);
+  weights_.keep_only(needed);
 }
 
 }  // namespace brood::producer

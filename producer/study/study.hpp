@@ -71,9 +71,11 @@ class Study {
   void advance_clock();
   void commit_if_due();
   void commit();
+  void remove_unneeded_weights();
 
   // In batches.cpp: from candidates to tasks, and from their ends to individuals.
   Batches::iterator find_batch(const std::string& key);
+  KeepRule keep_rule(const Batch& batch) const;
   wire::TaskSpec task_of(const Batch& batch) const;
   bool add_batch(int slots, const Status& status, std::int64_t budget);
   void settle(Batches::iterator batch, std::vector<Outcome> outcomes);
@@ -83,6 +85,7 @@ class Study {
   Roles roles_;
   Search search_;
   Standings standings_;
+  StartWeights weights_;
   bool is_timed_;
   bool stores_every_genome_;
   mutable std::mutex mutex_;

@@ -1,8 +1,12 @@
 // Asynchronous successive halving: every new network gets a short training, and the best of each
-// rung are trained again for longer. Each training is whole, so any of them can be the result.
+// rung are trained for longer, for as long as that pays. Each training is whole, so any of them can
+// be the result.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <map>
+#include <set>
 
 #include "producer/algorithms/algorithm.hpp"
 #include "tasks/contract/interfaces/search.hpp"
@@ -12,11 +16,12 @@ namespace brood::producer {
 
 constexpr std::string_view hand_made_origin = "hand_made";
 
-/// What is left of a study's budget.
+/// What is left of a study's budget, and how many slots share it.
 struct Remaining {
   double seconds = HUGE_VAL;
   double share_of_time = 1;
   std::int64_t evaluations = INT64_MAX;
+  int slots = 1;
 };
 
 class SuccessiveHalving {
@@ -35,7 +40,12 @@ class SuccessiveHalving {
   std::optional<Candidate> promote(const Remaining& remaining);
   /// For every candidate that comes back, and on a resume for those that came before.
   void tell(IndividualId id, const Candidate& candidate, const Outcome& outcome);
-  void note_promoted(IndividualId id);
+  /// On a resume, for a longer training that is still out.
+  void note_promoted(const Candidate& longer);
+
+  /// Those that may yet be promoted, and the fitness above which a newcomer may be.
+  std::set<IndividualId> promising() const;
+  double least_promising() const;
 
  private:
   struct Training {
@@ -46,19 +56,30 @@ class SuccessiveHalving {
     bool promoted = false;
   };
   struct Rung {
+    /// Whether trainings of this length beat those that they come from. Those were chosen partly
+    /// for their luck, so it takes only one in five.
+    bool pays() const { return told < 6 || 5 * gains >= told; }
+
     std::size_t told = 0;
+    std::size_t gains = 0;
     std::vector<Training> best;  // The fittest first.
   };
 
   std::optional<Candidate> whole_time_training(const Remaining& remaining);
   std::optional<Candidate> final_training(const Remaining& remaining);
   std::optional<Candidate> prolonged(Training& training, double factor) const;
+  std::optional<Candidate> prolonged_finally(Training& training, double factor);
 
   const Prolongable& problem_;
   std::size_t hand_made_pending_;
   bool has_challenged_ = false;
-  std::array<Rung, 4> rungs_;  // Only a final training reaches the last.
-  std::map<IndividualId, std::size_t> rungs_above_first_;
+  std::array<Rung, 6> rungs_;
+  struct Place {
+    std::size_t rung = 0;
+    double fitness = 0;
+  };
+  std::map<IndividualId, Place> places_;  // Of all that have succeeded.
+  std::set<IndividualId> finalists_;      // Whose final trainings are out.
 };
 
 }  // namespace brood::producer

@@ -24,6 +24,8 @@ std::string candidates_payload(const Batch& batch, const Definition& definition,
   std::string optional_keys;
   if (const auto latency = batch.entries.front().candidate.latency_ms)
     optional_keys += fmt::format(R"("latency_ms":{},)", *latency);
+  if (const std::string& start = batch.entries.front().candidate.start; !start.empty())
+    optional_keys += fmt::format(R"("start":"{}",)", start);
   if (role.problem->as<TrainsModels>() != nullptr) optional_keys += R"("takes_model":true,)";
   return fmt::format(R"({{"settings":{},"data":"{}","keep":{},{}"candidates":{}}})",
                      to_text(role.settings), definition.training_hash, to_text(keep.to_json()),
@@ -62,6 +64,7 @@ wire::TaskSpec task_for(const Batch& batch, const OpenedStudy& study, const Role
   if (needs.cores > 1) task.needs.cores = needs.cores;
   if (!definition.training_hash.empty()) task.blobs.push_back(definition.training_hash);
   std::ranges::copy(definition.training_shards, std::back_inserter(task.blobs));
+  if (!first.candidate.start.empty()) task.blobs.push_back(first.candidate.start);
   return task;
 }
 

@@ -21,6 +21,8 @@ struct Data {
   std::vector<std::string> test_shards = {};
   /// Decides whether a resume has the same data.
   datasets::Fingerprint fingerprint = {};
+  /// The test split of an earlier study whose data is mixed in. `test_shards` has its shards too.
+  std::string earlier_test = {};
 };
 
 /// May write shards into the empty folder `shards`, each named by its SHA-256.
@@ -34,5 +36,9 @@ struct DataFiles {
   std::optional<std::filesystem::path> test = {};
   std::filesystem::path shards = {};
 };
+
+/// Adds an earlier study's training split to what a `LoadData` gave, with the same `shards`.
+using MixData = void (*)(const Json& settings, Data& data, const DataFiles& earlier,
+                         const std::filesystem::path& shards);
 
 }  // namespace brood

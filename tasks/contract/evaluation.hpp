@@ -23,6 +23,8 @@ struct Assignment {
   std::optional<double> latency_ms;  // If the task's one candidate was timed.
   std::filesystem::path outbox;
   std::filesystem::path shards = {};  // The folder with the training shards, by their hashes.
+  /// The file of the model whose weights the task's one candidate starts from.
+  std::optional<std::filesystem::path> start = {};
   std::vector<std::string> attached = {};
 };
 

@@ -50,6 +50,7 @@ struct TrainRequest {
   std::optional<int> batch_size;
   int threads = 1;
   std::uint64_t seed = 1;
+  std::optional<nn::Model> start;  // The training goes on from its weights.
 };
 
 /// What a command prints, with `--json` and without.

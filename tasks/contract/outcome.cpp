@@ -46,7 +46,8 @@ Outcome Outcome::from(Json json) {
   if (json.contains("cost"))
     outcome.tradeoff = {.quality = json.at("quality"), .cost = json.at("cost")};
   if (json.contains("files")) json.at("files").get_to(outcome.files);
-  // Both become parts of paths.
+  // These become parts of paths.
+  if (is_sha256(json.value("weights", ""))) outcome.weights = json["weights"];
   std::erase_if(outcome.files, [](const auto& file) {
     return !is_sha256(file.second) || std::ranges::count(model_kinds, file.first) == 0;
   });
@@ -66,12 +67,14 @@ Json Outcome::to_json() const {
   if (tradeoff) json.update({{"quality", tradeoff->quality}, {"cost", tradeoff->cost}});
   if (seconds > 0) json["seconds"] = seconds;
   if (!files.empty()) json["files"] = files;
+  if (!weights.empty()) json["weights"] = weights;
   return json;
 }
 
 KeepRule KeepRule::from(const Json& json) {
   KeepRule rule;
   if (json.contains("fitness_above")) rule.fitness_above = json.at("fitness_above").get<double>();
+  if (json.contains("weights_above")) rule.weights_above = json.at("weights_above").get<double>();
   for (const Json& point : json.value("front", Json::array())) {
     rule.front.push_back({.quality = point.at(0), .cost = point.at(1)});
   }
@@ -81,6 +84,7 @@ KeepRule KeepRule::from(const Json& json) {
 Json KeepRule::to_json() const {
   Json json = Json::object();
   if (fitness_above) json["fitness_above"] = *fitness_above;
+  if (weights_above) json["weights_above"] = *weights_above;
   for (const Tradeoff& point : front) json["front"].push_back({point.quality, point.cost});
   return json;
 }

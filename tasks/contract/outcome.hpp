@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string>
@@ -43,6 +44,8 @@ struct Outcome {
   double seconds = 0;  // That its evaluation took. Known only where networks are trained.
   /// Blobs by their kind, which is one of `model_kinds`.
   std::map<std::string, std::string> files = {};
+  /// The blob of its model, if later trainings may start from it. Else it is empty.
+  std::string weights = {};
   /// The genome as it came out, where evaluating changes it. It takes the candidate's place.
   Json genome = nullptr;
 };
@@ -53,9 +56,14 @@ struct KeepRule {
   Json to_json() const;
 
   bool wants(const Outcome& outcome) const;
+  /// Whether its model may be needed for later trainings to start from.
+  bool wants_weights(const Outcome& outcome) const {
+    return outcome.fitness > weights_above.value_or(HUGE_VAL);
+  }
 
   std::optional<double> fitness_above;
   std::vector<Tradeoff> front;
+  std::optional<double> weights_above = {};
 };
 
 }  // namespace brood

@@ -55,6 +55,8 @@ struct ProblemKind {
   std::unique_ptr<Problem> (*make)(const Json& settings, const Json& data_summary);
   /// Null for a problem that takes no data.
   LoadData load_data = nullptr;
+  /// Null if it cannot keep an earlier study's data.
+  MixData mix_data = nullptr;
   /// What `brood data` says of the files. Null as well for a problem that takes none.
   datasets::Audit (*audit)(const Json& settings, const std::filesystem::path& path) = nullptr;
   /// Null for a problem whose models all do the same job.
@@ -66,6 +68,8 @@ struct ProblemKind {
   Json algorithm_defaults = Json::object();
   std::string fitness_split = "training";  // On which fitness is measured.
   std::string export_file = "best.json";   // The one that the terminal suggests.
+  /// The settings that may change while the data stays as it was packed.
+  std::vector<std::string> search_settings = {};
   /// Other task types that its evaluation serves alike.
   std::vector<std::string> aliases = {};
   /// The task type that `Evaluation::timing` serves.

@@ -31,6 +31,8 @@ Json evaluate_candidates(const Evaluation& evaluation, const Json& request) {
                         .outbox = request.value("outbox", ""),
                         .shards = request.value("blobs", "")};
   if (payload.contains("latency_ms")) assignment.latency_ms = payload["latency_ms"].get<double>();
+  if (payload.contains("start"))
+    assignment.start = assignment.shards / payload["start"].get<std::string>();
   Json answer;
   Json& outcomes = answer["result"]["outcomes"] = Json::array();
   for (const Json& candidate : payload.at("candidates")) {
@@ -69,7 +71,9 @@ Json answer_to(const Evaluations& evaluations, const std::string& line) {
 }  // namespace
 
 std::string Assignment::attach(std::string_view bytes) {
-  return attached.emplace_back(write_blob(outbox, bytes));
+  std::string hash = write_blob(outbox, bytes);
+  if (std::ranges::count(attached, hash) == 0) attached.push_back(hash);
+  return hash;
 }
 
 void add_evaluation(Evaluations& all, const ProblemKind& kind, const Evaluation& evaluation) {

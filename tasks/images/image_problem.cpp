@@ -12,6 +12,8 @@ ImageProblem::ImageProblem(const ImageKind& kind, Json settings, Breeding breedi
       settings_(std::move(settings)),
       breeder_(std::move(breeding)),
       quality_name_(std::move(quality_name)) {
+  Random random(1);
+  usual_ = breeder_.breeding().draw(random);
   if (settings_.at("max_latency") == 0 && !settings_.at("timed_on").get<std::string>().empty())
     throw Misuse("timed_on needs a limit; pass --max-latency");
 }
@@ -34,11 +36,49 @@ std::optional<Genome> ImageProblem::admit(const Json& foreign) const {
 
 std::optional<Genome> ImageProblem::prolong(const Genome& genome, double factor) const {
   ImageGenome longer = ImageGenome::from(genome);
-  if (!longer.recipe) return std::nullopt;
-  // Weights then decay as much in all. More would cost a small network what it gains.
-  longer.recipe->weight_decay /= factor;
+  if (!longer.recipe || longer.epochs == max_epochs) return std::nullopt;
   longer.epochs = static_cast<int>(std::min<double>(max_epochs, factor * longer.epochs));
+  // Weights then decay as much in all as in a first training. More would cost a small network what
+  // it gains.
+  const double first_decay = usual_.recipe.value_or(*longer.recipe).weight_decay;
+  longer.recipe->weight_decay =
+      first_decay * usual_.epochs / std::max(longer.epochs, usual_.epochs);
+  if (longer.recipe->muon)
+    longer.learning_rate = std::max(longer.learning_rate, usual_.learning_rate * 0.6);
   return std::make_optional(longer.to_json());
+}
+
+Genome ImageProblem::with_first_training(const Genome& genome) const {
+  ImageGenome child = ImageGenome::from(genome);
+  if (!child.recipe || !usual_.recipe || child.epochs <= usual_.epochs) return genome;
+  child.epochs = usual_.epochs;
+  // At the full rate, so short a training would undo what a long one has gained.
+  child.learning_rate *= 0.4;
+  return child.to_json();
+}
+
+std::vector<Genome> ImageProblem::adopt(const Genome& foreign) const {
+  const ImageGenome earlier = ImageGenome::from(foreign);
+  ImageGenome genome = usual_;
+  genome.convolutions = earlier.convolutions;
+  genome.denses = earlier.denses;
+  genome.final_batch_norm = earlier.final_batch_norm;
+  genome.frames = earlier.frames;
+  if (genome.obstacle(breeder_.breeding().image)) return {};
+
+  const auto limit = static_cast<double>(breeder_.breeding().max_macs);
+  const ImageGenome resized = breeder_.resized(genome, limit);
+  if (!breeder_.allows(genome)) genome = resized;
+  std::vector<Genome> genomes;
+  const auto add = [&](ImageGenome variant, double share_of_rate) {
+    variant.learning_rate *= share_of_rate;
+    if (breeder_.allows(variant)) genomes.push_back(variant.to_json());
+  };
+  // The less the data has changed, the lower the rate that suits it.
+  for (const double share : {0.3, 0.05, 1.0}) add(genome, share);
+  if (breeder_.macs_of(genome) < 0.8 * limit)
+    add(breeder_.resized(genome, std::min(limit, 4 * breeder_.macs_of(genome))), 0.5);
+  return genomes;
 }
 
 std::optional<Timing> ImageProblem::timing() const {
@@ -101,6 +141,7 @@ ProblemKind completed(ProblemKind kind, const CostDefaults& cost) {
                     "With a NAME, only workers of the type latency:NAME measure the time."),
       Setting::integer("batch_size", 32, 1, 1024, "Samples in one training step.")};
   kind.settings.insert(kind.settings.end(), shared.begin(), shared.end());
+  for (const Setting& setting : shared) kind.search_settings.push_back(setting.name);
   // A search gets through hundreds of trainings, not through millions.
   const Json few_trainings{{"min_members", 10},   {"max_members", 16},
                            {"max_mutations", 3},  {"random_weight", 0.15},

@@ -11,6 +11,7 @@ namespace brood::images {
 class ImageProblem : public Problem,
                      public ImportsGenomes,
                      public Prolongable,
+                     public InheritsWeights,
                      public HasWorkerNeeds,
                      public Timed,
                      public HasLayers,
@@ -26,6 +27,8 @@ class ImageProblem : public Problem,
 
   std::optional<Genome> admit(const Json& foreign) const override;
   std::optional<Genome> prolong(const Genome& genome, double factor) const override;
+  Genome with_first_training(const Genome& genome) const override;
+  std::vector<Genome> adopt(const Genome& foreign) const override;
 
   /// Earlier workers have the type `latency` too, but can time only ball detectors.
   WorkerNeeds worker_needs() const override { return {.version = {0, 3, 0}}; }
@@ -48,6 +51,7 @@ class ImageProblem : public Problem,
   Json settings_;
   Breeder breeder_;
   std::string quality_name_;
+  ImageGenome usual_;  // One that is drawn as any other, for its training.
 };
 
 /// What a problem counts as its unit of input, and its defaults for the cost.

@@ -15,6 +15,17 @@ class Prolongable {
   virtual std::optional<Genome> prolong(const Genome& genome, double factor) const = 0;
 };
 
+/// A training can start from the weights of another, whose outcome then names them.
+class InheritsWeights {
+ public:
+  virtual ~InheritsWeights() = default;
+
+  /// With a first training, however long those of its parents were.
+  virtual Genome with_first_training(const Genome& genome) const = 0;
+  /// What to make of a genome of another study, within this one's limits. The likeliest come first.
+  virtual std::vector<Genome> adopt(const Genome& foreign) const = 0;
+};
+
 /// It has hand-made genomes, which a new study tries before any that its algorithm makes.
 class HasFirstGenomes {
  public:

@@ -5,6 +5,7 @@
 
 #include "common/bundle.hpp"
 #include "common/mapped_file.hpp"
+#include "tasks/images/mixing.hpp"
 
 namespace brood::ball {
 namespace {
@@ -15,32 +16,42 @@ constexpr BundleKind patches_kind{.name = "patches", .format = 1};
 struct Part {
   Split split;
   Role role;
-  std::vector<const datasets::LabelledImage*> patches = {};
+  datasets::ImageSet patches;
 };
 
 /// A cascade has each split twice: with classes, and with the balls' circles.
-std::string pack_parts(const std::vector<Part>& parts, Shape shape) {
+std::string pack_parts(std::vector<Part> parts) {
+  std::erase_if(parts, [](const Part& part) { return part.patches.size() == 0; });
   if (parts.empty()) return "";
   Json header;
   std::size_t size = 0;
-  for (const Part& part : parts) {
+  for (const auto& [split, role, patches] : parts) {
     Json names = Json::array();
-    for (const datasets::LabelledImage* patch : part.patches) names.push_back(patch->name);
-    header["splits"].push_back({{"split", name_of(part.split)},
-                                {"shape", datasets::sizes_of(shape)},
-                                {"outputs", outputs_of(part.role)},
+    for (const datasets::Example& patch : patches.examples) names.push_back(patch.name);
+    header["splits"].push_back({{"split", name_of(split)},
+                                {"shape", datasets::sizes_of(patches.shape)},
+                                {"outputs", outputs_of(role)},
                                 {"names", std::move(names)}});
-    size += part.patches.size() * (shape.size() + outputs_of(part.role) * sizeof(float));
+    size += patches.size() * (patches.shape.size() + outputs_of(role) * sizeof(float));
   }
   std::string bytes = patches_kind.start(std::move(header));
   bytes.reserve(bytes.size() + size);
   for (const Part& part : parts) {
-    for (const auto* patch : part.patches) append_numbers(bytes, patch->image.pixels);
-    for (const auto* patch : part.patches)
-      append_numbers(bytes, target_of(*patch, shape, part.role));
+    for (const auto& patch : part.patches.examples)
+      bytes.append(reinterpret_cast<const char*>(patch.pixels.data()), patch.pixels.size());
+    for (const auto& patch : part.patches.examples) append_numbers(bytes, patch.target);
   }
   return bytes;
 }
+
+/// A preclassifier learns from the patches of a classifier.
+std::vector<Role> packed_roles(const Json& settings) {
+  if (settings.at("role") == "cascade") return {Role::classifier, Role::positioner};
+  return {role_in(settings) == Role::positioner ? Role::positioner : Role::classifier};
+}
+
+/// The key of a summary that counts a role's training patches.
+const char* count_key(Role role) { return role == Role::positioner ? "circles" : "patches"; }
 
 }  // namespace
 
@@ -93,23 +104,46 @@ Data load_patches(const Json& settings, const fs::path& path, const fs::path& /*
                {"notes", data.remarks.sentences()}};
   std::vector<Part> training;
   std::vector<Part> test;
-  for (const Role role : {Role::classifier, Role::positioner}) {
-    const bool of_circles = role == Role::positioner;
-    if (!(of_circles ? reading.needs_circles : reading.needs_others)) continue;
+  for (const Role role : packed_roles(settings)) {
     for (const Split split : {Split::train, Split::validation, Split::test}) {
-      Part part{.split = split, .role = role};
+      datasets::ImageSet set{.shape = data.shape};
       for (const datasets::LabelledImage& patch : data.images) {
-        if (patch.split == split && (!of_circles || patch.circle)) part.patches.push_back(&patch);
+        if (patch.split != split || (role == Role::positioner && !patch.circle)) continue;
+        set.examples.push_back(
+            {patch.name, target_of(patch, data.shape, role), patch.image.pixels});
       }
-      if (split == Split::train) summary[of_circles ? "circles" : "patches"] = part.patches.size();
-      if (!part.patches.empty())
-        (split == Split::test ? test : training).push_back(std::move(part));
+      if (split == Split::train) summary[count_key(role)] = set.size();
+      (split == Split::test ? test : training).push_back({split, role, std::move(set)});
     }
   }
-  return {.training = pack_parts(training, data.shape),
-          .test = pack_parts(test, data.shape),
+  return {.training = pack_parts(std::move(training)),
+          .test = pack_parts(std::move(test)),
           .summary = std::move(summary),
           .fingerprint = std::move(data.fingerprint)};
+}
+
+void mix_patches(const Json& settings, Data& data, const DataFiles& earlier,
+                 const fs::path& /*shards*/) {
+  const TemporaryFolder scratch;
+  const fs::path own_file = scratch.path() / "training.data";
+  write_file(own_file, data.training);
+  std::vector<Part> training;
+  std::vector<Part> test;
+  for (const Role role : packed_roles(settings)) {
+    const auto patches_in = [&](const fs::path& file, Split split) {
+      return map_patches({{"outputs", outputs_of(role)}}, file, {}, split);
+    };
+    const datasets::ImageSet own = patches_in(own_file, Split::train);
+    const datasets::ImageSet old = images::adapted(patches_in(earlier.training, Split::train), own);
+    training.push_back({Split::train, role, images::mixed(own, old, data.summary["notes"])});
+    data.summary[count_key(role)] = training.back().patches.size();
+    training.push_back({Split::validation, role, patches_in(own_file, Split::validation)});
+    if (earlier.test)
+      test.push_back(
+          {Split::test, role, images::adapted(patches_in(*earlier.test, Split::test), own)});
+  }
+  data.training = pack_parts(std::move(training));
+  data.earlier_test = pack_parts(std::move(test));
 }
 
 datasets::ImageSet map_patches(const Json& settings, const fs::path& file,

@@ -24,6 +24,8 @@ std::vector<float> target_of(const datasets::LabelledImage& patch, Shape shape, 
 
 datasets::PatchReading reading_for(const Json& settings);
 Data load_patches(const Json& settings, const fs::path& path, const fs::path& shards);
+void mix_patches(const Json& settings, Data& data, const DataFiles& earlier,
+                 const fs::path& shards);
 datasets::ImageSet map_patches(const Json& settings, const fs::path& file, const fs::path& shards,
                                Split split);
 

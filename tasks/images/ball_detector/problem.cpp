@@ -34,7 +34,12 @@ images::Breeding breeding_for(const Json& settings, const Json& data_summary) {
   breeding.draw = [=](Random& random) {
     ImageGenome genome = images::draw_stack(std::min(shape.height, shape.width), random);
     genome.epochs = epochs;
-    if (genome.recipe) genome.recipe->absolute_loss = finds_circles;
+    if (genome.recipe && finds_circles) {
+      // A circle that is hard to find is most often one that was badly drawn.
+      genome.recipe->absolute_loss = true;
+      genome.recipe->mining = 0;
+      genome.learning_rate /= 2;
+    }
     return genome;
   };
   return breeding;
@@ -123,6 +128,7 @@ ProblemKind problem_kind() {
        .settings = declaration(),
        .make = make_detector,
        .load_data = load_patches,
+       .mix_data = mix_patches,
        .audit = audit_patches,
        .roles = cascade_roles,
        .export_file = "ball.onnx",

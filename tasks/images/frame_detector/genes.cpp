@@ -122,6 +122,7 @@ images::Breeding breeding_for(const Conditions& conditions, const images::Output
           .mutate = mutate,
           .make_smallest = make_smallest_detector,
           .allows = [](const ImageGenome& genome) { return genome.output_stride() >= 4; },
+          .rivals_at_birth = 0,
           .width_step = 4,
           .max_width = 128,
           .max_convolutions = 24};

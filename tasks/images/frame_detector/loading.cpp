@@ -8,6 +8,7 @@
 #include "datasets/shards/shards.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
 #include "tasks/images/image_problem.hpp"
+#include "tasks/images/mixing.hpp"
 #include "tasks/images/running.hpp"
 #include "tasks/images/scoring/commands.hpp"
 
@@ -119,6 +120,19 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
       {"shape", datasets::sizes_of(stored)}, {"classes", all.classes}, {"notes", notes}};
   data.fingerprint = std::move(all.fingerprint);
   return data;
+}
+
+void mix_frames(const Json& /*settings*/, Data& data, const DataFiles& earlier,
+                const fs::path& shards) {
+  images::mix_shards(data, earlier, shards,
+                     [](std::vector<float>& target, const images::Labels& labels) {
+                       for (auto box : boxes_in(std::exchange(target, {}))) {
+                         const std::optional<int> label = labels.at(box.label);
+                         box.label = label.value_or(0);
+                         if (label) append_box(target, box);
+                       }
+                       return true;
+                     });
 }
 
 std::vector<double> weights_of(const Json& settings, const std::vector<std::string>& classes) {

@@ -8,6 +8,7 @@ namespace brood::frames {
 
 datasets::LabelledFrames read_frames(const Json& settings, const fs::path& path);
 Data load_frames(const Json& settings, const fs::path& path, const fs::path& shards);
+void mix_frames(const Json& settings, Data& data, const DataFiles& earlier, const fs::path& shards);
 
 /// One for each class, from the setting `class_weights`.
 std::vector<double> weights_of(const Json& settings, const std::vector<std::string>& classes);

@@ -56,6 +56,7 @@ ProblemKind problem_kind() {
                                     "as {\"ball\": 3}. The others count once.")},
        .make = make_frame_detector,
        .load_data = load_frames,
+       .mix_data = mix_frames,
        .audit = audit_frames,
        // Ten minutes on two cores are some dozens of trainings.
        .algorithm_defaults = {{"min_members", 3}, {"max_members", 8}, {"random_weight", 0.05}},

@@ -1,6 +1,7 @@
 #include "tasks/images/genome/breeder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "common/errors.hpp"
@@ -23,6 +24,14 @@ std::vector<int*> filters_in(ImageGenome& genome) {
   return filters;
 }
 
+/// The geometric mean of its convolutions' widths. Very narrow networks learn quickly and then no
+/// more, so short trainings alone would lead a search to them.
+double usual_width(const ImageGenome& genome) {
+  double logarithms = 0;
+  for (const Convolution& layer : genome.convolutions) logarithms += std::log(layer.filters);
+  return std::exp(logarithms / static_cast<double>(genome.convolutions.size()));
+}
+
 }  // namespace
 
 Breeder::Breeder(Breeding breeding) : breeding_(std::move(breeding)) {
@@ -31,6 +40,12 @@ Breeder::Breeder(Breeding breeding) : breeding_(std::move(breeding)) {
     throw LimitTooLow("max_macs is {}, but the smallest network for these images needs {}",
                       breeding_.max_macs, macs_of(smallest));
   }
+  if (!breeding_.scales_widths) return;
+  Random random(1);
+  std::array<double, 9> widths{};
+  for (double& width : widths) width = usual_width(draw(random));
+  std::ranges::sort(widths);
+  least_width_ = 0.85 * widths[widths.size() / 2];
 }
 
 ImageGenome Breeder::random(Random& random) const {
@@ -49,8 +64,12 @@ ImageGenome Breeder::mutate(ImageGenome genome, int mutations, Random& random) c
       // Near the limit, what one layer gains the others must give up.
       if (!changed.obstacle(breeding_.image) && !allows(changed))
         changed = resized(changed, static_cast<double>(breeding_.max_macs));
+      // And what one gives up, the others gain.
+      if (allows(changed) && macs_of(changed) < 0.85 * macs_of(genome))
+        changed = resized(changed, macs_of(genome));
     }
     if (!allows(changed) || changed == genome) continue;
+    if (usual_width(changed) < std::min(usual_width(genome), least_width_)) continue;
     genome = std::move(changed);
     --mutations;
   }
@@ -60,7 +79,7 @@ ImageGenome Breeder::mutate(ImageGenome genome, int mutations, Random& random) c
 ImageGenome Breeder::cross(const ImageGenome& first, const ImageGenome& second,
                            Random& random) const {
   const auto parent = [&]() -> const ImageGenome& { return random.chance(0.5) ? first : second; };
-  ImageGenome child = parent();
+  ImageGenome child = first;  // Whose weights it starts from.
   child.denses = parent().denses;
   child.final_activation = parent().final_activation;
   child.final_batch_norm = parent().final_batch_norm;
@@ -69,12 +88,7 @@ ImageGenome Breeder::cross(const ImageGenome& first, const ImageGenome& second,
   child.rate_factor = parent().rate_factor;
   child.epochs = parent().epochs;
   child.recipe = parent().recipe;
-  if (!allows(child)) {
-    const ImageGenome& whole = parent();
-    child.convolutions = whole.convolutions;
-    child.denses = whole.denses;
-    child.frames = whole.frames;
-  }
+  if (!allows(child)) child.denses = first.denses;
   return child;
 }
 
@@ -118,8 +132,16 @@ ImageGenome Breeder::draw(Random& random) const {
   if (!breeding_.scales_widths || genome.obstacle(breeding_.image)) return genome;
   const double most = std::min(static_cast<double>(breeding_.max_macs),
                                most_macs_at_birth * breeding_.image.pixels());
-  const double share = random.chance(0.75) ? random.uniform(0.8, 1) : random.log_uniform(0.1, 0.8);
-  return resized(genome, share * most);
+  const double share = random.chance(0.8) ? random.uniform(0.92, 1) : random.log_uniform(0.1, 0.8);
+  genome = resized(genome, share * most);
+  for (int rivals = breeding_.rivals_at_birth; rivals > 0; --rivals) {
+    ImageGenome rival = breeding_.draw(random);
+    if (rival.obstacle(breeding_.image)) continue;
+    rival = resized(rival, share * most);
+    if (allows(rival) && (!allows(genome) || usual_width(rival) > usual_width(genome)))
+      genome = rival;
+  }
+  return genome;
 }
 
 ImageGenome Breeder::widened(ImageGenome genome, double factor) const {

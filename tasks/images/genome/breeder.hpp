@@ -22,7 +22,8 @@ struct Breeding {
   std::function<bool(const ImageGenome&)> allows = [](const ImageGenome&) { return true; };
   /// Whether the widths of births and mutants are scaled to suit `max_macs`.
   bool scales_widths = true;
-  int width_step = 1;  // Scaled widths are multiples of it.
+  int rivals_at_birth = 2;  // A birth is the widest of so many more draws.
+  int width_step = 1;       // Scaled widths are multiples of it.
   int max_width = max_stack_width;
   std::size_t max_convolutions = 12;
 };
@@ -53,6 +54,7 @@ class Breeder {
   ImageGenome with_smallest_layers(ImageGenome genome) const;
 
   Breeding breeding_;
+  double least_width_ = 0;  // No mutation narrows a network below it.
 };
 
 }  // namespace brood::images

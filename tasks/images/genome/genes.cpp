@@ -15,12 +15,13 @@ int other_width(int width, Random& random) {
   return std::max(min_width, random.chance(0.5) ? width + step : width - step);
 }
 
-Convolution likely_convolution(int filters, bool halves, Random& random) {
-  Convolution layer{.separable = random.chance(0.65),
+Convolution likely_convolution(int filters, bool halves, Random& random,
+                               double chance_to_pool = 0.2) {
+  Convolution layer{.separable = random.chance(0.85),
                     .filters = filters,
                     .kernel = random.chance(0.92) ? 3 : 5,
                     .batch_norm = true};
-  if (halves && random.chance(0.8)) {
+  if (halves && !random.chance(chance_to_pool)) {
     layer.stride = 2;
   } else if (halves) {
     layer.pooling = nn::Pooling::maximum;
@@ -66,27 +67,37 @@ void nudge_training(ImageGenome& genome, Random& random) {
   const auto nudge = [&](double& share, double least) {
     share = std::clamp(share + random.uniform(-0.2, 0.2), least, 1.0);
   };
-  apply_one({{2, [&] { genome.learning_rate = near(genome.learning_rate, 0.2, random); }},
-             {1, [&] { recipe.weight_decay = near(recipe.weight_decay, 0.5, random); }},
-             {1, [&] { nudge(recipe.augmentation, least_augmentation); }},
-             {1, [&] { nudge(recipe.balance, 0); }},
-             {0.5, [&] { genome.optimizer = random.pick(optimizers); }}},
-            random);
+  apply_one(
+      {{2, [&] { genome.learning_rate = near(genome.learning_rate, 0.2, random); }},
+       {1, [&] { recipe.weight_decay = near(recipe.weight_decay, 0.5, random); }},
+       {1, [&] { nudge(recipe.augmentation, least_augmentation); }},
+       {1, [&] { nudge(recipe.balance, 0); }},
+       {1,
+        [&] { recipe.mining = std::clamp(recipe.mining + random.uniform(-0.2, 0.2), 0.0, 0.7); }},
+       {0.5, [&] { genome.optimizer = random.pick(optimizers); }}},
+      random);
 }
 
 ImageGenome draw_stack(int side, Random& random) {
   ImageGenome genome{.optimizer = random.pick(optimizers),
-                     .learning_rate = random.log_uniform(0.007, 0.018),
+                     .learning_rate = random.log_uniform(0.025, 0.06),
                      .recipe = Recipe{.augmentation = random.uniform(0.7, 1),
-                                      .weight_decay = random.log_uniform(0.03, 0.1),
-                                      .balance = random.uniform(0.2, 0.7)}};
+                                      .weight_decay = random.log_uniform(0.04, 0.08),
+                                      .balance = random.uniform(0.2, 0.7),
+                                      .warmup = 0.02,
+                                      .muon = true,
+                                      .accumulation = 4,
+                                      .mining = random.uniform(0.2, 0.6)}};
   const int last_side = random.chance(0.9) ? 2 : 4;
   double filters = 5;
   do {
-    const bool halves = genome.convolutions.empty() || random.chance(0.75);
-    genome.convolutions.push_back(likely_convolution(static_cast<int>(filters), halves, random));
+    // A layer that keeps the size is dear at first, but pooling the second one is worth its price.
+    const std::size_t depth = genome.convolutions.size();
+    const bool halves = depth < 2 || random.chance(0.8);
+    genome.convolutions.push_back(
+        likely_convolution(static_cast<int>(filters), halves, random, depth == 1 ? 0.75 : 0.15));
     if (halves) side = (side + 1) / 2;
-    if (halves) filters = std::min<double>(max_stack_width, filters * random.uniform(1.4, 2.4));
+    if (halves) filters = std::min<double>(max_stack_width, filters * random.uniform(1.5, 2.4));
   } while (side > last_side && genome.convolutions.size() < max_drawn_depth);
   genome.convolutions.front().separable = false;
   if (random.chance(0.3)) genome.denses.push_back(likely_dense(random));

@@ -52,6 +52,8 @@ struct Recipe {
   bool absolute_loss = false;  // A positioner's, in place of the squared error.
   double warmup = 0;           // The share of the training over which the rate rises from 0.
   bool muon = false;           // The genome's optimiser then has only the weights that Muon leaves.
+  int accumulation = 1;        // So many batches make one step.
+  double mining = 0;           // The share of each epoch that goes to the hardest examples.
 
   bool operator==(const Recipe&) const = default;
 };

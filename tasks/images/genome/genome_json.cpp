@@ -154,12 +154,15 @@ ImageGenome ImageGenome::from(const Json& json) {
   genome.epochs = genes.integer("training_epochs", 1, max_epochs);
   if (genes.has("recipe")) {
     const Genes recipe = genes.object("recipe");
-    genome.recipe = {.augmentation = recipe.real("augmentation", 0, 1),
-                     .weight_decay = recipe.real("weight_decay", 0, 1),
-                     .balance = recipe.has("balance") ? recipe.real("balance", 0, 1) : 0,
-                     .absolute_loss = recipe.has("absolute_loss") && recipe.flag("absolute_loss"),
-                     .warmup = recipe.has("warmup") ? recipe.real("warmup", 0, 1) : 0,
-                     .muon = recipe.has("muon") && recipe.flag("muon")};
+    genome.recipe = {
+        .augmentation = recipe.real("augmentation", 0, 1),
+        .weight_decay = recipe.real("weight_decay", 0, 1),
+        .balance = recipe.has("balance") ? recipe.real("balance", 0, 1) : 0,
+        .absolute_loss = recipe.has("absolute_loss") && recipe.flag("absolute_loss"),
+        .warmup = recipe.has("warmup") ? recipe.real("warmup", 0, 1) : 0,
+        .muon = recipe.has("muon") && recipe.flag("muon"),
+        .accumulation = recipe.has("accumulation") ? recipe.integer("accumulation", 1, 64) : 1,
+        .mining = recipe.has("mining") ? recipe.real("mining", 0, 1) : 0};
   }
   return genome;
 }
@@ -196,6 +199,8 @@ Json ImageGenome::to_json() const {
   if (recipe && recipe->absolute_loss) json["recipe"]["absolute_loss"] = true;
   if (recipe && recipe->warmup > 0) json["recipe"]["warmup"] = recipe->warmup;
   if (recipe && recipe->muon) json["recipe"]["muon"] = true;
+  if (recipe && recipe->accumulation > 1) json["recipe"]["accumulation"] = recipe->accumulation;
+  if (recipe && recipe->mining > 0) json["recipe"]["mining"] = recipe->mining;
   return json;
 }
 

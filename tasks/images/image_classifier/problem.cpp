@@ -2,6 +2,7 @@
 #include "datasets/images/audit.hpp"
 #include "tasks/images/image_classifier/head.hpp"
 #include "tasks/images/image_problem.hpp"
+#include "tasks/images/mixing.hpp"
 #include "tasks/images/scoring/commands.hpp"
 
 namespace brood::classifier {
@@ -40,6 +41,16 @@ Data load_images(const Json& settings, const fs::path& path, const fs::path& sha
   return data;
 }
 
+void mix_images(const Json& /*settings*/, Data& data, const DataFiles& earlier,
+                const fs::path& shards) {
+  images::mix_shards(
+      data, earlier, shards, [](std::vector<float>& target, const images::Labels& labels) {
+        const std::optional<int> label = labels.at(static_cast<std::size_t>(target[0]));
+        target[0] = static_cast<float>(label.value_or(0));
+        return label.has_value();
+      });
+}
+
 std::unique_ptr<Problem> make_classifier(const Json& settings, const Json& summary) {
   const Shape shape = datasets::shape_from(summary.at("shape"));
   const auto draw = [shape, epochs = images::first_epochs(summary.at("images"))](Random& random) {
@@ -75,6 +86,7 @@ ProblemKind problem_kind() {
                                   "Whether an image keeps its class when it is mirrored.")},
        .make = make_classifier,
        .load_data = load_images,
+       .mix_data = mix_images,
        .audit = audit_images,
        .export_file = "classifier.onnx",
        .predict = images::predict_with<make_head>,

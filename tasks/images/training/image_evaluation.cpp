@@ -40,11 +40,12 @@ class CandidateTraining {
  private:
   Outcome evaluate(const ImageGenome& genome, std::uint64_t seed, Assignment& assignment) const {
     const Json& settings = assignment.settings;
-    const Training training{.head = kind_.head,
-                            .description = kind_.describe(settings, train_.classes),
-                            .engine = nn::engine_maker(engine_),
-                            .batch_size = settings.at("batch_size"),
-                            .seed = seed};
+    Training training{.head = kind_.head,
+                      .description = kind_.describe(settings, train_.classes),
+                      .engine = nn::engine_maker(engine_),
+                      .batch_size = settings.at("batch_size"),
+                      .seed = seed};
+    if (assignment.start) training.start = nn::unpack(read_file(*assignment.start));
     const std::int64_t macs =
         genome.decoding_network(train_.shape, kind_.head(training.description)->outputs()).macs();
     if (macs > settings.at("max_macs"))
@@ -64,6 +65,9 @@ class CandidateTraining {
                             {"weights", trained.model.network.weight_count()},
                             {"samples_per_second", std::lround(trained.samples_per_second)}});
     if (latency) outcome.metrics["latency_ms"] = *latency;
+    if (training.start) outcome.metrics["inherited"] = trained.inherited;
+    if (genome.recipe && assignment.keep.wants_weights(outcome))
+      outcome.weights = assignment.attach(nn::pack(trained.model));
     if (assignment.keep.wants(outcome)) {
       outcome.files = {{"model", assignment.attach(nn::pack(trained.model))},
                        {"outputs", assignment.attach(pack_outputs(trained.outputs))}};

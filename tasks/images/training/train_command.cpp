@@ -37,7 +37,8 @@ Findings train_genome(const ProblemKind& problem, const ImageKind& kind,
   Training training{.head = kind.head,
                     .description = kind.describe(data.settings(), images.classes),
                     .engine = nn::engine_maker(engine),
-                    .seed = request.seed};
+                    .seed = request.seed,
+                    .start = request.start};
   training.batch_size = request.batch_size.value_or(training.batch_size);
   training.on_epoch = [&](int epoch, double loss) {
     log::info("epoch {} of {}: loss {:.5f}", epoch, genome.epochs, loss);
@@ -46,6 +47,8 @@ Findings train_genome(const ProblemKind& problem, const ImageKind& kind,
   require_expressible(genome.decoding_network(images.shape, outputs), request.out);
 
   const Trained trained = train(genome, images, data.split(Split::validation), training);
+  if (request.start)
+    log::info("{:.0f}% of the weights came from the earlier model", 100 * trained.inherited);
   return data.finish(trained.model, genome.layers(images.shape, outputs),
                      {{"samples_per_second", trained.samples_per_second},
                       {"start_seconds", trained.start_seconds},

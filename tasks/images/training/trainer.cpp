@@ -1,12 +1,13 @@
 #include "tasks/images/training/trainer.hpp"
-#include "nn/training/muon.hpp"
 
 #include <algorithm>
 #include <numbers>
 #include <ranges>
 
 #include "common/time.hpp"
+#include "nn/inheritance.hpp"
 #include "nn/training/batch.hpp"
+#include "nn/training/muon.hpp"
 #include "tasks/images/running.hpp"
 #include "tasks/images/sampler.hpp"
 
@@ -31,6 +32,7 @@ class Trainer : public Predictor {
   Trainer(const ImageGenome& genome, const Head& head, const ImageSet& images,
           const Training& training)
       : genome_(genome),
+        recipe_(genome.recipe.value_or(Recipe())),
         images_(images),
         batch_size_(training.batch_size),
         random_(training.seed),
@@ -39,15 +41,16 @@ class Trainer : public Predictor {
         model_{.network = genome.decoding_network(images.shape, head.outputs()),
                .description = training.description},
         batch_(plan_.sampling, training.batch_size),
-        sampler_(plan_.classes, plan_.epoch_size, genome.recipe ? genome.recipe->balance : 0),
+        sampler_(plan_.classes, plan_.epoch_size, recipe_.balance, recipe_.mining),
         gradients_(model_.network.weight_count()),
-        optimizer_(genome.optimizer, genome.recipe ? genome.recipe->weight_decay : 0,
-                   gradients_.size()) {
+        summed_gradients_(gradients_.size()),
+        optimizer_(genome.optimizer, recipe_.weight_decay, gradients_.size()) {
     const nn::Network trained = genome.network(plan_.sampling.sample, head.outputs());
-    if (genome.recipe && genome.recipe->muon) muon_.emplace(trained);
+    if (recipe_.muon) muon_.emplace(trained);
     engine_ = training.engine(trained, training.batch_size);
     model_.parameters = trained.initial_parameters(random_);
     if (genome.recipe && !genome.final_batch_norm) start_from_biases(trained);
+    if (training.start) inherited_ = nn::inherit(model_, *training.start);
   }
 
   /// Gives the mean loss.
@@ -65,9 +68,8 @@ class Trainer : public Predictor {
         throw Diverged("the training diverged in epoch {}: its loss is no longer finite",
                        epoch + 1);
       }
-      const double rate = rate_at(genome_, epoch + static_cast<double>(first) / count);
-      if (muon_) muon_->step(model_.parameters.weights, gradients_, rate);
-      optimizer_.step(model_.parameters.weights, gradients_, rate);
+      if (++batches_ % recipe_.accumulation == 0)
+        step(rate_at(genome_, epoch + static_cast<double>(first) / count));
       total += double{loss} * batch_.size();
     }
     samples_ += count;
@@ -105,6 +107,7 @@ class Trainer : public Predictor {
 
   const nn::Model& trained_model() const { return model_; }
   int validations() const { return plan_.validations; }
+  double inherited() const { return inherited_; }
   double samples() const { return samples_; }
 
  private:
@@ -127,12 +130,34 @@ class Trainer : public Predictor {
                                 .samples = batch_.size(),
                                 .parameters = model_.parameters,
                                 .dropout_key = static_cast<std::uint32_t>(random_.next())};
-    const float loss = objective_->replace_with_gradient(engine_->forward(pass), batch_.size());
+    const nn::Planes& outputs = engine_->forward(pass);
+    const float loss = objective_->replace_with_gradient(outputs, batch_.size());
+    if (recipe_.mining > 0) note_errors(examples, outputs);
     engine_->backward(pass, gradients_);
+    std::ranges::transform(summed_gradients_, gradients_, summed_gradients_.begin(), std::plus());
     return loss;
   }
 
+  /// Whatever the loss, the size of its gradient says how far off a sample is.
+  void note_errors(std::span<const std::size_t> examples, const nn::Planes& gradient) {
+    for (std::size_t lane = 0; lane < examples.size(); ++lane) {
+      float error = 0;
+      for (int channel = 0; channel < gradient.shape.channels; ++channel) {
+        for (int pixel = 0; pixel < gradient.shape.pixels(); ++pixel)
+          error += std::abs(gradient.plane(channel)[pixel * gradient.lanes + lane]);
+      }
+      sampler_.note(examples[lane], error * static_cast<float>(examples.size()));
+    }
+  }
+
+  void step(double rate) {
+    if (muon_) muon_->step(model_.parameters.weights, summed_gradients_, rate);
+    optimizer_.step(model_.parameters.weights, summed_gradients_, rate);
+    std::ranges::fill(summed_gradients_, 0);
+  }
+
   const ImageGenome& genome_;
+  Recipe recipe_;
   const ImageSet& images_;
   std::size_t batch_size_;
   Random random_;
@@ -142,9 +167,12 @@ class Trainer : public Predictor {
   nn::Batch batch_;
   BalancedSampler sampler_;
   std::vector<float> gradients_;
+  std::vector<float> summed_gradients_;  // Of the batches since the last step.
   nn::OptimizerState optimizer_;
   std::optional<nn::Muon> muon_;
   std::unique_ptr<nn::Engine> engine_;
+  double inherited_ = 0;
+  std::int64_t batches_ = 0;
   double samples_ = 0;
 };
 
@@ -155,7 +183,8 @@ Trained train(const ImageGenome& genome, const ImageSet& train, const ImageSet& 
   const Time start = Clock::now();
   const auto head = training.head(training.description);
   Trainer trainer(genome, *head, train, training);
-  Trained trained{.model = {}, .start_seconds = since(start).count()};
+  Trained trained{
+      .model = {}, .inherited = trainer.inherited(), .start_seconds = since(start).count()};
 
   const int validation_period = (genome.epochs + trainer.validations() - 1) / trainer.validations();
   Seconds in_loop{0};

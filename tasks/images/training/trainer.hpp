@@ -1,4 +1,5 @@
-// Trains one image model. The same genome, images and seed give the same weights on one machine.
+// Trains one image model. The same genome, images, start and seed give the same weights on one
+// machine.
 #pragma once
 
 #include "common/errors.hpp"
@@ -13,6 +14,7 @@ struct Training {
   nn::EngineMaker engine = nn::make_fused_engine;
   int batch_size = 32;
   std::uint64_t seed = 0;
+  std::optional<nn::Model> start = {};  // The weights are its, as far as they fit.
   std::function<void(int epoch, double loss)> on_epoch = {};
 };
 
@@ -24,6 +26,7 @@ struct Trained {
   /// `loss` for each epoch, and `quality` for some of them and null for the rest.
   Json curves = {};
   double samples_per_second = 0;  // Of the training loop, with augmentation and without validation.
+  double inherited = 0;           // The share of the weights that came from `Training::start`.
   double start_seconds = 0;       // Until the first step could begin.
 };
 

@@ -53,9 +53,42 @@ TEST(SuccessiveHalving, TheMostTalentedGetTheLongestTrainingsInsideTheBudget) {
     EXPECT_EQ(all.back().origin, "random");
     const Candidate best =
         std::ranges::max(all, {}, [](const auto& one) { return outcome_of(one).fitness; });
-    EXPECT_EQ(best.genome[1], 64);
+    EXPECT_GT(best.genome[1], 200);
     EXPECT_GT(best.genome[0], 0.95);
   }
+}
+
+TEST(SuccessiveHalving, LongerTrainingsStopOnceTheyHaveProvedToGainNothing) {
+  const Trainable problem;
+  SuccessiveHalving halving(problem);
+  Random random(1);
+  int longer = 0;
+  for (IndividualId id = 1; id < 500; ++id) {
+    const auto left = static_cast<double>(500 - id);
+    const auto promoted = halving.promote({.seconds = left, .share_of_time = left / 500});
+    const Candidate candidate =
+        promoted.value_or(Candidate{.genome = problem.random(random), .origin = "random"});
+    longer += promoted ? 1 : 0;
+    halving.tell(id, candidate, {.fitness = candidate.genome[0].get<double>(), .seconds = 1});
+  }
+  EXPECT_EQ(longer, 6);
+}
+
+TEST(SuccessiveHalving, HalfOfManySlotsGetFinalTrainingsThatEndInTime) {
+  const Trainable problem;
+  SuccessiveHalving halving(problem);
+  Random random(1);
+  for (IndividualId id = 1; id <= 300; ++id) {
+    const Candidate candidate{.genome = problem.random(random), .origin = "random"};
+    halving.tell(id, candidate, outcome_of(candidate));
+  }
+  int finals = 0;
+  while (const auto candidate =
+             halving.promote({.seconds = 100, .share_of_time = 0.4, .slots = 60})) {
+    EXPECT_LT(candidate->genome[1], 100);
+    finals += candidate->genome[1] > 70 ? 1 : 0;
+  }
+  EXPECT_EQ(finals, 30);
 }
 
 TEST(SuccessiveHalving, AResumedOneGoesOnAsTheFirstWould) {

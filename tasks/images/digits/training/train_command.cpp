@@ -42,6 +42,7 @@ ProblemKind kind_for(const Job& job, const TrainRequest& request) {
 }  // namespace
 
 Findings train_perceptron(const Json& genome, const TrainRequest& request) {
+  if (request.start) throw Misuse("--from is for convolutional networks, and not for a perceptron");
   Job job = job_for(request);
   const fs::path timeline = request.options.value("timeline", "");
   if (!timeline.empty() && timeline.extension() != ".svg")

@@ -1,0 +1,97 @@
+#include "producer/study/heritage.hpp"
+
+#include <fmt/ranges.h>
+
+#include "common/blob_file.hpp"
+#include "nn/model_file.hpp"
+#include "producer/report/individual.hpp"
+
+namespace brood::producer {
+namespace {
+
+constexpr int most_parents = 5;
+
+Candidate inherited(Genome genome, const Roles::Entry& role) {
+  return {.genome = std::move(genome), .origin = std::string(inherited_origin), .role = role.name};
+}
+
+/// The best one in every way that the problem has for it, and the others in the likeliest.
+std::string inherit_models(Archive& earlier, const std::vector<IndividualId>& parents,
+                           const Roles::Entry& role, OpenedStudy& study) {
+  std::vector<Candidate>& candidates = study.beginning.inherited;
+  std::vector<IndividualId> taken;
+  for (const IndividualId id : parents) {
+    auto genomes =
+        role.problem->as<InheritsWeights>()->adopt(earlier.genome(id).value_or(Genome()));
+    const std::optional<nn::Model> model = model_of(earlier, id);
+    if (genomes.empty() || !model) continue;
+    if (!taken.empty()) genomes.resize(1);
+    taken.push_back(id);
+    fs::create_directories(study.folder().weights());
+    const std::string weights = write_blob(study.folder().weights(), nn::pack(*model));
+    for (Genome& genome : genomes)
+      candidates.emplace_back(inherited(std::move(genome), role)).start = weights;
+  }
+  if (taken.empty()) return "";
+  return fmt::format("the layers and weights of individual{} {}", taken.size() > 1 ? "s" : "",
+                     fmt::join(taken, ", "));
+}
+
+/// Only its own problem can say whether a genome suits other settings.
+std::string inherit_genomes(Archive& earlier, const std::vector<IndividualId>& parents,
+                            const Roles::Entry& role, OpenedStudy& study) {
+  const Definition before = earlier.definition();
+  if (before.problem.settings != study.definition.problem.settings ||
+      before.training_hash != study.definition.training_hash) {
+    throw Misuse("the genomes of {} suit only its own settings and data", before.problem.name);
+  }
+  std::vector<Candidate>& candidates = study.beginning.inherited;
+  for (const IndividualId id : parents) {
+    const Genome genome = earlier.genome(id).value_or(Genome());
+    if (!genome.is_null()) candidates.push_back(inherited(genome, role));
+  }
+  return candidates.empty() ? "" : fmt::format("the best {} genomes", candidates.size());
+}
+
+}  // namespace
+
+void copy_data(Archive& earlier, OpenedStudy& study) {
+  const Definition before = earlier.definition();
+  for (const auto& [name, value] : study.definition.problem.settings.items()) {
+    const bool is_free = std::ranges::count(before.problem_kind().search_settings, name) > 0;
+    if (!is_free && value != before.problem.settings.at(name))
+      throw Misuse("with another {} the data must be read again; pass it too", name);
+  }
+  earlier.data();  // Refuses damaged files.
+  const StudyFolder& from = earlier.folder();
+  for (const fs::path& file : {from.training_data(), from.test_data(), from.earlier_test_data(),
+                               from.fingerprint(), from.shards()}) {
+    if (fs::exists(file))
+      fs::copy(file, study.folder().path / file.filename(), fs::copy_options::recursive);
+  }
+  const Definition own = std::exchange(study.definition, before);
+  study.definition.problem = own.problem;
+  study.definition.algorithm = own.algorithm;
+  study.definition.seed = own.seed;
+}
+
+void inherit_best(Archive& earlier, const Roles& roles, OpenedStudy& study) {
+  const AlgorithmKind& algorithm = study.definition.algorithm_kind();
+  if (std::ranges::count(algorithm.origins, "random", &Origin::name) == 0)
+    throw Misuse("{} cannot start from given genomes; sliding and random can", algorithm.name);
+  const Roles before = earlier.definition().make_roles();
+  const std::string name = fs::weakly_canonical(earlier.folder().path).filename();
+  for (const Roles::Entry& role : roles.all()) {
+    const Roles::Entry* same = before.titled(role.title);
+    const std::vector<IndividualId> parents =
+        earlier.fittest((same != nullptr ? *same : before.main()).name, most_parents);
+    const bool has_weights = role.problem->as<InheritsWeights>() != nullptr;
+    const std::string taken =
+        (has_weights ? inherit_models : inherit_genomes)(earlier, parents, role, study);
+    if (taken.empty()) throw Misuse("{} has found nothing that suits this study", name);
+    study.definition.data_summary["notes"].push_back(fmt::format(
+        "{} starts from {} of {}.", roles.several() ? "The " + role.title : "It", taken, name));
+  }
+}
+
+}  // namespace brood::producer

@@ -1,0 +1,15 @@
+// What a new study takes over from an earlier one, which stays as it is.
+#pragma once
+
+#include "producer/study/setup.hpp"
+
+namespace brood::producer {
+
+/// Gives the new study a copy of the earlier one's data.
+void copy_data(Archive& earlier, OpenedStudy& study);
+
+/// Has the new study begin with the earlier one's best genomes and weights, and adds a note that
+/// says what it could take. Throws `Misuse` if there is nothing.
+void inherit_best(Archive& earlier, const Roles& roles, OpenedStudy& study);
+
+}  // namespace brood::producer

@@ -1,0 +1,30 @@
+#include "producer/study/start_weights.hpp"
+
+#include "common/crypto.hpp"
+
+namespace brood::producer {
+
+void StartWeights::fetch(std::vector<Outcome>& outcomes, const KeepRule& rule,
+                         const Fetch& fetch) const {
+  for (Outcome& outcome : outcomes) {
+    if (!rule.wants_weights(outcome)) outcome.weights.clear();
+    if (outcome.weights.empty()) continue;
+    fs::create_directories(folder_);
+    if (!fetch(outcome.weights, folder_ / outcome.weights)) outcome.weights.clear();
+  }
+}
+
+bool StartWeights::has(const std::string& hash) const {
+  return fs::is_regular_file(folder_ / hash) && sha256(read_file(folder_ / hash)) == hash;
+}
+
+void StartWeights::keep_only(const std::set<std::string>& hashes) const {
+  if (!fs::exists(folder_)) return;
+  for (const fs::path& file : fs::directory_iterator(folder_)) {
+    const std::string name = file.filename();
+    if (name.starts_with(NewFile::prefix) || (is_sha256(name) && !hashes.contains(name)))
+      fs::remove(file);
+  }
+}
+
+}  // namespace brood::producer

@@ -1,0 +1,25 @@
+// The weights that later trainings may start from, as files named by their hashes.
+#pragma once
+
+#include <set>
+
+#include "producer/study/standings.hpp"
+
+namespace brood::producer {
+
+class StartWeights {
+ public:
+  explicit StartWeights(fs::path folder) : folder_(std::move(folder)) {}
+
+  /// Downloads those that `rule` wants, and takes the others off their outcomes.
+  void fetch(std::vector<Outcome>& outcomes, const KeepRule& rule, const Fetch& fetch) const;
+  /// Whether the file is there, and undamaged.
+  bool has(const std::string& hash) const;
+  /// Removes all other files.
+  void keep_only(const std::set<std::string>& hashes) const;
+
+ private:
+  fs::path folder_;
+};
+
+}  // namespace brood::producer

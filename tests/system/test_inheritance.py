@@ -1,0 +1,159 @@
+"""Trainings that start from other trainings' weights: within a study, and with `--from`."""
+
+import contextlib
+import hashlib
+import json
+import shutil
+import sqlite3
+
+import pytest
+
+from tests.system.harness import Lab
+
+SMALL = ["--max-macs=8000", "--seed=1", "--workers=1", "--json"]
+
+
+def individuals(study):
+    with contextlib.closing(sqlite3.connect(study / "study.db")) as database:
+        rows = database.execute(
+            "SELECT origin, first_parent, genome, outcome FROM individuals JOIN details USING (id) ORDER BY id"
+        )
+        return [
+            {
+                "origin": origin,
+                "parent": parent,
+                "genome": json.loads(genome),
+                **json.loads(outcome),
+            }
+            for origin, parent, genome, outcome in rows
+        ]
+
+
+def digests(folder):
+    files = [file for file in folder.rglob("*") if file.is_file() and file.name != "study.db-shm"]
+    return {file: hashlib.sha256(file.read_bytes()).digest() for file in files}
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory, patches):
+    with Lab(tmp_path_factory.mktemp("first")) as lab:
+        lab.run("search", patches, *SMALL, "--evaluations=18", "--out=first")
+        return lab.folder / "first"
+
+
+def test_children_and_longer_trainings_go_on_from_their_parents_through_a_resume(
+    lab, patches, first
+):
+    lab.run("search", patches, *SMALL, "--evaluations=12", "--out=parts")
+    lab.run("search", patches, *SMALL, "--evaluations=18", "--out=parts")
+    whole = individuals(first)
+    assert [one["weights"] for one in individuals(lab.folder / "parts")] == [
+        one["weights"] for one in whole
+    ]
+    assert {"longer", "clone"} <= {one["origin"] for one in whole}
+    for one in whole:
+        assert ("inherited" in one["metrics"]) == (one["parent"] is not None)
+        if one["origin"] == "longer":
+            parent = whole[one["parent"] - 1]
+            assert one["metrics"]["inherited"] == 1
+            assert one["curves"]["loss"][0] < parent["curves"]["loss"][0]
+
+    # Only what may still be started from stays, and the study can do without that too.
+    assert len(list((first / "start-weights").iterdir())) < len(whole)
+    shutil.rmtree(lab.folder / "parts/start-weights")
+    assert lab.start("search", "--out=parts", "--evaluations=20", "--json").result()["failed"] == 0
+
+
+@pytest.mark.parametrize("limit", [4000, 30000])
+def test_a_study_starts_from_another_under_a_new_limit_and_leaves_it_alone(lab, first, limit):
+    before = digests(first)
+    words = ["search", "--from", first, f"--max-macs={limit}", "--out=second", "--json"]
+    search = lab.run(*words, "--evaluations=4")
+    assert "starts from the layers and weights of individuals" in search.log
+    tried = individuals(lab.folder / "second")
+    assert {one["origin"] for one in tried} == {"inherited"}
+    assert all(one["metrics"]["inherited"] > 0 for one in tried)
+    assert limit / 2 < max(one["metrics"]["macs"] for one in tried) <= limit
+    assert digests(first) == before
+    assert lab.start(*words, "--evaluations=5").result()["evaluations"] == 5
+
+
+def test_the_earlier_data_can_stay_in_the_mix_and_both_are_reported(lab, first):
+    lab.run("render", "hall", "--patches=150", "--seed=9")
+    words = [
+        "hall",
+        "--from",
+        first,
+        "--keep-data",
+        "--resize=24",
+        "--evaluations=1",
+        "--out=mixed",
+    ]
+    search = lab.start("search", *words, "--json")
+    result = search.result()
+    assert "images of the earlier study, and" in search.log
+    assert result["earlier_test"]["average_precision"] > 0.8
+    assert result["earlier_test"] != result["test"]
+    assert "test split of the earlier study" in lab.run("export", "mixed", "ball.onnx").out
+
+
+def test_classes_may_be_added_and_the_old_ones_keep_their_meaning(lab, patches):
+    shutil.copytree(patches, lab.folder / "more")
+    for split in (lab.folder / "more").glob("*/"):
+        (split / "a_new_class").mkdir()
+        for file in sorted((split / "no_ball").iterdir())[:8]:
+            file.rename(split / "a_new_class" / file.name)
+    lab.run("search", patches, "--problem=image_classifier", *SMALL, "--evaluations=1", "--out=two")
+    search = lab.start("search", "more", "--from=two", "--keep-data", "--evaluations=1", "--json")
+    result = search.result()
+    assert "no labels of a_new_class" in search.log
+    assert 0.5 < result["best"]["metrics"]["inherited"] < 1
+    assert result["earlier_test"]["accuracy"] > 0.8
+
+
+def test_a_frame_detector_goes_on_with_fewer_classes_and_the_earlier_frames(lab):
+    for name, seed in (("lab", 1), ("hall", 2)):
+        lab.run("render", name, "--problem=frame_detector", "--frames=30", f"--seed={seed}")
+    common = ["--max-macs=300000", "--evaluations=1", "--json"]
+    lab.run("search", "lab", "--problem=frame_detector", *common, "--out=one")
+    result = lab.start(
+        "search", "hall", "--from=one", "--keep-data", "--classes=ball", *common
+    ).result()
+    assert result["best"]["metrics"]["inherited"] == 1
+    assert "map50" in result["earlier_test"]
+
+
+def test_train_goes_on_from_a_study_or_an_exported_model(lab, patches, first):
+    for file in ("genome.json", "ball.onnx"):
+        lab.run("export", first, file)
+    train = ["train", "genome.json", patches, "--epochs=1", "--json"]
+    afresh = lab.start(*train).result()["curves"]["loss"][0]
+    for source in (first, "ball.onnx"):
+        continued = lab.start(*train, "--from", source)
+        assert continued.result()["curves"]["loss"][0] < 0.7 * afresh
+        assert "100% of the weights" in continued.log
+    assert (
+        "no model of individual 99"
+        in lab.run(*train, "--from", first, "--individual=99", status=1).log
+    )
+
+
+def test_other_problems_begin_with_the_best_genomes_if_nothing_else_differs(lab):
+    best = lab.start(
+        "search", lab.study_file(), "--evaluations=500", "--out=bits", "--json"
+    ).result()
+    again = lab.start("search", "--from=bits", "--evaluations=1", "--json").result()
+    assert again["best"]["genome"] == best["best"]["genome"]
+    longer = lab.study_file({"name": "bitvector", "bits": 7})
+    assert "suit only its own settings" in lab.run("search", longer, "--from=bits", status=2).log
+
+
+def test_what_cannot_be_taken_over_is_refused_and_leaves_nothing(lab, patches, first):
+    for words, cause in [
+        ([patches, "--from", first, "--problem=image_classifier"], "is a study of ball_detector"),
+        (["--from", first, "--resize=16"], "with another resize the data must be read again"),
+        ([patches, "--from", patches], "--from takes a study's folder"),
+        ([patches, "--keep-data"], "--keep-data needs --from"),
+    ]:
+        assert cause in lab.run("search", *words, "--out=new", status=2).log
+        assert not (lab.folder / "new").exists()
