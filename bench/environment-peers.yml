@@ -1,4 +1,4 @@
-# The optimisers that `./run bench peers` measures beside brood, in `.conda/peers`.
+# The optimisers that `./run bench peers` and `tuning` measure beside brood, in `.conda/peers`.
 name: brood-peers
 channels:
   - conda-forge
@@ -8,3 +8,5 @@ dependencies:
   - cmaes
   - optuna
   - python=3.13
+  - pytorch=*=cpu*
+  - scipy

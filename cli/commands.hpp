@@ -14,6 +14,7 @@ void add_failure_command(CLI::App& app);
 void add_file_commands(CLI::App& app);
 void add_router_commands(CLI::App& app);
 void add_timing_command(CLI::App& app);
+void add_trial_commands(CLI::App& app);
 void add_worker_command(CLI::App& app);
 
 /// Flags that say what a worker's slots run.

@@ -90,6 +90,7 @@ void search_locally(SearchFlags& flags) {
   const Roles roles = opened.definition.make_roles();
   const int cores = worker_needs_of(*roles.main().problem).cores;
   if (flags.workers->count() == 0) flags.worker.slots = std::max(1, flags.worker.slots / cores);
+  if (opened.is_by_hand) flags.worker.slots = 0;
   flags.worker.cores = std::max(flags.worker.cores, cores);
   const auto timing = timing_of(*roles.main().problem);
   const bool timed_elsewhere =
@@ -110,7 +111,9 @@ void search_locally(SearchFlags& flags) {
   announce(study, server, *dashboard);
   const std::string_view token =
       makes_token ? std::string_view(server.token) : hidden(server.token);
-  log::info("add a worker: {}", join_command(url, token, study.definition(), flags.programs));
+  if (!study.is_by_hand())
+    log::info("add a worker: {}", join_command(url, token, study.definition(), flags.programs));
+  if (study.is_by_hand() && makes_token) log::info("its token: {}", token);
   if (timed_elsewhere) {
     log::info("nothing is trained until it is timed: {}", join_command(url, token, timing->type));
     log::info("run that on the robot, or anywhere with --compile-c and --run-c added");

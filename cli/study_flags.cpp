@@ -26,6 +26,18 @@ std::string settings_help() {
 
 }  // namespace
 
+void StudyFlags::declare_earlier_work(CLI::App& command) {
+  command
+      .add_option("--from", from,
+                  "Start a new study from this one's best, with its settings and data unless "
+                  "others are given")
+      ->type_name("DIR")
+      ->default_str("");
+  command.add_option("--trials", trials, "A CSV file of trials that were run, or are to be tried")
+      ->type_name("FILE")
+      ->default_str("");
+}
+
 void StudyFlags::declare(CLI::App& command) {
   command.add_option("--data", data_path, "The data for a study file, or for DiTEF's state")
       ->default_str("");
@@ -34,12 +46,9 @@ void StudyFlags::declare(CLI::App& command) {
                   "The study's folder, which is resumed if it holds one; the default is a new "
                   "brood-study-N")
       ->default_str("");
-  command
-      .add_option("--from", from,
-                  "Start a new study from this one's best, with its settings and data unless "
-                  "others are given")
-      ->type_name("DIR")
-      ->default_str("");
+  declare_earlier_work(command);
+  command.add_flag("--by-hand", is_by_hand,
+                   "A person runs the trials, and enters them on the dashboard");
   command.add_flag("--keep-data", keeps_data,
                    "With --from and new data, train on the old data too");
   command
@@ -108,7 +117,9 @@ producer::OpenedStudy StudyFlags::open() const {
   request.setting_flags = problem;
   request.default_problem = default_problem;
   if (!from.empty()) request.from = from;
+  if (!trials.empty()) request.trials = trials;
   request.keeps_data |= keeps_data;
+  request.is_by_hand |= is_by_hand;
   if (!request.from.empty() && !resumes())
     require_kind(request.from, {PathKind::study_folder}, "--from takes a study's folder");
   if (request.problem || resumes() || !request.from.empty()) return producer::open_study(request);

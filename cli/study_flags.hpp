@@ -8,6 +8,8 @@ namespace brood::cli {
 
 struct StudyFlags {
   void declare(CLI::App& command);
+  /// Only `--from` and `--trials`.
+  void declare_earlier_work(CLI::App& command);
   /// With no source and no study to resume, it is the demo's.
   producer::OpenedStudy open() const;
   bool resumes() const;
@@ -16,7 +18,9 @@ struct StudyFlags {
   fs::path data_path;
   fs::path out;
   fs::path from;
+  fs::path trials;
   bool keeps_data = false;
+  bool is_by_hand = false;
   std::optional<double> minutes;
   std::optional<std::int64_t> evaluations;
   std::optional<std::uint64_t> seed;

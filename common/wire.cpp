@@ -92,7 +92,8 @@ TaskSpec TaskSpec::read(const raw_json::Object& in) {
   TaskSpec spec{.type = checked_name(in.required_text("type"), "type"),
                 .payload = std::string(in.at("payload")),
                 .timeout = read_timeout(in),
-                .blobs = read_blobs(in)};
+                .blobs = read_blobs(in),
+                .may_fail = in.flag("may_fail")};
   if (auto key = in.text("key")) spec.key = checked_name(std::move(*key), "key");
   if (auto group = in.text("group")) spec.group = checked_name(std::move(*group), "group");
   spec.max_attempts = in.integer("max_attempts", 1, 1000).value_or(spec.max_attempts);
@@ -106,6 +107,7 @@ void TaskSpec::write(std::string& out) const {
   append(out, R"({{"max_attempts":{},"needs":{},)", max_attempts, wire::to_text(needs));
   if (!key.empty()) append(out, R"("key":{},)", quote(key));
   if (!group.empty()) append(out, R"("group":{},)", quote(group));
+  if (may_fail) out += R"("may_fail":true,)";
   write_work(out, *this);
 }
 
@@ -219,7 +221,8 @@ Report Report::read(const raw_json::Object& in) {
     return {.lease = std::move(lease),
             .kind = Kind::error,
             .text = std::move(*error),
-            .details = details};
+            .details = details,
+            .is_final = in.flag("final")};
   }
   if (const auto result = in.find("result")) {
     return {.lease = std::move(lease),
@@ -235,6 +238,7 @@ void Report::write(std::string& out) const {
   append(out, R"({{"lease":{},)", quote(lease));
   if (kind == Kind::result) out.append(R"("result":)").append(text);
   if (kind == Kind::error) out.append(R"("error":)").append(quote(text));
+  if (is_final) out.append(R"(,"final":true)");
   if (kind == Kind::hand_back) out.append(R"("hand_back":true)");
   if (!details.empty()) out.append(R"(,"run":)").append(details);
   out += '}';

@@ -56,6 +56,8 @@ struct TaskSpec {
   std::optional<Seconds> timeout = {};
   Resources needs = {};
   std::vector<std::string> blobs = {};
+  /// It may fail by chance, so every failure is final and blames no worker.
+  bool may_fail = false;
 };
 
 enum class State { queued, running, done, failed, cancelled };
@@ -136,6 +138,7 @@ struct Report {
   Kind kind = Kind::hand_back;
   std::string text = {};     // The raw result, or the error's text.
   std::string details = {};  // A `RunDetails::text`.
+  bool is_final = false;     // The error is the task's outcome, and no fault of the worker.
 };
 
 template <class Item>

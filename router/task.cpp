@@ -70,17 +70,18 @@ wire::Lease Task::for_worker(const QueueRules& rules) const {
 void Task::report(wire::Report report, Time now, const Retries& retries) {
   const Retries::Run run{
       .spec = *spec, .worker = worker, .details = report.details, .started = started, .ended = now};
-  switch (report.kind) {
-    case wire::Report::Kind::result:
-      retries.note_result(run, failures);
-      attempts = attempts_of(*this, /*has_ended=*/false) + 1;
-      return end(*this, wire::State::done, std::move(report.text), report.details);
-    case wire::Report::Kind::error:
-      retries.note_failure(run, std::move(report.text), failures);
-      move_to_tail(*this);
-      return plan_retry(retries);
-    case wire::Report::Kind::hand_back:
-      state = wire::State::queued;  // It keeps its ticket, and so its place.
+  using enum wire::Report::Kind;
+  if (report.kind == hand_back) {
+    state = wire::State::queued;  // It keeps its ticket, and so its place.
+  } else if (report.kind == result || report.is_final || spec->may_fail) {
+    retries.note_result(run, failures);
+    attempts = attempts_of(*this, /*has_ended=*/false) + 1;
+    end(*this, report.kind == result ? wire::State::done : wire::State::failed,
+        std::move(report.text), report.details);
+  } else {
+    retries.note_failure(run, std::move(report.text), failures);
+    move_to_tail(*this);
+    plan_retry(retries);
   }
 }
 

@@ -33,9 +33,9 @@ Evaluator::Answer understand(const std::string& line) {
   try {
     const raw_json::Object answer(line);
     if (const auto error = answer.find("error"); error && error != "null") {
-      return {
-          .kind = Kind::error,
-          .text = error->starts_with('"') ? answer.required_text("error") : std::string(*error)};
+      return {.kind = Kind::error,
+              .text = error->starts_with('"') ? answer.required_text("error") : std::string(*error),
+              .is_final = answer.find("final") == "true"};
     }
     Evaluator::Answer understood{.kind = Kind::result, .text = std::string(answer.at("result"))};
     understood.blobs = answer.texts("outbox");
@@ -67,7 +67,10 @@ Evaluator::Answer Evaluator::ask(std::string line, const Limits& limits,
       return {};
     }
     Answer answer = understand(*output);
-    if (answer.kind == Kind::error) return failure(std::move(answer.text));
+    if (answer.kind == Kind::error) {
+      answer.text = failure(std::move(answer.text)).text;
+      return answer;
+    }
     collect_errors();
     answer.printed = errors_;
     return answer;

@@ -25,6 +25,7 @@ class Evaluator {
     std::string text = {};
     std::vector<std::string> blobs = {};  // That the evaluator left in its outbox.
     std::string printed = {};             // With a result, the end of its stderr.
+    bool is_final = false;                // An error that running the task again would not cure.
   };
 
   explicit Evaluator(Command command) : command_(std::move(command)) {}

@@ -70,7 +70,8 @@ wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& sto
     return {.lease = lease.id,
             .kind = answer.kind,
             .text = std::move(answer.text),
-            .details = details.text()};
+            .details = details.text(),
+            .is_final = answer.is_final};
   } catch (const std::exception& error) {
     return {.lease = lease.id,
             .kind = wire::Report::Kind::error,

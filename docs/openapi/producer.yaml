@@ -95,7 +95,7 @@ paths:
         - { name: state, in: query, description: A failure's fitness is null., schema: { enum: [succeeded, any] } }
       responses:
         "200":
-          description: Up to 60 parameters, for the best and an even sample of 600 individuals.
+          description: Up to 60 parameters, for the best and an even sample of 600 individuals. From eight trials on, each has an `importance` and a `band`.
           content:
             application/json:
               schema:
@@ -103,6 +103,60 @@ paths:
                 properties:
                   parameters: { type: array, items: { required: [name, log, choices, values] } }
         default: *problem
+  /v1/recommendation:
+    get:
+      summary: What a study of the problem `command` advises
+      responses:
+        "200":
+          description: "`recommended` is null unless it is noisy, and `front` unless it has several objectives."
+          content:
+            application/json:
+              schema:
+                required: [recommended, objectives, front]
+                properties:
+                  recommended: { type: [object, "null"], required: [parameters, expected, low, high, risk, trials] }
+                  front: { type: [array, "null"], items: { required: [id, parameters, metrics] } }
+        default: *problem
+  /v1/trials:
+    get:
+      summary: The open trials and the last 50 that were told. These routes answer 409 without `--by-hand`
+      responses:
+        "200":
+          description: "`metrics` are the keys that a result needs."
+          content: { application/json: { schema: { required: [open, told, metrics] } } }
+        default: *problem
+    post:
+      summary: Ask for a trial; with `parameters` it has those, and the others' starts
+      requestBody: { content: { application/json: { schema: { properties: { parameters: { type: object } } } } } }
+      responses:
+        "201":
+          description: The trial.
+          content: { application/json: { schema: { required: [id, parameters] } } }
+        default: *problem
+  /v1/trials/{id}:
+    parameters: [{ name: id, in: path, required: true, schema: { type: integer } }]
+    post:
+      summary: Tell an open trial's result, as an evaluator would give it
+      requestBody: &told
+        content:
+          application/json:
+            schema: { oneOf: [{ required: [result] }, { required: [failed], properties: { failed: { const: true } } }] }
+      responses:
+        "200": &trial
+          description: The trial.
+          content:
+            application/json:
+              schema:
+                required: [id, parameters, state, metrics]
+                properties: { state: { enum: [succeeded, failed, struck] } }
+        default: *problem
+    put:
+      summary: Correct a trial's result
+      requestBody: *told
+      responses: { "200": *trial, default: *problem }
+    delete:
+      summary: Strike a trial out, open or told
+      responses: { "200": *trial, default: *problem }
   /v1/cluster:
     get:
       summary: The router's workers and queues, and the load since the producer started
@@ -377,7 +431,7 @@ components:
                 description: What the problem and the algorithm declare for the dashboard.
                 required: [pages, individual_views, populations_view, origins]
                 properties:
-                  pages: { type: array, items: { enum: [parameters, mistakes] } }
+                  pages: { type: array, items: { enum: [parameters, mistakes, trials] } }
                   individual_views: { type: array, items: { type: string } }
                   populations_view: { type: [string, "null"] }
                   fitness_split: { type: [string, "null"], description: Of an individual's `metrics`. }

@@ -12,8 +12,10 @@ void Algorithm::remove_population(PopulationId) {
 
 const std::vector<AlgorithmKind>& algorithm_kinds() {
   static const std::vector<AlgorithmKind> kinds{
-      sliding_kind(), random_search_kind(), es_kind(),  steady_state_es_kind(), vopaes_kind(),
-      cma_es_kind(),  sane_kind(),          esp_kind(), multi_agent_esp_kind(), examm_kind(),
+      sliding_kind(),         random_search_kind(), es_kind(),       steady_state_es_kind(),
+      vopaes_kind(),          cma_es_kind(),        sane_kind(),     esp_kind(),
+      multi_agent_esp_kind(), examm_kind(),         bayesian_kind(), particle_swarm_kind(),
+      tree_search_kind(),
   };
   return kinds;
 }

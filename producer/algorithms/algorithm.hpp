@@ -44,6 +44,10 @@ class Algorithm {
   virtual void tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
                     Random& random) = 0;
 
+  /// One that `observes` is also shown every outcome in full, even of trials that it never asked
+  /// for. An id that comes again is a correction. On a resume it is shown them anew.
+  virtual bool observes() const { return false; }
+  virtual void observe(IndividualId /*id*/, const Genome& /*genome*/, const Outcome& /*outcome*/) {}
   /// A longer training of its parent, whose place it may take.
   virtual void succeed(IndividualId /*id*/, const Candidate& /*candidate*/, double /*fitness*/,
                        Random& /*random*/) {}
@@ -118,6 +122,9 @@ AlgorithmKind es_kind();
 AlgorithmKind steady_state_es_kind();
 AlgorithmKind vopaes_kind();
 AlgorithmKind cma_es_kind();
+AlgorithmKind bayesian_kind();
+AlgorithmKind particle_swarm_kind();
+AlgorithmKind tree_search_kind();
 AlgorithmKind sane_kind();
 AlgorithmKind esp_kind();
 AlgorithmKind multi_agent_esp_kind();

@@ -45,6 +45,12 @@ std::vector<Api::Operation> Api::operations() {
           {"GET", "/v1/schema", &Api::get_schema},
           {"GET", "/v1/progress", &Api::get_progress},
           {"GET", "/v1/parameters", &Api::get_parameters},
+          {"GET", "/v1/recommendation", &Api::get_recommendation},
+          {"GET", "/v1/trials", &Api::list_trials},
+          {"POST", "/v1/trials", &Api::ask_trial},
+          {"POST", "/v1/trials/{id}", &Api::tell_trial},
+          {"PUT", "/v1/trials/{id}", &Api::tell_trial},
+          {"DELETE", "/v1/trials/{id}", &Api::strike_trial},
           {"GET", "/v1/cluster", &Api::get_cluster},
           {"GET", "/v1/populations", &Api::list_populations},
           {"POST", "/v1/populations", &Api::add_population},
@@ -70,7 +76,8 @@ http::Response Api::get_study(const http::Request& request) {
   const Study::Status status =
       live_ ? live_->study.status() : Study::Status{.tally = archive_.tally()};
   const Tally& tally = status.tally;
-  const Json display = describe_display(*roles_.main().problem, definition_);
+  Json display = describe_display(*roles_.main().problem, definition_);
+  if (live_ && live_->study.is_by_hand()) display["pages"].push_back("trials");
   const char* live_state = status.paused ? "paused" : "running";
   const Phase phase =
       live_ ? Phase::of(status, live_->cluster.load()) : Phase{"read_only", met_condition(tally)};

@@ -53,7 +53,15 @@ class Api {
   http::Response get_view(const http::Request& request);
   http::Response get_example(const http::Request& request);
 
+  http::Response get_recommendation(const http::Request&);
+  http::Response list_trials(const http::Request&);
+  http::Response ask_trial(const http::Request& request);
+  http::Response tell_trial(const http::Request& request);
+  http::Response strike_trial(const http::Request& request);
+
   Live& running();
+  /// Throws 409 unless a person runs its trials.
+  Study& study_by_hand();
   /// Throws 409 unless it can still be changed.
   Study& open_study();
   /// Empty if there is only one.

@@ -10,6 +10,7 @@
 #include "producer/api/failures.hpp"
 #include "producer/api/messages.hpp"
 #include "producer/report/results.hpp"
+#include "producer/report/tuning.hpp"
 #include "producer/store/model_store.hpp"
 #include "tasks/contract/interfaces/display.hpp"
 
@@ -225,6 +226,7 @@ Json describe_parameters(Archive& archive, const Problem& problem, std::size_t o
   answer["parameters"] = plotted != nullptr
                              ? plotted->parameters(genomes, offset, parameters_per_page)
                              : Json::array();
+  add_effects(answer["parameters"], archive, problem);
   return answer;
 }
 

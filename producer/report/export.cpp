@@ -4,6 +4,8 @@
 
 #include "common/log.hpp"
 #include "producer/report/individual.hpp"
+#include "producer/report/terminal.hpp"
+#include "producer/report/tuning.hpp"
 
 namespace brood::producer {
 namespace {
@@ -48,6 +50,14 @@ std::string export_to_file(Archive& archive, const ExportRequest& request) {
   const std::string extension = boost::to_lower_copy(file.extension().string());
   const std::string format = extension.empty() ? "" : extension.substr(1);
   Results results(archive);
+  const Json recommended = request.individual || format != genome_format
+                               ? Json()
+                               : recommendation_of(archive, *results.roles().main().problem);
+  if (!recommended.is_null()) {
+    write_file(file, to_text(recommended.at("parameters"), 2) + '\n');
+    log::info("wrote the recommendation to {}", file.string());
+    return describe_recommendation(recommended);
+  }
   const IndividualId id = choose(archive, results.roles(), request);
   const auto files = export_individual(archive, id, format, file.stem());
   // It comes first, so that nothing is written of a study whose data is damaged.

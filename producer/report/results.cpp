@@ -3,6 +3,7 @@
 #include "common/log.hpp"
 #include "common/torch_program.hpp"
 #include "producer/report/individual.hpp"
+#include "producer/report/tuning.hpp"
 #include "tasks/contract/figures.hpp"
 #include "tasks/contract/interfaces/display.hpp"
 #include "tasks/contract/interfaces/foreign_models.hpp"
@@ -21,6 +22,11 @@ Json Results::summary() {
                {"out", archive_.folder().path.string()}};
   if (const auto* caveat = roles_.main().problem->as<HasCaveat>())
     summary["note"] = caveat->caveat();
+  if (is_noisy(*roles_.main().problem))
+    summary["recommended"] = recommendation_of(archive_, *roles_.main().problem);
+  if (Json front = pareto_front_of(archive_, *roles_.main().problem); !front.is_null())
+    summary["front"] = std::move(front);
+  if (tally.is_exhausted) summary["exhausted"] = true;
   std::vector<Finalist> finalists;
   for (const Roles::Entry& role : roles_.all()) {
     const Json part = describe_role(role, finalists);

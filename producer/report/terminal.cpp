@@ -50,7 +50,29 @@ std::string describe_front(const Roles::Entry& role, const std::vector<Kept>& fr
   return text;
 }
 
+std::string describe_pareto_trials(const Json& front) {
+  constexpr std::size_t most_shown = 20;
+  if (front.empty()) return "";
+  std::string text = fmt::format(
+      "\nNo other trial beats these {} in every objective:\n\n  --individual\n", front.size());
+  for (std::size_t i = 0; i < front.size(); i += (front.size() - 1) / most_shown + 1)
+    text += fmt::format("  {:<14}{}\n", to_text(front[i].at("id")),
+                        list_metrics(front[i].at("metrics")));
+  return text;
+}
+
 }  // namespace
+
+std::string describe_recommendation(const Json& recommended) {
+  const auto number = [&](const char* key) { return recommended.at(key).get<double>(); };
+  std::string text = fmt::format(
+      "Recommended:\n\n  {:.2000}\n  expect {:.4g} on average, and with 95% confidence {:.4g} to "
+      "{:.4g}\n",
+      to_text(recommended.at("parameters")), number("expected"), number("low"), number("high"));
+  if (number("risk") >= 0.005)
+    text += fmt::format("  about {:.0f}% of its trials may fall\n", 100 * number("risk"));
+  return text + (number("trials") == 0 ? "  it has not been tried yet\n" : "");
+}
 
 std::string progress_line(const Study::Status& status, const Cluster::Load& load) {
   const Tally& tally = status.tally;
@@ -73,6 +95,7 @@ std::string describe_result(const Results& results, const Json& summary) {
       fmt::format("{} evaluations in {}, {} failed{}.\n", to_text(summary.at("evaluations")),
                   clock_time(summary.at("seconds")), to_text(summary.at("failed")),
                   summary.at("reached_target") == true ? "; the target was reached" : "");
+  if (summary.contains("exhausted")) text += "Every point has been tried.\n";
   Archive& archive = results.archive();
   const std::string folder = shell_word(archive.folder().path);
   const Definition definition = archive.definition();
@@ -81,7 +104,10 @@ std::string describe_result(const Results& results, const Json& summary) {
   for (const Roles::Entry& role : results.roles().all()) {
     const Json& part = role.name.empty() ? summary : summary.at("roles").at(role.name);
     if (part.at("best").is_null()) continue;
-    text += describe_best(kind, role, part) +
+    // Under noise the best trial is mostly the luckiest.
+    text += (part.contains("recommended") ? '\n' + describe_recommendation(part["recommended"])
+                                          : describe_best(kind, role, part)) +
+            describe_pareto_trials(part.value("front", Json())) +
             describe_front(role, ModelStore(archive.kept(role.name)).front());
     std::string arguments = kind.export_file;
     if (!role.name.empty())

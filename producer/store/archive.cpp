@@ -90,6 +90,7 @@ Tally Archive::tally() {
               .last_id = json.at("last_id")};
   if (const Json& best = json.at("best"); !best.is_null())
     tally.best = {.id = best.at("id"), .fitness = best.at("fitness")};
+  tally.is_exhausted = json.value("exhausted", false);
   tally.stop.update(json.at("stop"));
   return tally;
 }
@@ -148,6 +149,18 @@ void Archive::replay(
   }
 }
 
+void Archive::visit_latest_and_fittest(
+    std::size_t latest, std::size_t fittest,
+    const std::function<void(IndividualId, const Genome&, const Outcome&)>& visit) {
+  for (auto rows = database_.query(
+           "SELECT id, genome, outcome FROM details WHERE id IN ("
+           "SELECT * FROM (SELECT id FROM individuals ORDER BY id DESC LIMIT ?) UNION "
+           "SELECT * FROM (SELECT id FROM individuals ORDER BY fitness DESC LIMIT ?)) ORDER BY id",
+           latest, fittest);
+       rows.next();)
+    visit(rows.integer(0), Json::parse(rows.text(1)), Outcome::from(Json::parse(rows.text(2))));
+}
+
 std::vector<IndividualId> Archive::fittest(const std::string& role, int count) {
   std::vector<IndividualId> ids;
   for (auto rows = database_.query("SELECT id FROM individuals WHERE role = ? AND fitness NOT NULL "
@@ -172,6 +185,11 @@ std::optional<Outcome> Archive::outcome(IndividualId id) {
 
 std::string Archive::role_of(IndividualId id) {
   auto rows = database_.query("SELECT role FROM individuals WHERE id = ?", id);
+  return rows.next() ? rows.text(0) : "";
+}
+
+std::string Archive::origin_of(IndividualId id) {
+  auto rows = database_.query("SELECT origin FROM individuals WHERE id = ?", id);
   return rows.next() ? rows.text(0) : "";
 }
 

@@ -33,10 +33,15 @@ class Archive {
   /// Visits every individual, in the order of their results.
   void replay(const std::function<void(IndividualId, const Candidate&, const Outcome&)>& visit);
 
+  /// Visits so many of the latest and of the fittest, by their ids.
+  void visit_latest_and_fittest(
+      std::size_t latest, std::size_t fittest,
+      const std::function<void(IndividualId, const Genome&, const Outcome&)>& visit);
   /// These are empty for an id that was never evaluated.
   std::optional<Genome> genome(IndividualId id);
   std::optional<Outcome> outcome(IndividualId id);
   std::string role_of(IndividualId id);
+  std::string origin_of(IndividualId id);
   /// The error of the individual that failed last.
   std::string last_error();
 

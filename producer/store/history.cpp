@@ -52,6 +52,24 @@ void History::add(IndividualId id, const Batch::Entry& entry, const Outcome& out
   write("INSERT INTO details VALUES (?, ?, ?)", id, entry.genome_text, to_text(outcome.to_json()));
 }
 
+void History::correct(IndividualId id, const Outcome& outcome) {
+  write("UPDATE individuals SET fitness = ? WHERE id = ?", outcome.fitness, id);
+  write("UPDATE details SET outcome = ? WHERE id = ?", to_text(outcome.to_json()), id);
+  write("DELETE FROM improvements");
+  write(
+      "INSERT INTO improvements (id, role) SELECT id, role FROM (SELECT *, max(fitness) OVER "
+      "(ORDER BY evaluation, id ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW) AS best FROM "
+      "individuals WHERE fitness NOT NULL) WHERE best IS NULL OR fitness > best ORDER BY fitness");
+}
+
+std::optional<Population::Member> History::best() {
+  auto rows = database_.query(
+      "SELECT id, fitness FROM improvements CROSS JOIN individuals USING (id) ORDER BY step DESC "
+      "LIMIT 1");
+  if (!rows.next()) return std::nullopt;
+  return Population::Member{.id = rows.integer(0), .fitness = rows.real(1)};
+}
+
 void History::improve(IndividualId id, const std::string& role) {
   write("INSERT INTO improvements (id, role) VALUES (?, ?)", id, role);
 }
@@ -86,6 +104,7 @@ void History::commit(const Tally& tally, const Algorithm& algorithm, const Json&
       {"failed", tally.failed},
       {"seconds", tally.seconds},
       {"last_id", tally.last_id},
+      {"exhausted", tally.is_exhausted},
       {"best",
        tally.best ? Json{{"id", tally.best->id}, {"fitness", tally.best->fitness}} : Json()},
       {"stop", tally.stop.to_json()}};

@@ -15,6 +15,9 @@ class History {
   void close_batch(const Batch& batch);
   /// `tally` already counts the individual.
   void add(IndividualId id, const Batch::Entry& entry, const Outcome& outcome, const Tally& tally);
+  /// These two are for a study of one role that keeps no models.
+  void correct(IndividualId id, const Outcome& outcome);
+  std::optional<Population::Member> best();
   /// It is its role's best so far.
   void improve(IndividualId id, const std::string& role);
   void keep(IndividualId id);

@@ -14,12 +14,20 @@ struct Tally {
     return stop.evaluations.value_or(INT64_MAX) - evaluations;
   }
 
+  /// With a `sign` of -1, it takes the outcome back.
+  void count(const Outcome& outcome, int sign = 1) {
+    if (outcome.is_struck) return;
+    evaluations += sign;
+    if (!outcome.fitness) failed += sign;
+  }
+
   std::int64_t evaluations = 0;
   std::int64_t failed = 0;
   double seconds = 0;
   IndividualId last_id = 0;
   std::optional<Population::Member> best = {};  // Of the main role.
   StopConditions stop = {};
+  bool is_exhausted = false;  // Every genome that there is has been evaluated.
 };
 
 /// A candidate as it is stored. Its genome is given as text, which is dear to make twice.

@@ -14,6 +14,8 @@ std::string new_task_key() { return random_hex(12); }
 
 Remaining remaining_of(const Tally& tally, std::int64_t evaluations, int slots) {
   Remaining remaining{.evaluations = evaluations, .slots = slots};
+  if (const auto all = tally.stop.evaluations)
+    remaining.share_of_evaluations = static_cast<double>(evaluations) / static_cast<double>(*all);
   if (const auto minutes = tally.stop.minutes) {
     remaining.seconds = 60 * *minutes - tally.seconds;
     remaining.share_of_time = remaining.seconds / 60 / *minutes;
@@ -31,7 +33,7 @@ std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
   slots = std::min<int>(slots, wire::max_batch);
 
   std::ptrdiff_t free_slots = slots - std::ranges::count(batches_, true, &OpenBatch::in_flight);
-  if (status.paused || status.finished) free_slots = 0;
+  if (status.paused || status.finished || is_by_hand()) free_slots = 0;
   std::int64_t budget = tally_.evaluations_left() - status.in_flight;
   std::vector<wire::TaskSpec> tasks;
   const auto has_room = [&] { return budget > 0 && free_slots > 0; };
@@ -48,6 +50,7 @@ std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
   }
   while (has_room() && add_batch(slots, status, budget)) send(batches_.back());
   starved_slots_ = has_room() ? free_slots : 0;
+  tally_.is_exhausted = search_.is_exhausted() && batches_.empty();
   commit_if_due();
   return tasks;
 }
@@ -151,10 +154,11 @@ void Study::tell(IndividualId id, Batch::Entry& entry, Outcome outcome) {
     candidate.genome = std::move(outcome.genome);
     entry.genome_text = to_text(candidate.genome);
   }
-  ++tally_.evaluations;
+  if (candidate.origin != Tuner::earlier_origin) tally_.count(outcome);
   if (outcome.fitness) {
     last_id_at_success_ = tally_.last_id;
-  } else if (++tally_.failed <= failures_logged) {
+  } else if (tally_.failed <= failures_logged && candidate.origin != Tuner::earlier_origin &&
+             !is_by_hand()) {
     log::warn("individual {} failed: {}", id, outcome.error);
   }
 

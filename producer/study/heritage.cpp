@@ -94,4 +94,39 @@ void inherit_best(Archive& earlier, const Roles& roles, OpenedStudy& study) {
   }
 }
 
+void inherit_trials(Archive& earlier, const TunableProblem& problem, OpenedStudy& study) {
+  std::vector<GivenTrial> trials;
+  earlier.visit_latest_and_fittest(
+      Trials::latest, Trials::fittest,
+      [&](IndividualId, const Genome& genome, const Outcome& outcome) {
+        if (outcome.is_struck) return;
+        const Outcome judged = outcome.metrics.empty() ? outcome : problem.judged(outcome.metrics);
+        if (judged.metrics.empty() && !outcome.metrics.empty())
+          throw Misuse("the trials of {} do not suit this study: {}",
+                       earlier.folder().path.string(), judged.error);
+        trials.push_back({genome, judged});
+      });
+  const std::string name = fs::weakly_canonical(earlier.folder().path).filename();
+  study.definition.data_summary["notes"].push_back(
+      admit_trials(std::move(trials), name, problem, study));
+}
+
+std::string admit_trials(std::vector<GivenTrial> trials, const std::string& source,
+                         const TunableProblem& problem, OpenedStudy& study) {
+  std::size_t taken = 0;
+  std::string fault;
+  for (GivenTrial& trial : trials) {
+    try {
+      study.given_trials.push_back({problem.completed(trial.genome), std::move(trial.outcome)});
+      ++taken;
+    } catch (const Misuse& error) {
+      if (fault.empty()) fault = error.what();
+    }
+  }
+  if (fault.empty()) return fmt::format("It has the {} trials of {}.", taken, source);
+  if (taken == 0) throw Misuse("no trial of {} suits this study; in the first, {}", source, fault);
+  return fmt::format("It has {} of the {} trials of {}. In the first that is left out, {}.", taken,
+                     trials.size(), source, fault);
+}
+
 }  // namespace brood::producer

@@ -12,4 +12,10 @@ void copy_data(Archive& earlier, OpenedStudy& study);
 /// says what it could take. Throws `Misuse` if there is nothing.
 void inherit_best(Archive& earlier, const Roles& roles, OpenedStudy& study);
 
+/// Gives the new study all of the earlier one's trials that lie in its ranges, and a note on that.
+void inherit_trials(Archive& earlier, const TunableProblem& problem, OpenedStudy& study);
+/// The same for the trials from any `source`. It gives the note.
+std::string admit_trials(std::vector<GivenTrial> trials, const std::string& source,
+                         const TunableProblem& problem, OpenedStudy& study);
+
 }  // namespace brood::producer

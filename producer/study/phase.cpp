@@ -19,6 +19,7 @@ std::string met_condition(const Tally& tally) {
   const auto [minutes, evaluations, fitness] = tally.stop;
   if (fitness && tally.reached_target())
     return fmt::format("it has reached the fitness {}", *fitness);
+  if (tally.is_exhausted) return "it has tried every point";
   if (evaluations && tally.evaluations >= *evaluations)
     return fmt::format("it has made its {} evaluations", *evaluations);
   return minutes && tally.seconds >= 60 * *minutes ? "its time is up" : "";

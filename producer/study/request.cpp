@@ -8,6 +8,10 @@ namespace {
 
 void read_key(StudyRequest& request, const std::string& key, const Json& value,
               const fs::path& file) {
+  static const std::map<std::string, fs::path StudyRequest::*> paths{
+      {"data", &StudyRequest::data},
+      {"from", &StudyRequest::from},
+      {"trials", &StudyRequest::trials}};
   if (key == "problem") {
     request.problem = Choice::from(value, key);
   } else if (key == "algorithm") {
@@ -24,13 +28,19 @@ void read_key(StudyRequest& request, const std::string& key, const Json& value,
     request.timeout_minutes = checked(Setting::real(key, 0, 0.001, 100'000, ""), value);
   } else if (key == "keep_data") {
     request.keeps_data = checked(Setting::flag(key, false, ""), value);
-  } else if (key == "data" || key == "from") {
-    (key == "data" ? request.data : request.from) =
+  } else if (key == "by_hand") {
+    request.is_by_hand = checked(Setting::flag(key, false, ""), value);
+  } else if (key == "try") {
+    if (!value.is_array())
+      throw Misuse(R"(try must be a list of parameters, such as [{{"gain": 0.5}}])");
+    value.get_to(request.to_try);
+  } else if (const auto path = paths.find(key); path != paths.end()) {
+    request.*path->second =
         file.parent_path() / checked(Setting::text(key, "", 1, 4096, ""), value).get<std::string>();
   } else {
     throw Misuse(
         "\"{}\" is no key of a study file; there are problem, algorithm, stop, seed, data, from, "
-        "keep_data and "
+        "keep_data, trials, try, by_hand and "
         "timeout_minutes",
         key);
   }

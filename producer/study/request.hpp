@@ -54,8 +54,11 @@ struct StudyRequest {
   double timeout_minutes = 120;  // For each task.
   std::filesystem::path data = {};
   std::filesystem::path out = {};
-  std::filesystem::path from = {};  // The folder of an earlier study that a new one starts from.
-  bool keeps_data = false;          // Whether that one's training data is mixed into `data`.
+  std::filesystem::path from = {};    // The folder of an earlier study that a new one starts from.
+  std::filesystem::path trials = {};  // A CSV file of trials that were run, or are to be.
+  Json::array_t to_try = {};          // Parameters.
+  bool is_by_hand = false;            // A person asks for trials, and no task goes out.
+  bool keeps_data = false;            // Whether that one's training data is mixed into `data`.
 };
 
 }  // namespace brood::producer

@@ -18,7 +18,12 @@ Search::Search(const Definition& definition, const Roles& roles)
     : definition_(definition),
       roles_(roles),
       algorithm_(definition.algorithm_kind().make(definition.algorithm.settings, roles)),
-      trains_models_(roles.main().problem->as<TrainsModels>() != nullptr) {
+      trains_models_(roles.main().problem->as<TrainsModels>() != nullptr),
+      avoids_repeats_(trains_models_) {
+  if (const auto* tunable = roles.main().problem->as<TunableProblem>()) {
+    tuner_.emplace(*tunable);
+    avoids_repeats_ = tunable->is_deterministic();
+  }
   for (const Roles::Entry& role : roles.all()) {
     const auto* hand_made = role.problem->as<HasFirstGenomes>();
     if (const auto* prolongable = role.problem->as<Prolongable>()) {
@@ -54,7 +59,11 @@ void Search::resume(Archive& archive) {
   const Json state = archive.search_state();
   state.value("untried", Json::array()).get_to(untried_);
   repeats_.restore(state.value("repeats", Json::array()));
-  if (!trains_models_ && halvings_.empty()) return;
+  if (tuner_) tuner_->restore(state.value("tuner", Json::object()));
+  if (tuner_ && (tuner_->problem().is_noisy() || algorithm_->observes()))
+    archive.visit_latest_and_fittest(Trials::latest, Trials::fittest,
+                                     std::bind_front(&Search::observe, this));
+  if (!avoids_repeats_ && halvings_.empty()) return;
 
   archive.replay(std::bind_front(&Search::note_result, this));
   for (const Batch& batch : archive.open_batches()) {
@@ -69,7 +78,17 @@ void Search::resume(Archive& archive) {
   std::erase_if(weights_, [&](const auto& one) { return !files.has(one.second); });
 }
 
-Json Search::save() const { return {{"untried", untried_}, {"repeats", repeats_.save()}}; }
+Json Search::save() const {
+  Json state{{"untried", untried_}, {"repeats", repeats_.save()}};
+  if (tuner_) state["tuner"] = tuner_->save();
+  return state;
+}
+
+Tuner& Search::tuner() {
+  if (tuner_) return *tuner_;
+  throw Misuse("only parameters of your own have trials, and this study's problem is {}",
+               definition_.problem.name);
+}
 
 void Search::apply_changed_settings(const Json& before) {
   Json changes = Json::object();
@@ -87,17 +106,32 @@ std::optional<Candidate> Search::ask(IndividualId id, const Remaining& remaining
     candidate->start = weights_of_parent(*candidate);
     return candidate;
   }
-  return trains_models_ ? ask_new(id, random) : ask_algorithm(random);
+  if (auto candidate = ask_tuner(id, remaining, random)) return candidate;
+  return avoids_repeats_ ? ask_new(id, random) : ask_algorithm(random);
+}
+
+std::optional<Candidate> Search::ask_tuner(IndividualId id, const Remaining& remaining,
+                                           Random& random) {
+  while (tuner_) {
+    auto candidate = tuner_->ask(remaining, random);
+    if (!candidate || !avoids_repeats_ || repeats_.note_asked(id, *candidate)) return candidate;
+  }
+  return std::nullopt;
 }
 
 std::optional<Candidate> Search::ask_new(IndividualId id, Random& random) {
+  if (is_exhausted_) return std::nullopt;
   for (int tries = 0;; ++tries) {
     auto candidate = ask_algorithm(random);
     if (!candidate || repeats_.note_asked(id, *candidate)) return candidate;
     const bool is_meant_again =
         candidate->origin == "migration" || candidate->origin == hand_made_origin;
-    if (is_meant_again || tries == tries_for_new_genome) return candidate;
+    if (!tuner_ && (is_meant_again || tries == tries_for_new_genome)) return candidate;
     repeats_.answer(std::move(*candidate), *algorithm_, random);
+    if (!tuner_ || tries < tries_for_new_genome * (algorithm_->observes() ? 1 : 10)) continue;
+    candidate = tuner_->any_new(std::bind_front(&Repeats::note_asked, &repeats_, id), random);
+    is_exhausted_ = !candidate;
+    return candidate;
   }
 }
 
@@ -138,16 +172,23 @@ std::string Search::weights_of_parent(const Candidate& candidate) const {
 /// A longer training compares with first ones only if their children can go on from it.
 void Search::tell(IndividualId id, Candidate candidate, const Outcome& outcome, Random& random) {
   note_result(id, candidate, outcome);
+  observe(id, candidate.genome, outcome);
   if (candidate.origin != SuccessiveHalving::origin) {
-    algorithm_->tell(id, std::move(candidate), outcome.fitness, random);
+    if (!Tuner::has_made(candidate))
+      algorithm_->tell(id, std::move(candidate), outcome.fitness, random);
   } else if (outcome.fitness && !outcome.weights.empty()) {
     algorithm_->succeed(id, candidate, *outcome.fitness, random);
   }
   repeats_.answer_waiting(*algorithm_, random);
 }
 
+void Search::observe(IndividualId id, const Genome& genome, const Outcome& outcome) {
+  if (tuner_) tuner_->observe(id, genome, outcome);
+  algorithm_->observe(id, genome, outcome);
+}
+
 void Search::note_result(IndividualId id, const Candidate& candidate, const Outcome& outcome) {
-  if (trains_models_) repeats_.note_result(id, candidate, outcome.fitness);
+  if (avoids_repeats_) repeats_.note_result(id, candidate, outcome.fitness);
   if (!halvings_.empty()) halvings_.at(candidate.role).tell(id, candidate, outcome);
   if (!outcome.weights.empty()) weights_[id] = outcome.weights;
 }
@@ -179,6 +220,7 @@ std::set<std::string> Search::needed_weights() {
 
 std::vector<Origin> Search::origins(const Problem& problem) {
   std::vector<Origin> all{{std::string(inherited_origin), "Taken from an earlier study"}};
+  if (problem.as<TunableProblem>() != nullptr) all = Tuner::origins();
   if (problem.as<Prolongable>() != nullptr)
     all.push_back({std::string(SuccessiveHalving::origin), "A longer training"});
   if (problem.as<HasFirstGenomes>() != nullptr)

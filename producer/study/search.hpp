@@ -8,7 +8,7 @@
 #include "producer/store/archive.hpp"
 #include "producer/study/repeats.hpp"
 #include "producer/study/start_weights.hpp"
-#include "producer/study/successive_halving.hpp"
+#include "producer/study/tuner.hpp"
 
 namespace brood::producer {
 
@@ -37,6 +37,11 @@ class Search {
   std::optional<Candidate> ask(IndividualId id, const Remaining& remaining, Random& random);
   void tell(IndividualId id, Candidate candidate, const Outcome& outcome, Random& random);
 
+  /// Corrects the outcome of a tunable problem's trial.
+  void observe(IndividualId id, const Genome& genome, const Outcome& outcome);
+  /// The last `ask` found that every genome has been asked for.
+  bool is_exhausted() const { return is_exhausted_; }
+
   /// The fitness above which a later training may start from an individual. Empty if none will.
   std::optional<double> weights_above(const std::string& role) const;
   /// Forgets the weights that nothing will start from, and gives the hashes of the others.
@@ -45,6 +50,8 @@ class Search {
   /// The ways in which it makes candidates itself.
   static std::vector<Origin> origins(const Problem& problem);
   bool trains_models() const { return trains_models_; }
+  /// Throws `Misuse` unless the problem is tunable.
+  Tuner& tuner();
   Algorithm& algorithm() { return *algorithm_; }
   const Algorithm& algorithm() const { return *algorithm_; }
 
@@ -52,6 +59,7 @@ class Search {
   void apply_changed_settings(const Json& before);
   void note_result(IndividualId id, const Candidate& candidate, const Outcome& outcome);
   std::optional<Candidate> ask_longer_training(const Remaining& remaining, Random& random);
+  std::optional<Candidate> ask_tuner(IndividualId id, const Remaining& remaining, Random& random);
   std::optional<Candidate> ask_new(IndividualId id, Random& random);
   std::optional<Candidate> ask_algorithm(Random& random);
   std::string weights_of_parent(const Candidate& candidate) const;
@@ -62,7 +70,10 @@ class Search {
   bool trains_models_;
   std::map<std::string, SuccessiveHalving> halvings_;  // By role, if the problem is `Prolongable`.
   std::vector<Candidate> untried_;                     // Hand-made or inherited.
+  std::optional<Tuner> tuner_;
+  bool avoids_repeats_;
   Repeats repeats_;
+  bool is_exhausted_ = false;
   std::map<IndividualId, std::string> weights_;
 };
 

@@ -174,6 +174,21 @@ std::vector<FirstPopulation> admitted(const std::vector<FirstPopulation>& offere
   return populations;
 }
 
+void add_given_trials(OpenedStudy& study, const StudyRequest& request) {
+  const Roles roles = study.definition.make_roles();
+  const TunableProblem& problem = Search(study.definition, roles).tuner().problem();
+  if (!request.trials.empty())
+    log::info("{}", admit_trials(problem.read_trials(request.trials), request.trials.string(),
+                                 problem, study));
+  for (const Json& parameters : request.to_try) {
+    try {
+      study.given_trials.push_back({problem.completed(parameters)});
+    } catch (const Misuse& error) {
+      throw Misuse("try: {}", error.what());
+    }
+  }
+}
+
 /// What the request leaves open is as in the `earlier` study, or else the default.
 Definition defined(const StudyRequest& request, std::optional<Archive>& earlier) {
   Definition before{.problem = {.name = request.default_problem}};
@@ -185,7 +200,8 @@ Definition defined(const StudyRequest& request, std::optional<Archive>& earlier)
     throw Misuse("{} is a study of {}, so one of {} cannot start from it", request.from.string(),
                  before.problem.name, kind.name);
   }
-  definition.algorithm = algorithm_for(request, {.name = kind.algorithm}, kind);
+  definition.algorithm =
+      algorithm_for(request, {.name = kind.algorithm(definition.problem.settings)}, kind);
   return definition;
 }
 
@@ -212,7 +228,12 @@ void open_new(OpenedStudy& study, const StudyRequest& request) {
   // Settings can contradict each other, or the data.
   const Roles roles = definition.make_roles();
   study.beginning.populations = admitted(request.first_populations, roles);
-  if (earlier) inherit_best(*earlier, roles, study);
+  if (const auto* tunable = roles.main().problem->as<TunableProblem>();
+      earlier && tunable != nullptr) {
+    inherit_trials(*earlier, *tunable, study);
+  } else if (earlier) {
+    inherit_best(*earlier, roles, study);
+  }
   Search(definition, roles).start(study.beginning);
 }
 
@@ -223,13 +244,16 @@ OpenedStudy open_study(const StudyRequest& request) {
     throw Error("{} does not exist", request.data.string());
   OpenedStudy study{.pending = std::make_unique<PendingFolder>(request.out),
                     .stop = request.stop,
-                    .timeout_minutes = request.timeout_minutes};
+                    .timeout_minutes = request.timeout_minutes,
+                    .is_by_hand = request.is_by_hand};
   study.is_new = !Archive::exists(study.folder());
   if (study.is_new) {
     open_new(study, request);
   } else {
     open_stored(study, request);
   }
+  if (request.is_by_hand || !request.trials.empty() || !request.to_try.empty())
+    add_given_trials(study, request);
   return study;
 }
 

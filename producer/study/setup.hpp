@@ -14,7 +14,9 @@ struct OpenedStudy {
   Definition definition = {};
   StopConditions stop = {};
   double timeout_minutes = 0;
-  Beginning beginning = {};  // Its genomes are within the problem's limits.
+  bool is_by_hand = false;
+  std::vector<GivenTrial> given_trials = {};  // Within the problem's ranges.
+  Beginning beginning = {};                   // Its genomes are within the problem's limits.
 };
 
 /// Nothing new stays on disk unless a `Study` is made of the result. Throws `Misuse` if the folder

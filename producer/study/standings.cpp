@@ -14,7 +14,8 @@ Standings::Standings(StudyFolder folder, const Roles& roles) : folder_(std::move
 void Standings::resume(Archive& archive) {
   for (auto& [role, standing] : by_role_) {
     standing.models = ModelStore(archive.kept(role));
-    if (const auto best = archive.best(role)) standing.best_fitness = best->fitness;
+    const auto best = archive.best(role);
+    standing.best_fitness = best ? best->fitness : -HUGE_VAL;
   }
   remove_stray_models();
 }

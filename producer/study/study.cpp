@@ -26,6 +26,8 @@ Study::Study(OpenedStudy opened)
     resume();
   }
   tally_.stop = opened_.stop;
+  tally_.is_exhausted = false;
+  if (!opened_.given_trials.empty()) add_given_trials();
   last_id_at_start_ = tally_.last_id;
   commit();
   opened_.pending->keep();
@@ -56,11 +58,12 @@ Study::Status Study::current() const {
   Tally& tally = status.tally;
   if (!paused_ && !is_closed_) tally.seconds += (running_time() - tally_time_).count();
   for (const OpenBatch& batch : batches_) {
-    if (batch.in_flight) status.in_flight += std::ssize(batch.entries);
+    if (batch.in_flight || is_by_hand()) status.in_flight += std::ssize(batch.entries);
   }
   const bool out_of_time = tally.seconds >= 60 * tally.stop.minutes.value_or(HUGE_VAL);
-  const bool has_met_stop = tally.reached_target() || tally.evaluations_left() <= 0 || out_of_time;
-  status.gave_up = !has_met_stop && keeps_failing();
+  const bool has_met_stop =
+      tally.reached_target() || tally.evaluations_left() <= 0 || out_of_time || tally.is_exhausted;
+  status.gave_up = !has_met_stop && !is_by_hand() && keeps_failing();
   status.finished = has_met_stop || status.gave_up;
   return status;
 }

@@ -45,6 +45,21 @@ class Study {
   void finish_task(const std::string& key, const wire::TaskStatus& ended, const Fetch& fetch);
   /// The router has lost the task.
   void repeat_task(const std::string& key);
+  // For a study whose trials a person runs. They throw `Misuse`, and what they do is on disk.
+  bool is_by_hand() const { return opened_.is_by_hand; }
+  struct Trial {
+    IndividualId id;
+    Genome parameters;
+  };
+  /// With no `parameters`, the search chooses them.
+  Trial ask_trial(const Json& parameters = nullptr);
+  /// Those that were asked for, and have no outcome yet.
+  std::vector<Trial> open_trials() const;
+  /// Only with `corrects` does it replace an outcome.
+  void tell_trial(IndividualId id, Outcome outcome, bool corrects);
+  /// `result` is what an evaluator would give.
+  Outcome outcome_of(std::string_view result) const;
+
   void save();
   /// Saves it for the last time. Its clock then stands.
   void close();
@@ -80,6 +95,10 @@ class Study {
   bool add_batch(int slots, const Status& status, std::int64_t budget);
   void settle(Batches::iterator batch, std::vector<Outcome> outcomes);
   void tell(IndividualId id, Batch::Entry& entry, Outcome outcome);
+
+  // In by_hand.cpp.
+  void add_given_trials();
+  void correct(IndividualId id, const Outcome& outcome);
 
   OpenedStudy opened_;
   Roles roles_;

@@ -21,6 +21,7 @@ struct Remaining {
   double seconds = HUGE_VAL;
   double share_of_time = 1;
   std::int64_t evaluations = INT64_MAX;
+  double share_of_evaluations = 1;
   int slots = 1;
 };
 

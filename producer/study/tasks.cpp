@@ -56,6 +56,7 @@ wire::TaskSpec task_for(const Batch& batch, const OpenedStudy& study, const Role
   }
   if (const auto* program = problem.as<RunsProgram>()) {
     task.type = program->task_type();
+    task.may_fail = is_noisy(problem);
     task.payload = fmt::format(R"({{"parameters":{},"seed":{}}})", first.genome_text,
                                evaluation_seed(definition, batch.first_id));
     return task;

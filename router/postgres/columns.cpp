@@ -12,7 +12,8 @@ std::string terms_of(const wire::TaskSpec& spec) {
                                       .max_attempts = spec.max_attempts,
                                       .timeout = spec.timeout,
                                       .needs = spec.needs,
-                                      .blobs = spec.blobs});
+                                      .blobs = spec.blobs,
+                                      .may_fail = spec.may_fail});
 }
 
 std::shared_ptr<wire::TaskSpec> spec_from(const std::string& terms, std::string payload) {

@@ -14,7 +14,8 @@ std::string flag_value(const Json& value) {
   return boost::join(elements, ",");
 }
 
-double run_with_flags(Command program, const Json& parameters) {
+/// Gives the answer of an evaluator.
+Json run_with_flags(Command program, const Json& parameters) {
   for (const auto& [name, value] : parameters.items()) {
     // With `=`, as many parsers would take a negative number for another flag.
     if (value != false)
@@ -25,7 +26,9 @@ double run_with_flags(Command program, const Json& parameters) {
   const std::string last_line = boost::trim_copy(output.substr(output.find_last_of("\r\n") + 1));
   // A comma might set off thousands, or another number.
   if (const auto number = number_in(last_line); number && !boost::contains(last_line, ","))
-    return *number;
+    return {{"result", *number}};
+  if (boost::iequals(last_line, "failed"))
+    return {{"error", "the program said that it failed"}, {"final", true}};
   throw Error("the last line that {} prints must be a finite number, but its output ends in \"{}\"",
               program.front(), output.substr(std::max<std::size_t>(output.size(), 300) - 300));
 }
@@ -36,7 +39,7 @@ void serve_with_flags(const Command& program, std::istream& in, std::ostream& ou
   for (std::string line; std::getline(in, line);) {
     Json answer;
     try {
-      answer["result"] = run_with_flags(program, Json::parse(line).at("payload").at("parameters"));
+      answer = run_with_flags(program, Json::parse(line).at("payload").at("parameters"));
     } catch (const std::exception& error) {
       answer = {{"error", error.what()}};
     }

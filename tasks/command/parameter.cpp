@@ -27,6 +27,7 @@ void check_keys(const Json& declaration) {
     throw Misuse(R"(it must be like {{"type": "real", "min": 0, "max": 1}})");
   const Form& form = find_kind(forms, declaration["type"].get<std::string>(), "type");
   std::set<std::string> known = form.optional;
+  known.insert("fixed");
   known.insert(form.required.begin(), form.required.end());
   for (const auto& [key, value] : declaration.items()) {
     if (key != "type" && !known.contains(key))
@@ -47,7 +48,7 @@ void read_range(Parameter& parameter, const Json& declaration) {
   };
   parameter.low = end("min");
   parameter.high = end("max");
-  if (parameter.low >= parameter.high) throw Misuse("min must be below max");
+  if (parameter.low > parameter.high) throw Misuse("min must not be above max");
   parameter.logarithmic =
       checked(Setting::flag("log", false, ""), declaration.value("log", Json(false)));
   if (parameter.logarithmic && parameter.low <= 0) throw Misuse("with log, min must be above 0");
@@ -57,24 +58,6 @@ void read_choices(Parameter& parameter, const Json& choices) {
   if (!choices.is_array() || choices.empty() || choices.size() > 1000)
     throw Misuse("choices must be a list of 1 to 1000 values");
   choices.get_to(parameter.choices);
-}
-
-void read_start(Parameter& parameter, const Json& start) {
-  const std::size_t size = parameter.size.value_or(1);
-  const bool is_list = parameter.size && start.is_array();
-  if (is_list && start.size() != size) throw Misuse("start must be one number, or {}", size);
-  for (std::size_t i = 0; i < size; ++i) {
-    const Json& value = is_list ? start[i] : start;
-    if (parameter.type != Parameter::Type::choice) {
-      const auto form = parameter.type == Parameter::Type::real
-                            ? Setting::real("start", 0, parameter.low, parameter.high, "")
-                            : Setting::integer("start", 0, parameter.low, parameter.high, "");
-      checked(form, value);
-    } else if (std::ranges::count(parameter.choices, value) == 0) {
-      throw Misuse("start must be one of {:.200}", to_text(parameter.choices));
-    }
-    parameter.start.push_back(parameter.place_of(value));
-  }
 }
 
 /// On the scale on which places are even. A whole number has all that rounds to it.
@@ -104,10 +87,43 @@ Parameter Parameter::declared(const std::string& name, const Json& declaration) 
   if (type == "vector")
     checked(Setting::integer("size", 1, 1, 10'000, ""), declaration["size"])
         .get_to(parameter.size.emplace());
-  if (declaration.contains("start")) read_start(parameter, declaration["start"]);
+  if (declaration.contains("start"))
+    parameter.start = parameter.accepted(declaration["start"], "start");
+  if (declaration.contains("fixed")) {
+    parameter.fixed = parameter.accepted(declaration["fixed"], "fixed");
+  } else if (parameter.type != Type::choice && parameter.low == parameter.high) {
+    parameter.fixed = parameter.accepted(parameter.low, "min");
+  }
   return parameter;
 } catch (const Misuse& error) {
   throw Misuse("parameter \"{:.200}\": {}", name, error.what());
+}
+
+Json Parameter::accepted(const Json& value, const std::string& what) const {
+  const auto element = [&](const Json& one) -> Json {
+    if (type == Type::integer) return checked(Setting::integer(what, 0, low, high, ""), one);
+    if (type == Type::real)
+      return checked(Setting::real(what, 0, low, high, ""), one).get<double>();
+    const auto found = std::ranges::find(choices, one);
+    if (found == choices.end()) throw Misuse("{} must be one of {:.200}", what, to_text(choices));
+    return *found;
+  };
+  if (!size) return element(value);
+  if (!value.is_array()) return Json::array_t(*size, element(value));
+  if (value.size() != *size) throw Misuse("{} must be one number, or {}", what, *size);
+  Json::array_t elements;
+  for (const Json& one : value) elements.push_back(element(one));
+  return elements;
+}
+
+std::string Parameter::name_of(std::size_t element) const {
+  return size ? fmt::format("{}[{}]", name, element) : name;
+}
+
+Axis Parameter::axis() const {
+  Axis axis{.values = type == Type::real || logarithmic ? 0 : high - low + 1};
+  for (const Json& choice : choices) axis.choices.push_back(place_of(choice));
+  return axis;
 }
 
 Json Parameter::value_at(double place) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/json.hpp"
+#include "tasks/contract/axis.hpp"
 
 namespace brood::command {
 
@@ -18,6 +19,11 @@ struct Parameter {
   /// Of a vector, these two are about one element.
   Json value_at(double place) const;
   double place_of(const Json& value) const;
+  std::string name_of(std::size_t element) const;
+  Axis axis() const;
+
+  /// A whole value as a genome has it. Throws a `Misuse` about `what` if it is out of range.
+  Json accepted(const Json& value, const std::string& what) const;
 
   std::string name;
   Type type = Type::real;
@@ -26,7 +32,8 @@ struct Parameter {
   bool logarithmic = false;
   Json::array_t choices = {};            // A flag's are false and true.
   std::optional<std::size_t> size = {};  // Of a vector.
-  std::vector<double> start = {};        // Its places; empty if none is given.
+  std::optional<Json> start = {};
+  std::optional<Json> fixed = {};  // The one value at which it is held.
 };
 
 }  // namespace brood::command

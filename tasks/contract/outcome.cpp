@@ -36,6 +36,8 @@ Outcome Outcome::from(Json json) {
   if (json.contains("error"))
     return {.error = json.at("error"),
             .worker = json.value("worker", ""),
+            .metrics = named_metrics(json.value("metrics", Json())),
+            .is_struck = json.value("struck", Json()) == true,
             .genome = std::move(json["genome"])};
   Outcome outcome{.fitness = json.at("fitness").get<double>(),
                   .metrics = named_metrics(json.value("metrics", Json())),
@@ -59,6 +61,8 @@ Json Outcome::to_json() const {
   if (!fitness) {
     json["error"] = error;
     if (!worker.empty()) json["worker"] = worker;
+    if (!metrics.empty()) json["metrics"] = metrics;
+    if (is_struck) json["struck"] = true;
     return json;
   }
   json["fitness"] = *fitness;

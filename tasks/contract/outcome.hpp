@@ -30,6 +30,7 @@ std::optional<double> number_among(const Json& metrics, const std::string& name)
 
 struct Outcome {
   static Outcome failure(std::string error) { return {.error = std::move(error)}; }
+  static Outcome struck() { return {.error = "struck out", .is_struck = true}; }
   /// Whatever does not hold a finite fitness is a failure.
   static Outcome from(Json json);
   /// Without the genome.
@@ -46,6 +47,7 @@ struct Outcome {
   std::map<std::string, std::string> files = {};
   /// The blob of its model, if later trainings may start from it. Else it is empty.
   std::string weights = {};
+  bool is_struck = false;  // A wrong entry, which counts for nothing.
   /// The genome as it came out, where evaluating changes it. It takes the candidate's place.
   Json genome = nullptr;
 };

@@ -63,7 +63,10 @@ struct ProblemKind {
   RoleSettings (*roles)(const Json& settings) = nullptr;
   /// Of such a problem, a strategy's study stores only the genomes that were the best so far.
   bool has_large_genomes = false;
-  std::string algorithm = "sliding";  // For a study that names none.
+  /// For a study with these settings that names none.
+  std::string (*algorithm)(const Json& settings) = [](const Json&) {
+    return std::string("sliding");
+  };
   /// In place of an algorithm's own, where it has such a setting.
   Json algorithm_defaults = Json::object();
   std::string fitness_split = "training";  // On which fitness is measured.

@@ -3,12 +3,11 @@
 
 #include <span>
 
+#include "tasks/contract/axis.hpp"
 #include "tasks/contract/interfaces/display.hpp"
 #include "tasks/contract/problem.hpp"
 
 namespace brood {
-
-using Point = std::vector<double>;
 
 class VectorProblem : public Problem {
  public:

@@ -81,6 +81,27 @@ std::vector<Genome> ImageProblem::adopt(const Genome& foreign) const {
   return genomes;
 }
 
+/// Layer by layer, from a usual stack: its kind, how it halves, its width, and whether one follows.
+Genome ImageProblem::decide(const Choose& choose, Random& random) const {
+  ImageGenome genome = usual_;
+  genome.convolutions.clear();
+  for (Convolution layer : usual_.convolutions) {
+    if (!genome.convolutions.empty()) layer.separable = choose(2) == 0;
+    if (layer.reduction() == 2) {
+      layer.stride = choose(2) == 0 ? 2 : 1;
+      layer.pooling = layer.stride == 2 ? nn::Pooling::none : nn::Pooling::maximum;
+    }
+    layer.filters = layer.filters * static_cast<int>(3 + choose(4)) / 4 + 1;
+    genome.convolutions.push_back(layer);
+    if (choose(2) == 1)
+      genome.convolutions.push_back(
+          {.separable = true, .filters = layer.filters, .batch_norm = true});
+  }
+  if (!genome.obstacle(breeder_.breeding().image))
+    genome = breeder_.resized(genome, breeder_.macs_at_birth());
+  return (breeder_.allows(genome) ? genome : breeder_.random(random)).to_json();
+}
+
 std::optional<Timing> ImageProblem::timing() const {
   if (settings_.at("max_latency") == 0) return std::nullopt;
   const std::string machine = settings_.at("timed_on");

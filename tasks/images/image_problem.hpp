@@ -12,6 +12,7 @@ class ImageProblem : public Problem,
                      public ImportsGenomes,
                      public Prolongable,
                      public InheritsWeights,
+                     public HasDecisions,
                      public HasWorkerNeeds,
                      public Timed,
                      public HasLayers,
@@ -29,6 +30,7 @@ class ImageProblem : public Problem,
   std::optional<Genome> prolong(const Genome& genome, double factor) const override;
   Genome with_first_training(const Genome& genome) const override;
   std::vector<Genome> adopt(const Genome& foreign) const override;
+  Genome decide(const Choose& choose, Random& random) const override;
 
   /// Earlier workers have the type `latency` too, but can time only ball detectors.
   WorkerNeeds worker_needs() const override { return {.version = {0, 3, 0}}; }

@@ -155,7 +155,7 @@ ProblemKind problem_kind() {
           .load_data = [](const Json& settings, const fs::path& path,
                           const fs::path&) { return load_series(settings, path); },
           .audit = audit_series,
-          .algorithm = "examm",
+          .algorithm = [](const Json&) { return std::string("examm"); },
           .fitness_split = "validation",
           .export_file = "forecaster.onnx",
           .predict = predict,

@@ -108,12 +108,22 @@ def test_the_producer_is_as_described(lab, patches):
     api.call("PATCH", f"/v1/populations/{added}", {"max_members": 0}, status=400)
     api.call("DELETE", f"/v1/populations/{added}")
     for path in FILES["producer.yaml"]["paths"]:
+        if "trials" in path:
+            continue
         filled = re.sub("{.*}", str(best if "individuals" in path else 1), path)
         api.call(
             "GET",
             filled,
             status=404 if path.endswith(("/view", "replay", "graph", "forecast")) else None,
         )
+    api.call("GET", "/v1/trials", status=409)
+    api.client = lab.start("search", ROOT / "examples/robot.json", "--by-hand").dashboard()
+    api.call("POST", "/v1/trials", {"parameters": {"arms": True}})
+    api.call("POST", "/v1/trials/1", {"failed": True})
+    api.call("PUT", "/v1/trials/1", {"result": 0.5})
+    api.call("GET", "/v1/recommendation")
+    api.call("GET", "/v1/trials")
+    api.call("DELETE", "/v1/trials/1")
     lab.run("search", lab.study_file("double_pole"), "--evaluations=1", "--out=poles")
     api.client = lab.start("show", "poles").dashboard()
     api.call("GET", "/v1/individuals/1/replay")

@@ -9,6 +9,7 @@ import { MistakesPage } from "./pages/MistakesPage";
 import { ParametersPage } from "./pages/ParametersPage";
 import { PopulationsPage } from "./pages/PopulationsPage";
 import { StudyPage } from "./pages/StudyPage";
+import { TrialsPage } from "./pages/TrialsPage";
 import { Empty, Missing } from "./parts/basics";
 import { narrowed, RoleSwitch } from "./parts/roles";
 import { StateBanner, StateWord, useStudyState } from "./state";
@@ -26,6 +27,7 @@ interface Section {
 
 const sections: Section[] = [
   { path: "", label: "Study", comparesFitness: true },
+  { path: "trials", label: "Trials", optional: true },
   { path: "populations", label: "Populations" },
   { path: "individuals", label: "Individuals", comparesFitness: true },
   { path: "parameters", label: "Parameters", optional: true },
@@ -42,6 +44,8 @@ function Page({ study, address: { path, query } }: { study: Study; address: Addr
   switch (section) {
     case "":
       return <StudyPage study={study} query={query} />;
+    case "trials":
+      return <TrialsPage study={study} />;
     case "populations":
       return <PopulationsPage study={study} id={id} />;
     case "individuals":

@@ -140,6 +140,23 @@ export interface Parameter {
   log: boolean;
   choices: unknown[];
   values: unknown[];
+  /** These two come from a model of the trials, once there are enough. */
+  importance?: number;
+  band?: { value: unknown; mean: number; low: number; high: number }[];
+}
+
+export interface Trial {
+  id: number;
+  parameters: Record<string, unknown>;
+  state?: "succeeded" | "failed" | "struck";
+  metrics?: Record<string, unknown>;
+}
+
+export interface Recommendation {
+  recommended:
+    (Record<"expected" | "low" | "high" | "risk", number> & Pick<Trial, "parameters">) | null;
+  objectives: string[];
+  front: Trial[] | null;
 }
 export interface Parameters {
   id: number[];

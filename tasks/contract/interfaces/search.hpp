@@ -1,6 +1,8 @@
 // What a problem may offer to the search, beyond breeding.
 #pragma once
 
+#include <functional>
+
 #include <array>
 
 #include "tasks/contract/problem.hpp"
@@ -88,6 +90,18 @@ inline WorkerNeeds worker_needs_of(const Problem& problem) {
   const auto* needing = problem.as<HasWorkerNeeds>();
   return needing != nullptr ? needing->worker_needs() : WorkerNeeds();
 }
+
+/// Its genomes can be built by one decision after another, as a search of a tree needs.
+class HasDecisions {
+ public:
+  /// Gives one of so many options.
+  using Choose = std::function<std::size_t(std::size_t options)>;
+
+  virtual ~HasDecisions() = default;
+
+  /// The weightiest come first, and the options of each depend on those before it alone.
+  virtual Genome decide(const Choose& choose, Random& random) const = 0;
+};
 
 /// A user's own program gives the fitness. It gets one candidate to a task.
 class RunsProgram {

@@ -143,7 +143,7 @@ ProblemKind problem_kind() {
       .make = [](const Json& settings, const Json&) -> std::unique_ptr<Problem> {
         return std::make_unique<DoublePole>(settings);
       },
-      .algorithm = "esp",
+      .algorithm = [](const Json&) { return std::string("esp"); },
       .algorithm_defaults = {{"sigma", 1}, {"first_sigma", 3}},
       .export_file = "controller.onnx"};
 }

@@ -104,7 +104,7 @@ ProblemKind problem_kind() {
       .make = [](const Json& settings, const Json&) -> std::unique_ptr<Problem> {
         return std::make_unique<PreyCapture>(settings);
       },
-      .algorithm = "multi_agent_esp",
+      .algorithm = [](const Json&) { return std::string("multi_agent_esp"); },
       .algorithm_defaults =
           {{"neurons", 100}, {"trials", 2}, {"patience", 200}, {"sigma", 1}, {"first_sigma", 3}},
       .export_file = "controller.onnx"};

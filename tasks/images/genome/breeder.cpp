@@ -126,18 +126,21 @@ double Breeder::macs_of(const ImageGenome& genome) const {
   return static_cast<double>(genome.network(input, breeding_.outputs).macs());
 }
 
+double Breeder::macs_at_birth() const {
+  return std::min(static_cast<double>(breeding_.max_macs),
+                  most_macs_at_birth * breeding_.image.pixels());
+}
+
 /// Most are near the limit, where the best will be. The others fill the Pareto front.
 ImageGenome Breeder::draw(Random& random) const {
   ImageGenome genome = breeding_.draw(random);
   if (!breeding_.scales_widths || genome.obstacle(breeding_.image)) return genome;
-  const double most = std::min(static_cast<double>(breeding_.max_macs),
-                               most_macs_at_birth * breeding_.image.pixels());
   const double share = random.chance(0.8) ? random.uniform(0.92, 1) : random.log_uniform(0.1, 0.8);
-  genome = resized(genome, share * most);
+  genome = resized(genome, share * macs_at_birth());
   for (int rivals = breeding_.rivals_at_birth; rivals > 0; --rivals) {
     ImageGenome rival = breeding_.draw(random);
     if (rival.obstacle(breeding_.image)) continue;
-    rival = resized(rival, share * most);
+    rival = resized(rival, share * macs_at_birth());
     if (allows(rival) && (!allows(genome) || usual_width(rival) > usual_width(genome)))
       genome = rival;
   }

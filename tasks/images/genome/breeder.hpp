@@ -46,6 +46,8 @@ class Breeder {
 
   bool allows(const ImageGenome& genome) const;
   double macs_of(const ImageGenome& genome) const;
+  /// The most that a first network has.
+  double macs_at_birth() const;
   const Breeding& breeding() const { return breeding_; }
 
  private:

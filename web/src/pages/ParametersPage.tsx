@@ -12,16 +12,23 @@ const inFull = (value: unknown) => (typeof value === "string" ? value : JSON.str
 const roomForLabels = 30;
 
 function Scatter(props: { parameter: Parameter; fitness: (number | null)[]; best: number }) {
-  const { name, log, values, choices } = props.parameter;
+  const { name, log, values, choices, band = [] } = props.parameter;
   const keys = choices.map((choice) => JSON.stringify(choice));
   const place = (value: unknown, i: number) => {
     // Spread sideways, so that those of one choice do not hide each other.
     if (keys.length > 0) return keys.indexOf(JSON.stringify(value)) + ((i % 11) - 5) / 40;
     return log ? Math.log10(value as number) : (value as number);
   };
-  const points = values
-    .map((value, i) => ({ i, x: place(value, i), y: props.fitness[i] ?? null }))
-    .sort((a, b) => a.x - b.x);
+  const points: { x: number; i?: number; y?: number | null; model?: (typeof band)[0] }[] = [
+    ...values.map((value, i) => ({ i, x: place(value, i), y: props.fitness[i] ?? null })),
+    ...band.map((model) => ({ x: place(model.value, 5), model })),
+  ].sort((a, b) => a.x - b.x);
+  const modelled = (label: string, key: "mean" | "low" | "high"): Series => ({
+    label,
+    values: points.map(({ model }) => model?.[key] ?? null),
+    colour: colours.second,
+    style: key === "mean" ? "curve" : "edge",
+  });
 
   const labels = choices.map(inFull);
   const labelsFit = labels.every((label) => (label.length + 1) * labels.length <= roomForLabels);
@@ -32,15 +39,23 @@ function Scatter(props: { parameter: Parameter; fitness: (number | null)[]; best
 
   const failed = points.map(({ y }) => (y === null ? -Infinity : null));
   const series: Series[] = [
-    { label: "Fitness", values: points.map(({ y }) => y), colour: colours.quiet, style: "dots" },
+    {
+      label: "Fitness",
+      values: points.map(({ y }) => y ?? null),
+      colour: colours.quiet,
+      style: "dots",
+    },
     {
       label: "Best",
-      values: points.map(({ i, y }) => (i === props.best ? y : null)),
+      values: points.map(({ i, y }) => (i === props.best ? (y ?? null) : null)),
       colour: colours.main,
       style: "marks",
     },
-    { label: "Failed", values: failed, colour: colours.wrong, style: "dots" },
   ];
+  if (failed.includes(-Infinity))
+    series.push({ label: "Failed", values: failed, colour: colours.wrong, style: "dots" });
+  if (band.length > 0)
+    series.push(modelled("Model", "mean"), modelled("Low", "low"), modelled("High", "high"));
   return (
     <>
       <Chart
@@ -48,7 +63,7 @@ function Scatter(props: { parameter: Parameter; fitness: (number | null)[]; best
         xKind={labels.length > 0 ? ofChoices : ofNumbers}
         x={points.map(({ x }) => x)}
         pinsOutliers
-        series={failed.includes(-Infinity) ? series : series.slice(0, 2)}
+        series={series}
       />
       {!labelsFit && (
         <ol class="hint choices">
@@ -58,6 +73,26 @@ function Scatter(props: { parameter: Parameter; fitness: (number | null)[]; best
         </ol>
       )}
     </>
+  );
+}
+
+function Importance({ ranked }: { ranked: Parameter[] }) {
+  return (
+    <Card heading="Importance" wide>
+      <p class="hint">
+        How much each parameter sways the fitness where trials were made, by a model of them. Below,
+        the amber line is that model's mean through its best point, with a 95% band.
+      </p>
+      <ol class="ranking">
+        {ranked.map(({ name, importance = 0 }) => (
+          <li key={name}>
+            <span>{name}</span>
+            <progress value={importance} aria-label={name} />
+            <span class="number">{Math.round(100 * importance)}%</span>
+          </li>
+        ))}
+      </ol>
+    </Card>
   );
 }
 
@@ -72,6 +107,7 @@ export function ParametersPage({ study, query }: { study: Study; query: URLSearc
   const best = ofStudy >= 0 ? ofStudy : fitness.indexOf(highest);
   const bestId = id[best];
   const failed = fitness.filter((one) => one === null).length;
+  const ranked = parameters.toSorted((a, b) => (b.importance ?? 0) - (a.importance ?? 0));
   const bestValue = ({ values, choices }: Parameter) =>
     (choices.length > 0 ? inFull : anyValue)(values[best]);
   return (
@@ -92,7 +128,8 @@ export function ParametersPage({ study, query }: { study: Study; query: URLSearc
             )}
           </p>
           <div class="cards">
-            {parameters.map((parameter) => (
+            {ranked[0]?.band && <Importance ranked={ranked} />}
+            {ranked.map((parameter) => (
               <Card
                 key={parameter.name}
                 heading={parameter.name}

@@ -4,6 +4,7 @@ import { duration, figure, title } from "../format";
 import { Card, Empty, Facts, IndividualLink, Missing, Stat } from "../parts/basics";
 import { ChangeButton } from "../parts/ChangeButton";
 import { Chart, colours } from "../parts/Chart";
+import { Recommended } from "../parts/Recommended";
 import { type Changes, SettingsForm } from "../parts/SettingsForm";
 import { Tradeoff } from "../parts/Tradeoff";
 import { hasEnded, type Progress, type Setting, type Study } from "../types";
@@ -190,6 +191,7 @@ export function StudyPage({ study, query }: { study: Study; query: URLSearchPara
       {study.notes.length > 0 && <p class="hint">{study.notes.join(" ")}</p>}
       <Stats study={study} />
       <div class="cards">
+        {study.display.pages.includes("parameters") && <Recommended />}
         <Card heading="Best so far" tools={axisSwitch} wide={!study.axes}>
           {progress?.improvements.length ? (
             <BestSoFar study={study} progress={progress} byTime={byTime} />

@@ -13,7 +13,7 @@ export interface Series {
   /** A failure is -Infinity, and lies on the lower edge. */
   values: (number | null)[];
   colour: string;
-  style?: "steps" | "dots" | "marks" | "area";
+  style?: "steps" | "dots" | "marks" | "area" | "curve" | "edge";
 }
 
 interface Props {
@@ -70,6 +70,8 @@ function styleOf({ label, colour, style }: Series): uPlot.Series {
           : { show: true, size: 10, width: 0, fill: colour },
     };
   if (!style) return common;
+  if (style === "curve") return { ...common, points: { show: false } };
+  if (style === "edge") return { ...common, width: 1, dash: [4, 4], points: { show: false } };
   return {
     ...common,
     points: { show: false },

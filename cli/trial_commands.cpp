@@ -1,0 +1,106 @@
+// `brood ask` and `tell`, for trials that a person runs.
+#include "cli/commands.hpp"
+#include "cli/path_kind.hpp"
+#include "cli/study_flags.hpp"
+#include "common/log.hpp"
+#include "datasets/tables/numbers.hpp"
+#include "producer/report/terminal.hpp"
+
+namespace brood::cli {
+namespace {
+
+/// With no study file and no budget, it has the stop conditions that it had before.
+producer::OpenedStudy open_by_hand(StudyFlags& flags) {
+  flags.is_by_hand = true;
+  producer::OpenedStudy opened = flags.open();
+  if (!opened.is_new && flags.source.empty() && !flags.evaluations)
+    opened.stop = producer::Archive(opened.folder()).tally().stop;
+  return opened;
+}
+
+struct AskFlags {
+  StudyFlags study;
+  std::string parameters = "null";
+};
+
+void declare_ask(CLI::App& command, AskFlags& flags) {
+  StudyFlags& study = flags.study;
+  command.add_option("DIR", study.out, "The study's folder")->required()->default_str("");
+  command.add_option("STUDY.json", study.source, "Needed for the first trial")->default_str("");
+  command
+      .add_option("--parameters", flags.parameters,
+                  "Your own, as a JSON object; the others take their starts")
+      ->default_str("");
+  command.add_option("--evaluations", study.evaluations, "How many trials there will be in all")
+      ->check(within(0, 1e15));
+  study.declare_earlier_work(command);
+}
+
+void run_ask(AskFlags& flags) {
+  if (flags.study.source.empty() && flags.study.from.empty() && !flags.study.resumes())
+    throw Misuse("{} holds no study; name a study file after it", flags.study.out.string());
+  const Json parameters = parse_json(flags.parameters, "--parameters");
+  producer::Study study(open_by_hand(flags.study));
+  if (study.status().tally.evaluations + study.status().in_flight == 0) {
+    for (const std::string note : study.definition().data_summary.at("notes"))
+      log::info("{}", note);
+  }
+  for (const auto& [id, open] : study.open_trials())
+    log::info("trial {} is still open: {}", id, to_text(open));
+  const auto [id, chosen] = study.ask_trial(parameters);
+  print(to_text({{"id", id}, {"parameters", chosen}}) + '\n');
+}
+
+struct TellFlags {
+  StudyFlags study;
+  producer::IndividualId id = 0;
+  std::string result;
+  bool has_failed = false;
+  bool corrects = false;
+  bool strikes = false;
+};
+
+void declare_tell(CLI::App& command, TellFlags& flags) {
+  command.add_option("DIR", flags.study.out, "The study's folder")->required()->default_str("");
+  command.add_option("ID", flags.id, "As brood ask printed it")->required()->default_str("");
+  CLI::Option* result =
+      command.add_option("RESULT", flags.result, "A number, or a JSON object of metrics")
+          ->default_str("");
+  CLI::Option* failed =
+      command.add_flag("--failed", flags.has_failed, "The trial fell, or gave no result")
+          ->excludes(result);
+  command.add_flag("--correct", flags.corrects, "Replace what the trial was told before");
+  command.add_flag("--strike", flags.strikes, "The trial counts for nothing, open or told")
+      ->excludes(result, failed);
+  command.add_flag("--json", flags.study.json, "Print what the study has found so far, as JSON");
+}
+
+Outcome outcome_in(const TellFlags& flags, const producer::Study& study) {
+  if (flags.strikes) return Outcome::struck();
+  if (flags.has_failed) return Outcome::failure("it failed");
+  if (flags.result.empty()) throw Misuse("tell needs a RESULT, --failed or --strike");
+  // In 1,234 the comma could be either.
+  const bool may_have_thousands =
+      flags.result.size() > 4 && flags.result.rfind(',') == flags.result.size() - 4;
+  const auto number = may_have_thousands ? std::nullopt : number_in(flags.result);
+  return study.outcome_of(number ? to_text(*number) : flags.result);
+}
+
+void run_tell(TellFlags& flags) {
+  require_kind(flags.study.out, {PathKind::study_folder}, "tell takes a study's folder");
+  producer::Study study(open_by_hand(flags.study));
+  study.tell_trial(flags.id, outcome_in(flags, study), flags.corrects || flags.strikes);
+  producer::Archive archive(study.folder());
+  producer::Results results(archive);
+  const Json summary = results.summary();
+  print(flags.study.json ? to_text(summary) + '\n' : producer::describe_result(results, summary));
+}
+
+}  // namespace
+
+void add_trial_commands(CLI::App& app) {
+  add_command(app, "ask", "Print the next trial to run by hand", declare_ask, run_ask);
+  add_command(app, "tell", "Give a trial's result", declare_tell, run_tell);
+}
+
+}  // namespace brood::cli

@@ -1,0 +1,123 @@
+#include "producer/report/tuning.hpp"
+
+#include "producer/study/tuner.hpp"
+
+namespace brood::producer {
+namespace {
+
+/// For 95%. A normal distribution needs 1.96, but a model that has chosen both its own settings and
+/// the point is surer than it should be. This was set on simulated problems.
+constexpr double interval_deviations = 2.8;
+constexpr std::size_t fewest_trials_for_effects = 8;
+constexpr int band_steps = 20;
+
+Trials trials_in(Archive& archive, const TunableProblem& problem) {
+  Trials trials(problem);
+  archive.visit_latest_and_fittest(Trials::latest, Trials::fittest,
+                                   std::bind_front(&Trials::note, &trials));
+  return trials;
+}
+
+/// Where the study has ended by confirming a point, it names no other that was never tried.
+Point recommended_point(Archive& archive, const Surrogate& model, const TunableProblem& problem) {
+  if (archive.origin_of(archive.tally().last_id) == Tuner::confirming_origin)
+    return safest_of(model.tried(), model);
+  Random random(1);
+  const Point guess = best_guess(model, random);
+  const bool was_tried = std::ranges::count(model.tried(), guess) > 0;
+  return was_tried ? guess : problem.point_of(problem.genome_at(guess));
+}
+
+/// `point` with each of the axis's values in turn.
+std::vector<Point> along(std::size_t axis, const Point& point, const Axes& axes, int steps) {
+  std::vector<double> places = axes[axis].choices;
+  for (int step = 0; axes[axis].choices.empty() && step <= steps; ++step)
+    places.push_back(1.0 * step / steps);
+  std::vector<Point> points(places.size(), point);
+  for (std::size_t i = 0; i < places.size(); ++i) points[i][axis] = places[i];
+  return points;
+}
+
+/// For each axis, how the expected score varies when a trial takes its value from another trial.
+/// So it tells of the region that was searched. They add up to 1.
+std::vector<double> importances(const Surrogate& model) {
+  Random random(1);
+  std::vector<Point> points(40);
+  for (Point& point : points) point = random.pick(model.tried());
+  const std::vector<Forecast> before = model.at(points);
+  std::vector<double> shares(model.axes().size());
+  for (std::size_t axis = 0; axis < shares.size(); ++axis) {
+    std::vector<Point> changed = points;
+    for (Point& point : changed) point[axis] = random.pick(model.tried())[axis];
+    for (std::size_t i = 0; const Forecast& after : model.at(changed))
+      shares[axis] += std::pow((after.expected - before[i++].expected) / model.spread(), 2);
+  }
+  const double sum = std::accumulate(shares.begin(), shares.end(), 1e-300);
+  for (double& share : shares) share /= sum;
+  return shares;
+}
+
+}  // namespace
+
+Json recommendation_of(Archive& archive, const Problem& problem) {
+  const auto* tunable = problem.as<TunableProblem>();
+  if (tunable == nullptr || !tunable->is_noisy()) return nullptr;
+  const Trials trials = trials_in(archive, *tunable);
+  if (!trials.any_succeeded()) return nullptr;
+  const Surrogate model = trials.model();
+  const Point point = recommended_point(archive, model, *tunable);
+  const Forecast forecast = model.at({point}).front();
+  const double expected = tunable->value_of(forecast.expected);
+  return {{"parameters", trials.genome_at(point)},
+          {"expected", expected},
+          {"low", expected - interval_deviations * forecast.deviation},
+          {"high", expected + interval_deviations * forecast.deviation},
+          {"risk", forecast.risk},
+          {"trials", std::ranges::count(model.tried(), point)}};
+}
+
+Json pareto_front_of(Archive& archive, const Problem& problem) {
+  const auto* tunable = problem.as<TunableProblem>();
+  if (tunable == nullptr || tunable->objectives().size() < 2) return nullptr;
+  std::vector<std::pair<std::vector<double>, Json>> front;
+  archive.replay([&](IndividualId id, const Candidate& candidate, const Outcome& outcome) {
+    if (!outcome.fitness) return;
+    const auto covers = [](const auto& one, const auto& other) {
+      return std::ranges::equal(one, other, std::greater_equal());
+    };
+    const std::vector<double> scores = tunable->scores_of(outcome);
+    if (std::ranges::any_of(front, [&](const auto& one) { return covers(one.first, scores); }))
+      return;
+    std::erase_if(front, [&](const auto& one) { return covers(scores, one.first); });
+    front.emplace_back(
+        scores, Json{{"id", id}, {"parameters", candidate.genome}, {"metrics", outcome.metrics}});
+  });
+  std::ranges::sort(front, std::greater(), [](const auto& one) -> auto& { return one.first; });
+  Json trials = Json::array();
+  for (auto& [scores, trial] : front) trials.push_back(std::move(trial));
+  return trials;
+}
+
+void add_effects(Json& parameters, Archive& archive, const Problem& problem) {
+  const auto* tunable = problem.as<TunableProblem>();
+  if (tunable == nullptr || tunable->dimensions() > max_modelled_axes) return;
+  const Trials trials = trials_in(archive, *tunable);
+  if (trials.size() < fewest_trials_for_effects || !trials.any_succeeded()) return;
+  const Surrogate model = trials.model();
+  const Point centre = recommended_point(archive, model, *tunable);
+  const std::vector<double> shares = importances(model);
+  for (Json& parameter : parameters) {
+    const std::size_t axis = parameter.at("axis");
+    parameter["importance"] = shares[axis];
+    const std::vector<Point> points = along(axis, centre, model.axes(), band_steps);
+    for (std::size_t i = 0; const Forecast& forecast : model.at(points)) {
+      const double reach = interval_deviations * forecast.deviation;
+      parameter["band"].push_back({{"value", tunable->value_on(axis, points[i++][axis])},
+                                   {"mean", forecast.expected},
+                                   {"low", forecast.expected - reach},
+                                   {"high", forecast.expected + reach}});
+    }
+  }
+}
+
+}  // namespace brood::producer

@@ -1,0 +1,110 @@
+#include "producer/study/tuner.hpp"
+
+#include "common/crypto.hpp"
+#include "producer/store/records.hpp"
+
+namespace brood::producer {
+namespace {
+
+/// Of the budget.
+constexpr double confirming_share = 0.05;
+constexpr std::int64_t most_confirming_trials = 20;
+constexpr std::size_t fewest_trials_to_confirm = 8;
+
+}  // namespace
+
+std::vector<Origin> Tuner::origins() {
+  return {{"start", "The start"},
+          {"given", "Given by a user"},
+          {std::string(earlier_origin), "Run before this study"},
+          {std::string(confirming_origin), "A trial of the recommendation"},
+          {"untried", "One of those that were left"}};
+}
+
+bool Tuner::has_made(const Candidate& candidate) {
+  static const std::vector<Origin> own = origins();
+  return std::ranges::count(own, candidate.origin, &Origin::name) > 0;
+}
+
+Tuner::Tuner(const TunableProblem& problem) : problem_(problem), trials_(problem) {
+  if (!problem.is_noisy()) return;
+  require_few_axes(problem, "noisy");
+  if (auto start = problem.start())
+    to_try_.push_back({.genome = std::move(*start), .origin = "start"});
+}
+
+Json Tuner::save() const {
+  return {{"to_try", to_try_}, {"taken", taken_}, {"confirming", confirming_}};
+}
+
+void Tuner::restore(const Json& state) {
+  to_try_ = state.value("to_try", Json::array()).get<std::deque<Candidate>>();
+  taken_ = state.value("taken", Json::array()).get<std::multiset<std::string>>();
+  confirming_ = state.value("confirming", Json());
+}
+
+std::vector<GivenTrial> Tuner::take(std::vector<GivenTrial> given) {
+  std::multiset<std::string> before = taken_;
+  std::vector<GivenTrial> were_run;
+  for (GivenTrial& trial : given) {
+    const Json outcome = trial.outcome ? trial.outcome->to_json() : Json();
+    const std::string digest = sha256(to_text(trial.genome) + to_text(outcome)).substr(0, 12);
+    if (before.extract(digest)) continue;
+    taken_.insert(digest);
+    if (trial.outcome) {
+      were_run.push_back(std::move(trial));
+    } else {
+      to_try_.push_back({.genome = std::move(trial.genome), .origin = "given"});
+    }
+  }
+  return were_run;
+}
+
+void Tuner::try_next(Genome genome) {
+  to_try_.push_front({.genome = std::move(genome), .origin = "given"});
+}
+
+std::optional<Candidate> Tuner::ask(const Remaining& remaining, Random& random) {
+  if (!to_try_.empty()) {
+    Candidate candidate = std::move(to_try_.front());
+    to_try_.pop_front();
+    return candidate;
+  }
+  const bool are_last_trials = remaining.share_of_time <= confirming_share ||
+                               remaining.evaluations == 1 ||
+                               (remaining.share_of_evaluations <= confirming_share &&
+                                remaining.evaluations <= most_confirming_trials);
+  if (!are_last_trials || trials_.size() < fewest_trials_to_confirm || !trials_.any_succeeded()) {
+    confirming_ = nullptr;
+    return std::nullopt;
+  }
+  const Surrogate model = trials_.model();
+  if (confirming_.is_null()) {
+    confirming_ = trials_.genome_at(best_guess(model, random));
+  } else {
+    // It gives way if its own trials have spoken against it.
+    std::vector<Point> points = model.tried();
+    points.push_back(problem_.point_of(confirming_));
+    if (const Point safest = safest_of(points, model); safest != points.back())
+      confirming_ = trials_.genome_at(safest);
+  }
+  return Candidate{.genome = confirming_, .origin = std::string(confirming_origin)};
+}
+
+void Tuner::observe(IndividualId id, const Genome& genome, const Outcome& outcome) {
+  if (problem_.is_noisy()) trials_.note(id, genome, outcome);
+}
+
+std::optional<Candidate> Tuner::any_new(const std::function<bool(const Candidate&)>& is_new,
+                                        Random& random) const {
+  const Genome first = problem_.random(random);
+  Candidate candidate{.genome = first, .origin = "untried"};
+  while (!is_new(candidate)) {
+    const std::optional<Genome> next = problem_.genome_after(candidate.genome);
+    if (next && *next == first) return std::nullopt;
+    candidate.genome = next ? *next : problem_.random(random);
+  }
+  return candidate;
+}
+
+}  // namespace brood::producer

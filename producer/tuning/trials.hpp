@@ -1,0 +1,55 @@
+// A tunable problem's trials as points and scores, and what they recommend.
+#pragma once
+
+#include <map>
+
+#include "producer/tuning/surrogate.hpp"
+#include "tasks/contract/tunable_problem.hpp"
+
+namespace brood::producer {
+
+/// A model of more would take too long, and could learn nothing from the trials that it takes.
+constexpr std::size_t max_modelled_axes = 200;
+/// Throws a `Misuse` that names `what` beyond that.
+void require_few_axes(const TunableProblem& problem, std::string_view what);
+
+/// Of a large study it keeps the latest and the fittest.
+class Trials {
+ public:
+  static constexpr std::size_t latest = 2000;
+  static constexpr std::size_t fittest = 200;
+
+  explicit Trials(const TunableProblem& problem) : problem_(problem) {}
+
+  /// Replaces an earlier one of that id.
+  void note(std::int64_t id, const Genome& genome, const Outcome& outcome);
+  std::size_t size() const { return trials_.size(); }
+  bool any_succeeded() const;
+
+  /// With `weights` for several objectives, a score is high only if all of those are. Without, it
+  /// is the fitness.
+  std::vector<Observation> observations(const std::vector<double>& weights = {}) const;
+  /// Some trial must have succeeded.
+  Surrogate model() const { return {problem_.axes(), observations(), problem_.is_noisy()}; }
+  /// Exactly as it was tried, if it was.
+  Genome genome_at(const Point& point) const;
+
+ private:
+  struct Trial {
+    Genome genome;
+    Point point;
+    std::vector<double> scores;  // None for a failure.
+  };
+
+  void forget_old();
+
+  const TunableProblem& problem_;
+  std::map<std::int64_t, Trial> trials_;
+};
+
+/// Of `points`, the one whose mean score is most surely high.
+Point safest_of(const std::vector<Point>& points, const Surrogate& model);
+/// The same of all points, tried or not.
+Point best_guess(const Surrogate& model, Random& random);
+
+}  // namespace brood::producer
