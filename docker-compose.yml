@@ -1,4 +1,4 @@
-# `docker compose up` runs a router, a producer with its dashboard, and a worker.
+# `docker compose up` runs a router, a server of studies with its dashboard, and a worker.
 # It needs Compose 2.20 or later, for `required`. docs/lab.md explains the variables and the profiles.
 name: brood
 
@@ -52,6 +52,7 @@ services:
       BROOD_JOIN_URL: ${BROOD_JOIN_URL:-http://HOST:8080}
       BROOD_PATCHES: ${BROOD_PATCHES:-}
       BROOD_STUDY: ${BROOD_STUDY:-study}
+      BROOD_DATA_ROOT: /data-root
       BROOD_HOST: 0.0.0.0
       BROOD_PORT: 8081
     depends_on:
@@ -61,6 +62,11 @@ services:
       - secrets:/secrets:ro
       - studies:/studies
       # The short form would take a relative path for a volume's name, and make a missing folder.
+      - type: bind
+        source: ${BROOD_DATA_ROOT:-/dev/null}
+        target: /data-root
+        read_only: true
+        bind: { create_host_path: false }
       - type: bind
         source: ${BROOD_PATCHES:-/dev/null}
         target: /data

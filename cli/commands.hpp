@@ -13,6 +13,7 @@ void add_data_command(CLI::App& app);
 void add_failure_command(CLI::App& app);
 void add_file_commands(CLI::App& app);
 void add_router_commands(CLI::App& app);
+void add_serve_command(CLI::App& app);
 void add_timing_command(CLI::App& app);
 void add_trial_commands(CLI::App& app);
 void add_worker_command(CLI::App& app);
@@ -41,6 +42,8 @@ struct AddressFlags {
 void add_token_flag(CLI::App& command, fs::path& token_file);
 void add_seconds_flag(CLI::App& command, const std::string& name, Seconds& value,
                       const std::string& help);
+/// Where other machines find a server that listens on `host`.
+std::string public_url(const std::string& host, std::uint16_t port);
 void add_listening_flags(CLI::App& command, http::ServerOptions& server);
 
 }  // namespace brood::cli

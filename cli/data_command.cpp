@@ -1,6 +1,7 @@
 // `brood data`: the audit of a data set, as a problem would read it.
 #include "cli/commands.hpp"
 #include "cli/path_kind.hpp"
+#include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "datasets/audit.hpp"
 #include "producer/study/request.hpp"
@@ -73,9 +74,45 @@ void run_data(DataFlags& flags) {
   flags.json ? log::info("{}", advice) : print('\n' + advice + '\n');
 }
 
+Json described(const ProblemKind& kind, const Json& settings, const fs::path& data) {
+  if (kind.audit == nullptr) throw Misuse("the problem {} takes no data", kind.name);
+  const datasets::Audit audit = kind.audit(resolve(kind.settings, settings), data);
+  return {{"problem", kind.name},
+          {"text", audit.to_text()},
+          {"legend", audit.legend},
+          {"contact_sheet",
+           audit.contact_sheet ? Json(encode_base64(encode_png(*audit.contact_sheet))) : Json()}};
+}
+
+/// For `brood serve`. With no problem named, it takes the first that can read the data.
+Json audit_as_ordered(const Json& order) try {
+  confine_reading({order.at("readable").get<fs::path>()});
+  const auto data = order.at("data").get<fs::path>();
+  if (!order.at("problem").is_null()) {
+    const auto [name, settings] = producer::Choice::from(order["problem"], "problem");
+    return described(find_kind(problem_kinds(), name, "problem"), settings, data);
+  }
+  std::vector<ProblemKind> kinds = problem_kinds();
+  std::ranges::stable_sort(kinds, std::greater(), &ProblemKind::precedence);
+  std::string causes;
+  for (const ProblemKind& kind : kinds) {
+    try {
+      if (kind.audit != nullptr) return described(kind, Json::object(), data);
+    } catch (const Error& error) {
+      causes += fmt::format("\n{}: {}", kind.name, error.what());
+    }
+  }
+  throw Error("no problem can read this with its usual settings.{}", causes);
+} catch (const std::exception& error) {
+  return {{"failure", error.what()}};
+}
+
 }  // namespace
 
 void add_data_command(CLI::App& app) {
+  app.add_subcommand("audit")->group("")->add_option_function<std::string>(
+      "ORDER",
+      [](const std::string& order) { print(to_text(audit_as_ordered(Json::parse(order)))); });
   add_command(app, "data", "Say what brood finds in your data, and draw it", declare_data,
               run_data);
 }

@@ -42,13 +42,17 @@ LocalCluster::Scratch::~Scratch() {
 
 LocalCluster::LocalCluster(const fs::path& scratch, const http::ServerOptions& server,
                            worker::WorkerOptions worker)
-    : scratch_(fs::absolute(scratch)),
-      // Its only producer collects each result at once.
-      router_({.server = server,
-               .broker = {.rules = {}, .retention = std::chrono::minutes(5)},
-               .store = scratch_.path / "router.db"}),
-      address_(Routers::parse(router_.server().url(), server.token)),
-      worker_(std::move(worker)) {
+    : LocalCluster(scratch, Routers(), std::move(worker)) {
+  // Its producers collect each result at once.
+  router_ = std::make_unique<router::Router>(
+      router::RouterOptions{.server = server,
+                            .broker = {.rules = {}, .retention = std::chrono::minutes(5)},
+                            .store = scratch_.path / "router.db"});
+  worker_.router = address_ = Routers::parse(router_->server().url(), server.token);
+}
+
+LocalCluster::LocalCluster(const fs::path& scratch, Routers router, worker::WorkerOptions worker)
+    : scratch_(fs::absolute(scratch)), address_(std::move(router)), worker_(std::move(worker)) {
   worker_.router = address_;
   worker_.cache = scratch_.path / "cache";
   worker_.needs_every_type = true;
@@ -58,13 +62,14 @@ void LocalCluster::run(const std::function<void(const std::stop_token&)>& work,
                        const std::stop_token& stop) {
   const std::stop_source ending;
   const std::stop_callback on_stop(stop, [&] { ending.request_stop(); });
-  Part router([this](const std::stop_token& own) { router_.run(own); }, ending);
+  std::optional<Part> router;
+  if (router_) router.emplace([this](const std::stop_token& own) { router_->run(own); }, ending);
   std::optional<Part> slots;
   if (worker_.slots > 0)
     slots.emplace([this](const std::stop_token& own) { worker::run_worker(worker_, own); }, ending);
   work(ending.get_token());
   if (slots) slots->finish();
-  router.finish();
+  if (router) router->finish();
 }
 
 }  // namespace brood::cli

@@ -1,4 +1,4 @@
-// The router and the worker that `brood search` runs beside its producer, as threads.
+// The router and the worker that `brood search` and `serve` run beside their producers, as threads.
 #pragma once
 
 #include <future>
@@ -14,8 +14,11 @@ class LocalCluster {
   LocalCluster(const fs::path& scratch, const http::ServerOptions& server,
                worker::WorkerOptions worker);
 
+  /// With a router that runs elsewhere.
+  LocalCluster(const fs::path& scratch, Routers router, worker::WorkerOptions worker);
+
   const Routers& router() const { return address_; }
-  std::uint16_t port() const { return router_.server().port(); }
+  std::uint16_t port() const { return router_->server().port(); }
   /// Runs `work` until it returns. It is told to stop on `stop`, or when router or worker fail.
   void run(const std::function<void(const std::stop_token&)>& work, const std::stop_token& stop);
 
@@ -27,7 +30,7 @@ class LocalCluster {
   };
 
   Scratch scratch_;
-  router::Router router_;
+  std::unique_ptr<router::Router> router_;
   Routers address_;
   worker::WorkerOptions worker_;
 };

@@ -46,6 +46,7 @@ int main(int argc, char** argv) {
   using namespace brood;
   return cli::run_program(argc, argv, [argv](CLI::App& app) {
     cli::add_study_commands(app);
+    cli::add_serve_command(app);
     cli::add_trial_commands(app);
     cli::add_data_command(app);
     cli::add_file_commands(app);

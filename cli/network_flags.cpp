@@ -1,5 +1,6 @@
 // The flags of commands that listen, or that talk to a router.
 #include "cli/commands.hpp"
+#include "common/host.hpp"
 
 namespace brood::cli {
 
@@ -32,6 +33,10 @@ void add_token_flag(CLI::App& command, fs::path& token_file) {
       .add_option("--token-file", token_file,
                   "A file that holds the token, in place of BROOD_TOKEN")
       ->default_str("");
+}
+
+std::string public_url(const std::string& host, std::uint16_t port) {
+  return http::make_url(host == "0.0.0.0" || host == "::" ? host_name() : host, port);
 }
 
 void add_listening_flags(CLI::App& command, http::ServerOptions& server) {

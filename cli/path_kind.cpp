@@ -44,7 +44,7 @@ PathKind kind_of_json(const fs::path& file) {
   if (!json.is_structured() || json.empty()) return PathKind::unknown_json;
   if (json.contains("images") && json.contains("annotations")) return PathKind::data;
   if (json.contains("convolution_layers")) return PathKind::genome;  // It may name its problem.
-  for (const char* key : {"problem", "algorithm", "stop", "data"}) {
+  for (const char* key : {"problem", "algorithm", "stop", "data", "from"}) {
     if (json.contains(key)) return PathKind::study_file;
   }
   return PathKind::genome;

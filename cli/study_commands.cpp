@@ -3,9 +3,9 @@
 #include "cli/join_command.hpp"
 #include "cli/local_cluster.hpp"
 #include "cli/path_kind.hpp"
+#include "cli/served.hpp"
 #include "cli/study_flags.hpp"
 #include "common/crypto.hpp"
-#include "common/host.hpp"
 #include "common/log.hpp"
 #include "common/stopping.hpp"
 #include "producer/report/terminal.hpp"
@@ -15,13 +15,6 @@
 
 namespace brood::cli {
 namespace {
-
-/// Where other machines find a server that listens on `host`.
-std::string public_url(const std::string& host, std::uint16_t port) {
-  return http::make_url(host == "0.0.0.0" || host == "::" ? host_name() : host, port);
-}
-
-std::string_view hidden(const std::string& token) { return token.empty() ? "" : "YOUR_TOKEN"; }
 
 void announce(const producer::Study& study, const http::ServerOptions& options,
               const producer::Dashboard& dashboard) {
@@ -39,12 +32,7 @@ void report(const producer::Study& study, producer::Producer& running, bool json
   const std::string text = producer::describe_result(results, summary);
   print(json ? to_text(summary) + '\n' : text);
   running.show_report(text);
-  if (summary["failed"] > 0 && summary["failed"] == summary["evaluations"])
-    throw Error("every evaluation failed{}; the last: {}",
-                study.status().gave_up ? ", so the study stopped early" : "", archive.last_error());
-  if (study.status().gave_up)
-    throw Error("the study stopped early, as its candidates kept failing; the last: {}",
-                archive.last_error());
+  producer::require_some_success(study);
 }
 
 struct SearchFlags {
@@ -146,6 +134,7 @@ struct ProducerFlags {
   StudyFlags study;
   http::ServerOptions dashboard{.port = 8081};
   std::string join_url;
+  std::string served;
 };
 
 void declare_producer(CLI::App& command, ProducerFlags& flags) {
@@ -161,18 +150,20 @@ void declare_producer(CLI::App& command, ProducerFlags& flags) {
                   "The router's address for other machines, if not ROUTER_URL. In "
                   "http://HOST:8080, HOST is the name by which the dashboard was opened")
       ->envname("BROOD_JOIN_URL");
+  command.add_option("--served", flags.served)->group("");
 }
 
 void run_producer(ProducerFlags& flags) {
   const Routers router = flags.address.routers();
   const std::string& token = flags.dashboard.token = router.endpoints.front().token;
+  const std::string url = flags.join_url.empty() ? router.urls() : flags.join_url;
+  if (!flags.served.empty()) return run_served(flags.study, Json::parse(flags.served), router, url);
   producer::OpenedStudy opened = flags.study.open();
   const std::stop_token stop = stop_on_signals();
   const auto dashboard =
       producer::Dashboard::for_study(opened.folder().path, flags.dashboard, web::pages());
   producer::Study study(std::move(opened));
   announce(study, flags.dashboard, *dashboard);
-  const std::string url = flags.join_url.empty() ? router.urls() : flags.join_url;
   producer::Producer running(study, router, *dashboard,
                              join_command(url, hidden(token), study.definition()));
   running.run(stop);

@@ -46,10 +46,12 @@ void Timer::repeat(Seconds period, std::function<void()> job) {
 }
 
 struct SideThread::State {
-  asio::thread_pool pool{1};
+  explicit State(std::size_t threads) : pool(threads) {}
+
+  asio::thread_pool pool;
 };
 
-SideThread::SideThread() : state_(std::make_unique<State>()) {}
+SideThread::SideThread(std::size_t threads) : state_(std::make_unique<State>(threads)) {}
 SideThread::~SideThread() { state_->pool.join(); }
 void SideThread::post(std::function<void()> job) { asio::post(state_->pool, std::move(job)); }
 

@@ -42,10 +42,11 @@ class Timer {
   std::shared_ptr<State> state_;
 };
 
-/// A thread that does blocking jobs in order, so that an event loop need not.
+/// A thread that does blocking jobs in order, so that an event loop need not. Several threads only
+/// begin them in order.
 class SideThread {
  public:
-  SideThread();
+  explicit SideThread(std::size_t threads = 1);
   /// Finishes the jobs that were posted.
   ~SideThread();
 

@@ -4,6 +4,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <functional>
+
 #include <system_error>
 
 #include "common/crypto.hpp"
@@ -16,7 +19,38 @@ Descriptor::~Descriptor() {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
+namespace {
+
+std::vector<fs::path>& readable_places() {
+  static std::vector<fs::path> places;  // None for no limit.
+  return places;
+}
+
+fs::path resolved(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
+bool begins_with(const fs::path& path, const fs::path& start) {
+  const auto rest = std::ranges::mismatch(start, path).in1;
+  return rest == start.end() || rest->empty();
+}
+
+}  // namespace
+
+bool is_inside(const fs::path& path, const fs::path& folder) {
+  return begins_with(resolved(path), resolved(folder));
+}
+
+void confine_reading(const std::vector<fs::path>& places) {
+  for (const fs::path& place : places) readable_places().push_back(resolved(place));
+}
+
+void require_may_read(const fs::path& path) {
+  if (readable_places().empty()) return;
+  if (std::ranges::none_of(readable_places(), std::bind_front(begins_with, resolved(path))))
+    throw Error("{} leads out of the data that this server offers", path.string());
+}
+
 Descriptor open_to_read(const fs::path& path) {
+  require_may_read(path);
   return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
 }
 

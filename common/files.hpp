@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "common/errors.hpp"
 
@@ -37,6 +38,14 @@ class Descriptor {
 
 /// What `errno` says.
 std::string last_system_error();
+
+/// Whether `path`, with all links followed, is `folder` or lies below it.
+bool is_inside(const fs::path& path, const fs::path& folder);
+/// From now on this process reads nothing outside these places, wherever users' links and lists of
+/// files may lead. Call it before any thread starts.
+void confine_reading(const std::vector<fs::path>& places);
+/// Throws if that forbids the path. The functions here ask it themselves.
+void require_may_read(const fs::path& path);
 
 /// Empty if the file cannot be opened.
 Descriptor open_to_read(const fs::path& path);

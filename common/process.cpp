@@ -150,15 +150,16 @@ std::string Process::end() {
   return describe_ending(next_report(reports_).value_or(W_EXITCODE(0, SIGKILL)));
 }
 
+void drain(const Descriptor& pipe, std::string& text) {
+  std::array<char, 4096> piece{};
+  for (ssize_t size = 0; (size = read(pipe.get(), piece.data(), piece.size())) > 0;)
+    text.append(piece.data(), size);
+}
+
 std::string output_of(const Command& command, std::ostream* log) {
   Process process(command);
   process.close_input();
   std::array<std::string, 2> texts;
-  const auto drain = [](const Descriptor& pipe, std::string& text) {
-    std::array<char, 4096> piece{};
-    for (ssize_t size = 0; (size = read(pipe.get(), piece.data(), piece.size())) > 0;)
-      text.append(piece.data(), size);
-  };
   for (bool exited = false; !exited;) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
     exited = process.has_exited();

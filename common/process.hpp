@@ -53,6 +53,9 @@ class Process {
   Descriptor reports_;
 };
 
+/// Appends all that waits in one of a process's pipes.
+void drain(const Descriptor& pipe, std::string& text);
+
 /// Runs a command to its end. If it fails, throws with the end of its stderr, or else of its
 /// stdout. With `log`, its stderr goes there instead, as it comes.
 std::string output_of(const Command& command, std::ostream* log = nullptr);

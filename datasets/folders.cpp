@@ -10,6 +10,7 @@ namespace {
 /// `ancestors` lets it pass over a link to a folder that it is already inside of.
 void add_files_below(const fs::path& folder, const std::string& prefix,
                      std::vector<fs::path> ancestors, std::vector<std::string>& files) {
+  require_may_read(folder);
   const fs::path real = fs::canonical(folder);
   if (std::ranges::count(ancestors, real) > 0) return;
   ancestors.push_back(real);
@@ -45,6 +46,7 @@ bool comes_before(const std::string& first, const std::string& second) {
 }
 
 std::vector<std::string> subfolders_of(const fs::path& folder) {
+  require_may_read(folder);
   std::vector<std::string> names;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     if (entry.is_directory() && !is_hidden(entry)) names.push_back(entry.path().filename());

@@ -30,6 +30,7 @@ requirements:
     - giflib
     - hdf5
     - libabseil
+    - libarchive * lgpl*
     - libboost-devel 1.91.*
     - libhwy
     - libjpeg-turbo

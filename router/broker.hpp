@@ -25,6 +25,20 @@ struct Lookup {
   wire::TaskStatus unfinished = {};  // Of the first task, if both lists are empty.
 };
 
+/// Which tasks to list, by their ids.
+struct Page {
+  bool has(std::string_view own_type, wire::State own_state) const {
+    return (type.empty() || type == own_type) && state.value_or(own_state) == own_state;
+  }
+
+  std::string type;  // Empty for any.
+  std::optional<wire::State> state;
+  TaskId after{};
+  std::size_t size = 0;
+};
+/// Without their outcomes.
+using Listing = std::map<TaskId, wire::TaskStatus>;
+
 /// Since this router started.
 struct Counts {
   std::uint64_t submitted = 0;
@@ -73,6 +87,8 @@ class Broker {
   virtual void heartbeat(std::vector<std::string> leases, const http::Reply& reply,
                          Format<std::vector<std::string>> format) = 0;
 
+  /// The outcome has all of the page, and may have later tasks too.
+  virtual void list(Page page, const http::Reply& reply, Format<Listing> format) = 0;
   virtual void overview(const http::Reply& reply, Format<Overview> format) = 0;
   /// Sends what `format` makes if the store takes writes.
   virtual void check_readiness(const http::Reply& reply, Format<> format) = 0;

@@ -4,6 +4,7 @@
 #include "nn/training/stock/engine.hpp"
 #include "tasks/contract/evaluation.hpp"
 #include "tasks/contract/problem.hpp"
+#include "tasks/images/prediction.hpp"
 
 /// PLAIN is evaluated by `brood`, TORCH by `brood-torch`, and EXTERNAL by a user's program.
 #define BROOD_PROBLEMS(PLAIN, TORCH, EXTERNAL) \
@@ -43,6 +44,7 @@ inline Evaluations light_evaluations() {
   Evaluations all;
 #define BROOD_ADD_PLAIN(space) add_evaluation(all, space::problem_kind(), space::evaluation());
   BROOD_PROBLEMS(BROOD_ADD_PLAIN, BROOD_SKIP, BROOD_SKIP)
+  all[std::string(prediction_type)] = {.plain = images::predict_picture};
   return all;
 }
 

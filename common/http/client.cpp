@@ -166,6 +166,7 @@ class Client::Channel {
     if (!endpoint.token.empty())
       head += fmt::format("Authorization: Bearer {}\r\n", endpoint.token);
     if (call.wait > Seconds(0)) head += fmt::format("Prefer: wait={:.3f}\r\n", call.wait.count());
+    for (const auto& [name, value] : call.headers) head += fmt::format("{}: {}\r\n", name, value);
     write(call, head + "\r\n" + call.body);
     for (std::string piece; file && !(piece = read_piece(file)).empty();) write(call, piece);
   }
@@ -203,13 +204,18 @@ Client::Client(Endpoint endpoint) : endpoint_(std::move(endpoint)) {}
 Client::~Client() = default;
 
 std::string Client::send(const Call& call) {
+  auto [status, body] = exchange(call);
+  if (status < 300) return std::move(body);
+  throw StatusError(status, "{} answered: {}", endpoint_.url(), detail_of(body, status));
+}
+
+std::pair<int, std::string> Client::exchange(const Call& call) {
   // Only a call that ends well gives the channel back; any other leaves it in an unknown state.
   auto channel = channel_ && channel_->usable() ? std::move(channel_) : std::make_unique<Channel>();
   try {
-    auto [status, body] = channel->exchange(endpoint_, call);
+    auto answer = channel->exchange(endpoint_, call);
     channel_ = std::move(channel);
-    if (status < 300) return std::move(body);
-    throw StatusError(status, "{} answered: {}", endpoint_.url(), detail_of(body, status));
+    return answer;
   } catch (const boost::system::system_error& error) {
     throw NetworkError("cannot reach {}: {}", endpoint_.url(), error.code().message());
   }

@@ -47,6 +47,7 @@ struct Call {
   /// How long, beyond that, the connection may stay silent.
   Seconds patience{30};
   std::stop_token stop = {};
+  Fields headers = {};
 };
 
 class Client {
@@ -57,6 +58,8 @@ class Client {
   /// Gives the body of the response. Throws `StatusError` for a status of 300 or more, and a plain
   /// `Error` for a certificate that does not verify.
   std::string send(const Call& call);
+  /// Gives any status with its body.
+  std::pair<int, std::string> exchange(const Call& call);
 
  private:
   class Channel;

@@ -25,7 +25,7 @@ struct Site {
   std::unordered_set<std::shared_ptr<Connection>> connections = {};
   /// Time to the nearest sweep, which is close enough for deadlines and saves reading the clock.
   Time now = Clock::now();
-  SideThread disk = {};
+  SideThread disk{1};
 };
 
 class Connection : public std::enable_shared_from_this<Connection> {

@@ -26,7 +26,9 @@ struct Request {
   Fields query;
   Fields headers;  // Names are in lower case.
   std::string body;
-  std::string argument;  // What stood in the path for the route's `{name}`.
+  std::vector<std::string> arguments;  // What stood in the path for each `{name}` of the route.
+
+  const std::string& last_argument() const { return arguments.back(); }
 
   std::optional<std::string_view> header(std::string_view name) const {
     return find_field(headers, name);

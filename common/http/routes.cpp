@@ -3,19 +3,17 @@
 namespace brood::http {
 namespace {
 
-/// What stands for the pattern's `{name}`, if the path fits.
-std::optional<std::string_view> match(std::string_view pattern, std::string_view path) {
-  const auto open = pattern.find('{');
-  if (open == std::string_view::npos) {
-    return pattern == path ? std::optional<std::string_view>("") : std::nullopt;
+/// What stands for each `{name}` of the pattern, if the path fits.
+std::optional<std::vector<std::string>> match(std::string_view pattern, std::string_view path) {
+  std::vector<std::string> arguments;
+  for (std::size_t open = 0; (open = pattern.find('{')) != std::string_view::npos;) {
+    if (!path.starts_with(pattern.substr(0, open))) return std::nullopt;
+    path.remove_prefix(open);
+    if (arguments.emplace_back(path.substr(0, path.find('/'))).empty()) return std::nullopt;
+    path.remove_prefix(arguments.back().size());
+    pattern.remove_prefix(pattern.find('}') + 1);
   }
-  const std::string_view tail = pattern.substr(pattern.find('}') + 1);
-  if (path.size() <= open + tail.size() || !path.starts_with(pattern.substr(0, open)) ||
-      !path.ends_with(tail)) {
-    return std::nullopt;
-  }
-  const std::string_view argument = path.substr(open, path.size() - open - tail.size());
-  return argument.find('/') == std::string_view::npos ? std::optional(argument) : std::nullopt;
+  return pattern == path ? std::optional(std::move(arguments)) : std::nullopt;
 }
 
 bool answers_head(const Route& route) { return route.method == "GET" && !route.get_has_effects; }
@@ -35,8 +33,8 @@ const Route* find_route(const Routes& routes, Request& request) {
   const bool is_head = request.method == "HEAD";
   for (const Route& route : routes) {
     if (route.method != request.method && !(is_head && answers_head(route))) continue;
-    if (const auto argument = match(route.path, request.path)) {
-      request.argument = *argument;
+    if (auto arguments = match(route.path, request.path)) {
+      request.arguments = std::move(*arguments);
       return &route;
     }
   }

@@ -35,7 +35,7 @@ using Handler = std::function<void(Request&, const Reply&)>;
 
 struct Route {
   std::string_view method;
-  std::string_view path;  // One segment may be `{name}`.
+  std::string_view path;  // Any segment may be `{name}`.
   Handler handle = {};
   /// In place of `handle`, to have the body streamed.
   std::function<std::unique_ptr<Upload>(const Request&)> upload = {};
@@ -55,7 +55,7 @@ inline Handler immediate(std::function<Response(const Request&)> answer) {
 /// `GET /healthz`, which needs no token.
 Route health_route();
 
-/// The route for a request, whose `argument` it fills in, or null.
+/// The route for a request, whose `arguments` it fills in, or null.
 const Route* find_route(const Routes& routes, Request& request);
 
 /// The answer where there is no route: 404, 405, or the allowed methods for `OPTIONS`.

@@ -74,6 +74,7 @@ void add_idx_images(const fs::path& image_file, const fs::path& label_file, Spli
 
 IdxFile::IdxFile(const fs::path& file) {
   refuse_special_file(file);
+  require_may_read(file);
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> input(gzopen(file.c_str(), "rbe"), gzclose);
   if (!input) throw Error("cannot read {}: {}", file.string(), last_system_error());
   const auto fill = [&](std::span<std::uint8_t> bytes) {

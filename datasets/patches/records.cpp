@@ -66,6 +66,7 @@ void read_records(const fs::path& folder, const std::vector<std::string>& files,
   for (const std::string& name : files) {
     const fs::path file = folder / name;
     refuse_special_file(file);
+    require_may_read(file);
     std::ifstream in(file, std::ios::binary);
     if (!in) throw Error("cannot read {}: {}", file.string(), last_system_error());
     const Split split = split_among_words(name).value_or(Split::train);

@@ -59,7 +59,7 @@ paths:
                   items:
                     required: [name, type, default, help]
                     properties:
-                      type: { enum: [integer, real, text, choice, flag, object] }
+                      type: { enum: [integer, real, text, choice, flag, object, names] }
                       min: { type: number }
                       max: { type: number }
                       choices: { type: array }
@@ -261,7 +261,9 @@ paths:
   /v1/individuals/{id}/files:
     get:
       summary: The files that its model can be downloaded as; none if it was not kept
-      parameters: [*id]
+      parameters:
+        - *id
+        - &stem { name: name, in: query, description: Of the files and of C's functions., schema: { type: string } }
       responses:
         "200":
           description: A format may have several files, such as a source and its header.
@@ -276,6 +278,7 @@ paths:
       summary: One of its `files`, with the bytes that `brood export` writes under that name
       parameters:
         - *id
+        - *stem
         - { name: format, in: query, schema: { type: string, default: onnx } }
         - { name: file, in: query, description: The default is the format's first., schema: { type: string } }
       responses:

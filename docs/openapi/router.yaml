@@ -6,6 +6,22 @@ info:
 security: [{ bearer: [] }, { basic: [] }, {}]
 paths:
   /v1/tasks:
+    get:
+      summary: The tasks that are kept, oldest first, without payloads and results
+      parameters:
+        - { name: type, in: query, schema: { type: string } }
+        - { name: state, in: query, schema: { enum: [queued, running, done, failed, cancelled] } }
+        - { name: after, in: query, description: The last page's `next`., schema: { type: string } }
+        - { name: limit, in: query, schema: { type: integer, default: 100, maximum: 1000 } }
+      responses:
+        "200":
+          description: "`next` is null on the last page."
+          content:
+            application/json:
+              schema:
+                required: [tasks, next]
+                properties: { tasks: { type: array, items: { required: [id, type, state, attempts] } } }
+        default: { $ref: "#/components/responses/Problem" }
     post:
       summary: Submit one task, or an array that is taken whole or not at all
       requestBody:
@@ -83,6 +99,7 @@ paths:
                       lease: { type: string }
                       result: {}
                       error: { type: string, description: Costs an attempt unless the worker proves broken. }
+                      final: { type: boolean, description: The error ends the task. }
                       hand_back: { const: true, description: Costs none. }
                       run: { $ref: "#/components/schemas/Run" }
       responses:
@@ -239,6 +256,7 @@ components:
         payload: {}
         key: { $ref: "#/components/schemas/Name" }
         group: { $ref: "#/components/schemas/Name", description: Groups share the slots evenly. }
+        may_fail: { type: boolean, description: Any error is final. }
         max_attempts: { type: integer, minimum: 1, maximum: 1000, default: 3 }
         timeout_s: { type: number, minimum: 0.001 }
         needs: { $ref: "#/components/schemas/Resources" }

@@ -22,7 +22,8 @@ Json member_json(const std::optional<Population::Member>& member) {
 
 /// Fills in the HOST of an address. A container cannot know by which name others reach its machine.
 std::string with_host_of(const http::Request& request, const std::string& command) {
-  std::string host(request.header("host").value_or(""));
+  std::string host(
+      request.header("x-forwarded-host").value_or(request.header("host").value_or("")));
   host = host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find(':'));
   if (host.empty() || !boost::all(host, boost::is_alnum() || boost::is_any_of("-_.:[]")))
     return command;
@@ -38,25 +39,26 @@ Api::Api(StudyFolder folder, std::optional<Live> live)
       live_(std::move(live)) {}
 
 std::vector<Api::Operation> Api::operations() {
-  return {{"GET", "/v1/study", &Api::get_study},
-          {"PATCH", "/v1/study", &Api::patch_study},
-          {"GET", "/v1/report", &Api::get_report},
+  constexpr bool live = true;
+  return {{"GET", "/v1/study", &Api::get_study, live},
+          {"PATCH", "/v1/study", &Api::patch_study, live},
+          {"GET", "/v1/report", &Api::get_report, live},
           {"GET", "/v1/failures", &Api::get_failures},
           {"GET", "/v1/schema", &Api::get_schema},
           {"GET", "/v1/progress", &Api::get_progress},
           {"GET", "/v1/parameters", &Api::get_parameters},
           {"GET", "/v1/recommendation", &Api::get_recommendation},
-          {"GET", "/v1/trials", &Api::list_trials},
-          {"POST", "/v1/trials", &Api::ask_trial},
-          {"POST", "/v1/trials/{id}", &Api::tell_trial},
-          {"PUT", "/v1/trials/{id}", &Api::tell_trial},
-          {"DELETE", "/v1/trials/{id}", &Api::strike_trial},
-          {"GET", "/v1/cluster", &Api::get_cluster},
+          {"GET", "/v1/trials", &Api::list_trials, live},
+          {"POST", "/v1/trials", &Api::ask_trial, live},
+          {"POST", "/v1/trials/{id}", &Api::tell_trial, live},
+          {"PUT", "/v1/trials/{id}", &Api::tell_trial, live},
+          {"DELETE", "/v1/trials/{id}", &Api::strike_trial, live},
+          {"GET", "/v1/cluster", &Api::get_cluster, live},
           {"GET", "/v1/populations", &Api::list_populations},
-          {"POST", "/v1/populations", &Api::add_population},
+          {"POST", "/v1/populations", &Api::add_population, live},
           {"GET", "/v1/populations/{id}", &Api::get_population},
-          {"PATCH", "/v1/populations/{id}", &Api::patch_population},
-          {"DELETE", "/v1/populations/{id}", &Api::delete_population},
+          {"PATCH", "/v1/populations/{id}", &Api::patch_population, live},
+          {"DELETE", "/v1/populations/{id}", &Api::delete_population, live},
           {"GET", "/v1/individuals", &Api::get_individuals},
           {"GET", "/v1/individuals.csv", &Api::get_individuals_csv},
           {"GET", "/v1/individuals/{id}", &Api::get_individual},
@@ -172,7 +174,7 @@ http::Response Api::get_individuals_csv(const http::Request& request) {
 http::Response Api::get_individual(const http::Request& request) {
   const Json individual = describe_individual(archive_, roles_, id_in(request));
   if (individual.is_null())
-    throw http::StatusError(404, "no individual {} has been evaluated", request.argument);
+    throw http::StatusError(404, "no individual {} has been evaluated", request.last_argument());
   return answer(individual);
 }
 

@@ -27,6 +27,7 @@ class Api {
     std::string_view method;
     std::string_view path;
     http::Response (Api::*answer)(const http::Request&);
+    bool needs_live = false;  // While the study runs, only its own producer has the answer.
   };
   static std::vector<Operation> operations();
 

@@ -10,21 +10,20 @@ namespace {
 constexpr std::string_view html = "text/html; charset=utf-8";
 
 http::ServerOptions for_browsers(http::ServerOptions options) {
-  options.max_body_bytes = 1 << 20;
+  options.max_body_bytes = Dashboard::max_body_bytes;
   options.max_connections = 1000;
-  options.common_headers = {
-      {"Content-Security-Policy",
-       "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"},
-      {"X-Content-Type-Options", "nosniff"},
-      {"Referrer-Policy", "same-origin"},
-      {"Cache-Control", "no-store"}};
+  options.common_headers = {{"Content-Security-Policy",
+                             "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
+                             "form-action 'self'; frame-ancestors 'none'"},
+                            {"X-Content-Type-Options", "nosniff"},
+                            {"Referrer-Policy", "same-origin"},
+                            {"Cache-Control", "no-store"}};
   return options;
 }
 
-http::Response answer_or_problem(Api& api, const Api::Operation& operation,
-                                 const http::Request& request) {
+http::Response answer_or_problem(const Dashboard::Answer& answer, const http::Request& request) {
   try {
-    return (api.*operation.answer)(request);
+    return answer(request);
   } catch (const SettingError& error) {
     return http::problem(400, error.what(), error.setting());
   } catch (const std::exception&) {
@@ -60,20 +59,22 @@ std::jthread Dashboard::serve(Api& api) {
     // The API reads and writes the database, which the loop must not wait for.
     SideThread side;
     http::Routes routes;
-    for (const Api::Operation& operation : Api::operations()) {
+    for (const Api::Operation& operation : Api::operations())
       routes.push_back(
-          {operation.method, operation.path,
-           [this, &api, &side, operation](http::Request& request, const http::Reply& reply) {
-             side.post([this, &api, operation, request, reply = http::Reply(reply)]() mutable {
-               loop_.post([reply = std::move(reply),
-                           response = answer_or_problem(api, operation, request)]() mutable {
-                 reply->send(std::move(response));
-               });
-             });
-           }});
-    }
+          {operation.method, operation.path, on(side, std::bind_front(operation.answer, &api))});
     run(std::move(routes), stop);
   });
+}
+
+http::Handler Dashboard::on(SideThread& side, const Answer& answer) {
+  return [this, &side, answer](http::Request& request, const http::Reply& reply) {
+    side.post([this, answer, request = std::move(request), reply = http::Reply(reply)]() mutable {
+      loop_.post(
+          [reply = std::move(reply), response = answer_or_problem(answer, request)]() mutable {
+            reply->send(std::move(response));
+          });
+    });
+  };
 }
 
 void Dashboard::run(http::Routes routes, const std::stop_token& stop) {

@@ -12,6 +12,9 @@ namespace brood::producer {
 
 class Dashboard {
  public:
+  /// Enough for a photograph.
+  static constexpr std::size_t max_body_bytes = 16 << 20;
+
   /// Listens at once, so that a port in use is an error before any study is touched.
   Dashboard(http::ServerOptions options, http::Pages pages);
 
@@ -22,6 +25,9 @@ class Dashboard {
 
   /// Answers for as long as the result lives.
   [[nodiscard]] std::jthread serve(Api& api);
+  using Answer = std::function<http::Response(const http::Request&)>;
+  /// A handler for which the loop does not wait.
+  http::Handler on(SideThread& side, const Answer& answer);
   /// Answers with `routes`, or else with the pages, until `stop`.
   void run(http::Routes routes, const std::stop_token& stop);
   const http::Server& server() const { return server_; }

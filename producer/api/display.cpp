@@ -17,6 +17,7 @@ Json describe_display(const Problem& problem, const Definition& definition) {
                {"origins", Json::array()}};
   if (problem.as<HasParameters>() != nullptr) display["pages"].push_back("parameters");
   if (problem.as<Reviewable>() != nullptr) display["pages"].push_back("mistakes");
+  display["takes_pictures"] = problem.as<TrainsModels>() != nullptr && kind.predict != nullptr;
   if (const auto* own = problem.as<HasViews>()) display["individual_views"] = own->views();
 
   std::vector<Origin> origins = algorithm.origins;

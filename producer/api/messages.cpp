@@ -12,7 +12,7 @@ http::Response answer(const Json& json, int status) {
 }
 
 std::int64_t id_in(const http::Request& request) {
-  const std::string_view text = request.argument;
+  const std::string_view text = request.last_argument();
   std::int64_t id = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), id);
   if (error != std::errc() || end != text.end())

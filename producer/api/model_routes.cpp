@@ -1,4 +1,6 @@
 // What an individual's model or genome gives: its files, its mistakes and its problem's views.
+#include <boost/algorithm/string.hpp>
+
 #include "nn/export/formats.hpp"
 #include "producer/api/api.hpp"
 #include "producer/api/messages.hpp"
@@ -8,7 +10,14 @@
 namespace brood::producer {
 namespace {
 
-std::string download_stem(IndividualId id) { return fmt::format("individual-{}", id); }
+/// Exported C names its functions after it.
+std::string download_stem(const http::Request& request) {
+  const std::string name(request.parameter("name").value_or(""));
+  if (name.size() > 60 ||
+      !boost::all(name, boost::is_alnum(std::locale::classic()) || boost::is_any_of("_-")))
+    throw SettingError("name", "may have up to 60 letters, digits, dashes and underscores");
+  return name.empty() ? fmt::format("individual-{}", id_in(request)) : name;
+}
 
 std::int64_t count_parameter(const http::Request& request, const std::string& name) {
   return std::llround(number_parameter(request, name, 0, 1e15).value_or(0));
@@ -20,10 +29,10 @@ http::Response Api::list_files(const http::Request& request) {
   const IndividualId id = id_in(request);
   Json files = Json::array();
   for (const std::string& format : formats_of(archive_, id)) {
-    for (const auto& file : export_individual(archive_, id, format, download_stem(id))) {
+    for (const auto& file : export_individual(archive_, id, format, download_stem(request))) {
       files.push_back({{"format", format},
                        {"format_name", nn::find_format('.' + format)->name},
-                       {"name", download_stem(id) + file.extension}});
+                       {"name", download_stem(request) + file.extension}});
     }
   }
   return answer({{"files", files}});
@@ -39,10 +48,12 @@ http::Response Api::get_model(const http::Request& request) {
   if (std::ranges::count(offered, format) == 0)
     throw http::StatusError(404, "the model of individual {} has no {} file", id, format);
 
-  std::vector<nn::ExportedFile> files = export_individual(archive_, id, format, download_stem(id));
+  std::vector<nn::ExportedFile> files =
+      export_individual(archive_, id, format, download_stem(request));
   std::vector<std::string> names;
   names.reserve(files.size());
-  for (const nn::ExportedFile& file : files) names.push_back(download_stem(id) + file.extension);
+  for (const nn::ExportedFile& file : files)
+    names.push_back(download_stem(request) + file.extension);
   const auto name = std::ranges::find(names, choice_parameter(request, "file", names));
   return {.content_type = "application/octet-stream",
           .body = std::move(files[name - names.begin()].bytes),
@@ -72,7 +83,7 @@ http::Response Api::get_example(const http::Request& request) {
                                : std::string(request.parameter("role").value_or(""));
   std::string png = reviewer(role).picture(id_in(request));
   if (png.empty())
-    throw http::StatusError(404, "there is no validation example {}", request.argument);
+    throw http::StatusError(404, "there is no validation example {}", request.last_argument());
   return {.content_type = "image/png", .body = std::move(png)};
 }
 

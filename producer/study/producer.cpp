@@ -53,4 +53,15 @@ void Producer::run(const std::stop_token& stop) {
   cluster_.stop_watching();
 }
 
+void require_some_success(const Study& study) {
+  const Study::Status status = study.status();
+  const auto last_error = [&] { return Archive(study.folder()).last_error(); };
+  if (status.tally.failed > 0 && status.tally.failed == status.tally.evaluations)
+    throw Error("every evaluation failed{}; the last: {}",
+                status.gave_up ? ", so the study stopped early" : "", last_error());
+  if (status.gave_up)
+    throw Error("the study stopped early, as its candidates kept failing; the last: {}",
+                last_error());
+}
+
 }  // namespace brood::producer

@@ -24,4 +24,7 @@ class Producer {
   std::jthread serving_;
 };
 
+/// For a study that has ended. Throws if all of its evaluations failed, or it gave up.
+void require_some_success(const Study& study);
+
 }  // namespace brood::producer

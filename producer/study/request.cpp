@@ -7,7 +7,7 @@ namespace brood::producer {
 namespace {
 
 void read_key(StudyRequest& request, const std::string& key, const Json& value,
-              const fs::path& file) {
+              const fs::path& folder) {
   static const std::map<std::string, fs::path StudyRequest::*> paths{
       {"data", &StudyRequest::data},
       {"from", &StudyRequest::from},
@@ -36,7 +36,7 @@ void read_key(StudyRequest& request, const std::string& key, const Json& value,
     value.get_to(request.to_try);
   } else if (const auto path = paths.find(key); path != paths.end()) {
     request.*path->second =
-        file.parent_path() / checked(Setting::text(key, "", 1, 4096, ""), value).get<std::string>();
+        folder / checked(Setting::text(key, "", 1, 4096, ""), value).get<std::string>();
   } else {
     throw Misuse(
         "\"{}\" is no key of a study file; there are problem, algorithm, stop, seed, data, from, "
@@ -86,15 +86,20 @@ Json Choice::to_json() const {
   return json;
 }
 
+StudyRequest StudyRequest::from_json(const Json& json, const fs::path& folder) {
+  StudyRequest request;
+  if (!json.contains("problem") && !json.contains("from"))
+    throw Misuse("a study file is a JSON object with a \"problem\"");
+  for (const auto& [key, value] : json.items()) {
+    if (!value.is_null() || key == "problem") read_key(request, key, value, folder);
+  }
+  return request;
+}
+
 StudyRequest StudyRequest::read(const fs::path& study_file) {
   const Json json = read_json(study_file);
   try {
-    StudyRequest request;
-    if (!json.contains("problem")) throw Misuse("a study file is a JSON object with a \"problem\"");
-    for (const auto& [key, value] : json.items()) {
-      if (!value.is_null() || key == "problem") read_key(request, key, value, study_file);
-    }
-    return request;
+    return from_json(json, study_file.parent_path());
   } catch (const Misuse& error) {
     throw Misuse("{}: {}", study_file.string(), error.what());
   }

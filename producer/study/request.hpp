@@ -39,6 +39,8 @@ struct FirstPopulation {
 
 /// What it leaves open comes from the study that it resumes, or else from the defaults.
 struct StudyRequest {
+  /// Its paths start at `folder`.
+  static StudyRequest from_json(const Json& json, const std::filesystem::path& folder);
   static StudyRequest read(const std::filesystem::path& study_file);
 
   std::optional<Choice> problem = {};

@@ -210,19 +210,10 @@ void open_new(OpenedStudy& study, const StudyRequest& request) {
   if (!request.from.empty()) earlier.emplace(StudyFolder{request.from});
   const Definition& definition = study.definition = defined(request, earlier);
   const ProblemKind& kind = definition.problem_kind();
-  const bool takes_data = kind.load_data != nullptr;
-  const bool has_data = !request.data.empty();
-  if (!takes_data && has_data) throw Misuse("the problem {} takes no data", kind.name);
-  if (takes_data && !has_data && !earlier)
-    throw Misuse("the problem {} needs data; pass --data", kind.name);
-  if (request.keeps_data && !earlier) throw Misuse("--keep-data needs --from");
-  if (request.keeps_data && kind.mix_data == nullptr)
-    throw Misuse("the problem {} cannot mix two sets of data", kind.name);
-
   study.pending->begin_study();
-  if (has_data) {
+  if (!request.data.empty()) {
     store_data(study, request.data, request.keeps_data ? &*earlier : nullptr);
-  } else if (takes_data) {
+  } else if (earlier && kind.load_data != nullptr) {
     copy_data(*earlier, study);
   }
   // Settings can contradict each other, or the data.
@@ -238,6 +229,15 @@ void open_new(OpenedStudy& study, const StudyRequest& request) {
 }
 
 }  // namespace
+
+void check_new_study(const StudyRequest& request) {
+  std::optional<Archive> earlier;
+  if (!request.from.empty()) earlier.emplace(StudyFolder{request.from});
+  const Definition definition = defined(request, earlier);
+  if (definition.problem_kind().load_data != nullptr) return;
+  const Roles roles = definition.make_roles();
+  const Search refuses_unfit_algorithms(definition, roles);
+}
 
 OpenedStudy open_study(const StudyRequest& request) {
   if (!request.data.empty() && !fs::exists(request.data))

@@ -19,6 +19,9 @@ struct OpenedStudy {
   Beginning beginning = {};                   // Its genomes are within the problem's limits.
 };
 
+/// Throws `Misuse` for what is wrong with a new study, as far as that shows without its data.
+void check_new_study(const StudyRequest& request);
+
 /// Nothing new stays on disk unless a `Study` is made of the result. Throws `Misuse` if the folder
 /// holds another study, and `Error` if it is damaged or another producer has it.
 OpenedStudy open_study(const StudyRequest& request);

@@ -105,6 +105,12 @@ class SharedBroker : public Broker {
         [reply, format](const std::vector<std::string>& lost) { reply->send(format(lost)); });
   }
 
+  void list(Page page, const http::Reply& reply, Format<Listing> format) override {
+    transact(
+        reply, [page](Connection& database) { return postgres::list(database, page); },
+        [reply, format](const Listing& tasks) { reply->send(format(tasks)); });
+  }
+
   void overview(const http::Reply& reply, Format<Overview> format) override {
     transact(
         reply,

@@ -214,6 +214,19 @@ Lookup find(Connection& database, const std::vector<TaskId>& ids) {
   return lookup;
 }
 
+Listing list(Connection& database, const Page& page) {
+  Listing tasks;
+  for (const Row& row : database.run(
+           R"(SELECT id, type, state, attempts, ''::bytea, ''::bytea FROM tasks
+              WHERE id > $1 AND held IS NULL AND $2 IN ('', type) AND convert_from($3, 'UTF8') IN ('', state)
+              ORDER BY id LIMIT $4)",
+           {static_cast<std::int64_t>(page.after), page.type,
+            std::string(page.state ? name_of(*page.state) : ""),
+            static_cast<std::int64_t>(page.size)}))
+    tasks[TaskId{row.integer(0)}] = found_status(row);
+  return tasks;
+}
+
 Overview overview(Connection& database) {
   Overview all;
   for (const Row& row :

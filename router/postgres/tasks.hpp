@@ -37,6 +37,7 @@ Reported apply(Connection& database, const std::vector<wire::Report>& reports,
                const Retries& retries);
 
 Lookup find(Connection& database, const std::vector<TaskId>& ids);
+Listing list(Connection& database, const Page& page);
 /// Only its tasks.
 Overview overview(Connection& database);
 

@@ -7,8 +7,9 @@ namespace brood::router {
 namespace {
 
 const std::string& hash_in(const http::Request& request) {
-  if (!is_sha256(request.argument)) throw Misuse("a blob's name is its SHA-256 in lower-case hex");
-  return request.argument;
+  if (!is_sha256(request.last_argument()))
+    throw Misuse("a blob's name is its SHA-256 in lower-case hex");
+  return request.last_argument();
 }
 
 http::Response open_blob(CheckedBlobs& blobs, const std::string& hash, bool sends) {

@@ -1,6 +1,10 @@
 // The `/v1` routes for tasks and leases.
 #include <set>
 
+#include <algorithm>
+#include <charconv>
+#include <ranges>
+
 #include "router/routes/routes.hpp"
 
 namespace brood::router {
@@ -53,11 +57,38 @@ http::Response status_of(const Lookup& seen) {
 }
 
 void show(Broker& broker, const Request& request, const Reply& reply) {
-  broker.watch({task_id_from(request.argument)}, deadline_of(request), reply, status_of);
+  broker.watch({task_id_from(request.last_argument())}, deadline_of(request), reply, status_of);
+}
+
+void list(Broker& broker, const Request& request, const Reply& reply) {
+  const auto given = [&](std::string_view name) { return request.parameter(name).value_or(""); };
+  Page page{.type = std::string(given("type")), .state = {}, .after = task_id_from(given("after"))};
+  if (!given("state").empty()) page.state = wire::state_named(given("state"));
+  if (!given("after").empty() && text_of(page.after) != given("after"))
+    throw Misuse("after must be a task's id, not {:.60}", given("after"));
+  const std::string_view text = given("limit").empty() ? "100" : given("limit");
+  std::size_t limit = 0;
+  if (std::from_chars(text.begin(), text.end(), limit).ptr != text.end() || limit < 1 ||
+      limit > 1000)
+    throw Misuse("limit must be a whole number from 1 to 1000, not {:.60}", text);
+  page.size = limit + 1;  // The one more says whether there is a next page.
+
+  broker.list(page, reply, [limit](const Listing& tasks) {
+    const auto append = [](std::string& out, const wire::TaskStatus& task) {
+      out += fmt::format(R"({{"id":"{}","type":{},"state":"{}","attempts":{}}})", task.id,
+                         raw_json::quote(task.type), name_of(task.state), task.attempts);
+    };
+    const auto first = tasks | std::views::values | std::views::take(limit);
+    std::vector<wire::TaskStatus> shown;
+    std::ranges::copy(first, std::back_inserter(shown));
+    return json_response(
+        fmt::format(R"({{"tasks":{},"next":{}}})", raw_json::array_of(shown, append),
+                    tasks.size() > limit ? raw_json::quote(shown.back().id) : "null"));
+  });
 }
 
 void cancel(Broker& broker, const Request& request, const Reply& reply) {
-  broker.cancel(task_id_from(request.argument), reply, status_of);
+  broker.cancel(task_id_from(request.last_argument()), reply, status_of);
 }
 
 void outcomes(Broker& broker, const Request& request, const Reply& reply) {
@@ -143,6 +174,7 @@ http::Routes task_routes(Broker& broker, Roster& roster) {
     return std::bind_front(handler, std::ref(broker), std::ref(more)...);
   };
   return {{"POST", "/v1/tasks", on(submit)},
+          {"GET", "/v1/tasks", on(list)},
           {"GET", "/v1/tasks/{id}", on(show)},
           {"DELETE", "/v1/tasks/{id}", on(cancel)},
           {"POST", "/v1/outcomes", on(outcomes)},

@@ -154,6 +154,28 @@ void SqliteBroker::cancel(TaskId id, const http::Reply& reply, Format<Lookup> fo
   });
 }
 
+void SqliteBroker::list(Page page, const http::Reply& reply, Format<Listing> format) {
+  Listing waiting;
+  for (const auto& [id, task] : queue_.tasks()) {
+    const bool is_beyond = waiting.size() == page.size && id > waiting.rbegin()->first;
+    if (!task.durable || id <= page.after || is_beyond) continue;
+    const wire::State state = has_ended(task.state) ? unfinished(id).unfinished.state : task.state;
+    if (page.has(task.spec->type, state)) waiting[id] = unfinished(id).unfinished;
+    if (waiting.size() > page.size) waiting.erase(std::prev(waiting.end()));
+  }
+  journal_.with_store([page, waiting, reply, format = std::move(format)](TaskFile& store) {
+    http::Response response;
+    try {
+      Listing tasks = store.list_ended(page);
+      tasks.insert(waiting.begin(), waiting.end());
+      response = format(tasks);
+    } catch (const std::exception&) {
+      response = http::current_problem();
+    }
+    return [reply, response = std::move(response)]() mutable { reply->send(std::move(response)); };
+  });
+}
+
 void SqliteBroker::overview(const http::Reply& reply, Format<Overview> format) {
   Overview overview{.waiting = {},
                     .running = {},

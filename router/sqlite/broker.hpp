@@ -25,6 +25,7 @@ class SqliteBroker : public Broker {
               const http::Reply& reply, Format<std::vector<std::string>, Leases> format) override;
   void heartbeat(std::vector<std::string> leases, const http::Reply& reply,
                  Format<std::vector<std::string>> format) override;
+  void list(Page page, const http::Reply& reply, Format<Listing> format) override;
   void overview(const http::Reply& reply, Format<Overview> format) override;
   void check_readiness(const http::Reply& reply, Format<> format) override;
   std::vector<QueueKey> queues() const override;

@@ -47,6 +47,7 @@ class Queue {
   std::vector<TaskId> take_changes() { return std::exchange(changes_, {}); }
 
   const Task* find(TaskId id) const;
+  const std::unordered_map<TaskId, Task>& tasks() const { return tasks_; }
   const std::map<QueueKey, ByTicket>& waiting() const { return waiting_; }
   const std::map<TaskId, Task*>& running() const { return running_; }
   /// How many tasks name each blob.

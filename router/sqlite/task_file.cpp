@@ -109,6 +109,21 @@ std::optional<wire::TaskStatus> TaskFile::find_ended(TaskId id) {
                           .details = row.text(4)};
 }
 
+Listing TaskFile::list_ended(const Page& page) {
+  Listing tasks;
+  if (page.state && !has_ended(*page.state)) return tasks;
+  for (auto row = database_.query("SELECT id, type, state, attempts FROM outcomes WHERE id > ? AND "
+                                  "? IN ('', type) AND ? IN ('', state) ORDER BY id LIMIT ?",
+                                  static_cast<std::int64_t>(page.after), page.type,
+                                  page.state ? name_of(*page.state) : "", page.size);
+       row.next();) {
+    const TaskId id{row.integer(0)};
+    tasks[id] = {text_of(id), row.text(1), wire::state_named(row.text(2)),
+                 static_cast<int>(row.integer(3))};
+  }
+  return tasks;
+}
+
 std::vector<std::string> TaskFile::remove_ended(Date date, int limit) {
   std::vector<std::string> keys;
   auto removed = database_.query(

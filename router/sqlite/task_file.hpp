@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/sqlite.hpp"
-#include "router/task.hpp"
+#include "router/broker.hpp"
 
 namespace brood::router {
 
@@ -33,6 +33,7 @@ class TaskFile {
 
   std::optional<wire::TaskStatus> find_ended(TaskId id);
 
+  Listing list_ended(const Page& page);
   /// Removes up to `limit` tasks that ended before `date`, and gives the key of each.
   std::vector<std::string> remove_ended(Date date, int limit);
 

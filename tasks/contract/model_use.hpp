@@ -23,6 +23,9 @@ struct RunnableModel {
   std::function<Tensors(Tensors inputs, std::int64_t batch)> run;
 };
 
+/// Of a task that runs a model on one picture. docs/evaluators.md describes it.
+constexpr std::string_view prediction_type = "prediction";
+
 struct PredictRequest {
   std::vector<fs::path> paths;
   bool resize = false;

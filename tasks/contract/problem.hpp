@@ -59,6 +59,8 @@ struct ProblemKind {
   MixData mix_data = nullptr;
   /// What `brood data` says of the files. Null as well for a problem that takes none.
   datasets::Audit (*audit)(const Json& settings, const std::filesystem::path& path) = nullptr;
+  /// Of the problems that can read some data, the one with the highest is suggested for it.
+  int precedence = 0;
   /// Null for a problem whose models all do the same job.
   RoleSettings (*roles)(const Json& settings) = nullptr;
   /// Of such a problem, a strategy's study stores only the genomes that were the best so far.

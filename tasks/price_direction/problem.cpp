@@ -168,6 +168,7 @@ ProblemKind problem_kind() {
           },
           .load_data = load_prices,
           .audit = audit_prices,
+          .precedence = 1,
           .has_large_genomes = true,
           .algorithm = [](const Json&) { return std::string("vopaes"); },
           .algorithm_defaults = {{"sigma", 0.02}, {"first_sigma", 0.02}}};

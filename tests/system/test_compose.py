@@ -14,7 +14,7 @@ from tests.system.image import Volume
 from tests.system.network import SERVER, Host
 
 pytestmark = pytest.mark.xdist_group("installed")
-ENDED = r"(?s)dashboard: .*dashboard: "
+ENDED = " has ended"
 FAILED = "the failure is shown at"
 
 
@@ -63,7 +63,7 @@ def test_patches_may_be_one_file_and_a_restart_resumes_the_study(lab, compose, r
     shutil.copy(real("samples/patches.tfrecord"), lab.folder / "my patches.tfrecord")
     for starts in (1, 2):
         compose.up("producer", BROOD_PATCHES="my patches.tfrecord", BROOD_STUDY="mine")
-        compose.programs["producer"].says("study: /studies/mine")
+        compose.programs["producer"].says("dashboard: ")
         compose.wait_until_healthy("producer")
         study = compose.dashboard().get("/v1/study")
         assert (study["state"], study["problem"]["name"]) == ("running", "ball_detector"), starts
@@ -83,9 +83,9 @@ def test_a_producer_that_cannot_start_says_why_on_the_dashboards_port(lab, compo
         ({"BROOD_PATCHES": str(patches), "BROOD_STUDY_FLAGS": "--minuts=5"}, "--minuts"),
     ]:
         compose.up("producer", **variables)
-        compose.programs["producer"].says(FAILED)
+        has_no_server = compose.programs["producer"].says(f"{FAILED}|study has failed") == FAILED
         dashboard = compose.dashboard()
-        assert cause.replace("<", "&lt;") in dashboard.call("GET", "/").body.decode()
+        assert cause in dashboard.call("GET", "/" if has_no_server else "/v1/studies").body.decode()
         answer = dashboard.call("GET", "/v1/study")
         assert answer.status == 503
         assert cause in answer.json["detail"]
@@ -105,6 +105,20 @@ def test_a_producer_that_crashes_is_started_again_but_not_for_ever(lab, compose)
                 os.kill(child, signal.SIGKILL)
     service.says(FAILED)
     assert "killed by SIGKILL" in compose.dashboard().call("GET", "/v1/study").json["detail"]
+
+
+def test_a_browser_goes_from_a_zip_of_frames_to_c(lab, compose):
+    lab.run("render", "frames", "--problem=frame_detector", "--frames=30")
+    archive = shutil.make_archive(lab.folder / "frames", "zip", lab.folder, "frames")
+    picture = next((lab.folder / "frames/images").rglob("*.*"))
+    compose.up(BROOD_STUDY_FLAGS="--evaluations 1 --max-macs 5000")
+    compose.wait_until_healthy("producer")
+    script = ROOT / "tests/browser/upload.js"
+    browser = lab.spawn("node", script, compose.dashboard().url, compose.token(), archive, picture)
+    assert browser.wait() == 0, browser.log
+    assert "int ball_detect(" in (lab.folder / "ball.h").read_text()
+    assert '#include "ball.h"' in (lab.folder / "ball.c").read_text()
+    compose.stop()
 
 
 def test_a_lab_searches_real_patches_beside_a_broken_worker(lab, images, compose, real_patches):

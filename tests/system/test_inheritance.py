@@ -16,7 +16,8 @@ SMALL = ["--max-macs=8000", "--seed=1", "--workers=1", "--json"]
 def individuals(study):
     with contextlib.closing(sqlite3.connect(study / "study.db")) as database:
         rows = database.execute(
-            "SELECT origin, first_parent, genome, outcome FROM individuals JOIN details USING (id) ORDER BY id"
+            "SELECT origin, first_parent, genome, outcome "
+            "FROM individuals JOIN details USING (id) ORDER BY id"
         )
         return [
             {

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import yaml
@@ -34,7 +35,7 @@ class Described:
     def call(self, method, path, body=None, status=None, **headers):
         paths = FILES[self.file]["paths"]
         [template] = [
-            t for t in paths if re.fullmatch(re.sub("{.*}", "[^/]+", t), path.split("?")[0])
+            t for t in paths if re.fullmatch(re.sub("{.*?}", "[^/]+", t), path.split("?")[0])
         ]
         operation = paths[template][method.lower()]
         answer = self.client.call(method, path, body, **headers)
@@ -82,7 +83,15 @@ def test_the_router_is_as_described(lab):
     api.call("POST", "/v1/tasks", {"type": "a"}, status=400)
     [lease] = api.call("POST", "/v1/leases", {"worker": {"id": "w", "types": ["a"]}})["leases"]
     api.call("POST", "/v1/heartbeats", {"leases": [lease["lease"]]})
-    for path in ("/v1/queues", "/v1/workers", "/metrics", "/healthz", "/readyz", f"/v1/tasks/{id}"):
+    for path in (
+        "/v1/queues",
+        "/v1/workers",
+        "/metrics",
+        "/healthz",
+        "/readyz",
+        f"/v1/tasks/{id}",
+        "/v1/tasks?state=running",
+    ):
         api.call("GET", path)
     api.call("POST", "/v1/reports", {"reports": [{"lease": lease["lease"], "result": 3}]})
     api.call("DELETE", f"/v1/tasks/{other}")
@@ -135,4 +144,25 @@ def test_the_producer_is_as_described(lab, patches):
     assert api.call("GET", "/v1/individuals/1/view?name=graph") == graph
     api.call("GET", "/v1/individuals/1/forecast?from=99")
     api.call("GET", "/v1/individuals/1/forecast?file=1", status=400)
+    api.assert_all_worked()
+
+
+def test_the_lab_is_as_described(lab, patches):
+    client = lab.start("serve", "lab", "--port=0", "--data-root", patches.parent).dashboard()
+    api = Described(client, "lab.yaml")
+    study = {"problem": {"name": "ball_detector", "max_macs": 5000}, "data": patches.name}
+    api.call("POST", "/v1/studies", {"name": "a", "study": study})
+    api.call("POST", "/v1/studies", {"name": "b", "study": {"problem": "?"}}, status=400)
+    until(lambda: client.get("/v1/studies/a").get("best"))
+    api.call("PATCH", "/v1/studies/a", {"state": "ended"})
+    best = api.call("GET", "/v1/studies/a")["best"]
+    picture = next(patches.rglob("*.png")).read_bytes()
+    api.call("POST", f"/v1/studies/a/individuals/{best['id']}/prediction", picture)
+    archive = lab.folder / shutil.make_archive(lab.folder / "patches", "gztar", patches)
+    upload = api.call("POST", "/v1/uploads?file=patches.tar.gz", archive.read_bytes())
+    api.call("POST", "/v1/audits", {"data": upload["data"]})
+    for path in ("/v1/studies", "/v1/studies/a/folder.zip", "/v1/problems", "/v1/data", "/healthz"):
+        api.call("GET", path)
+    api.call("DELETE", f"/v1/uploads/{upload['name']}")
+    api.call("DELETE", "/v1/studies/a")
     api.assert_all_worked()

@@ -122,7 +122,8 @@ def test_a_deterministic_study_runs_no_point_twice_and_ends_when_none_is_left(la
 
 
 def test_a_final_failure_is_run_once_and_any_other_three_times(lab):
-    answer = '{"error": "fell", "final": True} if p["gain"] > 1 else {"error": "lost"} if p["gain"] < 0.3 else {"result": 1}'
+    answer = '{"error": "fell", "final": True} if p["gain"] > 1 else '
+    answer += '{"error": "lost"} if p["gain"] < 0.3 else {"result": 1}'
     search(
         lab, study(lab), answer, "--algorithm=random", "--evaluations=20", "--workers=1"
     ).result()
@@ -149,7 +150,8 @@ def test_several_objectives_give_a_front_of_trials_that_meet_the_constraints(lab
         objectives={"speed": "maximise", "energy": "minimise"},
         constraints={"falls": {"max": 0}},
     )
-    answer = '{"result": {"speed": p["gain"], "energy": p["gain"] ** 2 + p["waste"], "falls": int(p["gain"] > 1.4)}}'
+    answer = '{"result": {"speed": p["gain"], "energy": p["gain"] ** 2 + p["waste"], '
+    answer += '"falls": int(p["gain"] > 1.4)}}'
     result = search(lab, file, answer, "--evaluations=45", "--workers=1").result()
     front = [(one["metrics"]["speed"], one["metrics"]["energy"]) for one in result["front"]]
     assert len(front) >= 5

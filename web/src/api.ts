@@ -13,14 +13,37 @@ export class Refusal extends Error {
 
 const giveUpMs = 15_000;
 
+export const isLab = "lab" in document.body.dataset;
+/** Which of a lab's studies this page shows. */
+export const studyName = isLab ? new URLSearchParams(location.search).get("study") : null;
+
+export const studyPath = (name: string) => `/studies/${encodeURIComponent(name)}`;
+
+/** A path is the study's own, unless it begins with a slash. */
+export function urlOf(path: string): string {
+  return path.startsWith("/")
+    ? `v1${path}`
+    : `v1${studyName === null ? "" : studyPath(studyName)}/${path}`;
+}
+
 async function call(path: string, init?: RequestInit): Promise<string> {
-  const response = await fetch(`v1/${path}`, { ...init, signal: AbortSignal.timeout(giveUpMs) });
+  const response = await fetch(urlOf(path), { signal: AbortSignal.timeout(giveUpMs), ...init });
   // The token has changed, and the same address now gives the login page.
   if (response.status === 401) location.reload();
   const text = await response.text();
   if (response.ok) return text;
   const problem = JSON.parse(text) as { detail: string; field?: string };
   throw new Refusal(problem.detail, problem.field);
+}
+
+/** For what may take minutes, such as an upload. */
+export async function post<Data>(path: string, body: object): Promise<Data> {
+  const init = {
+    method: "POST",
+    body: body instanceof Blob ? body : JSON.stringify(body),
+    signal: null,
+  };
+  return JSON.parse(await call(path, init)) as Data;
 }
 
 const news = new EventTarget();

@@ -1,7 +1,13 @@
 // The frame around every page.
-import { render } from "preact";
+import { type ComponentChildren, render } from "preact";
 import { useEffect } from "preact/hooks";
 import { type Address, useAddress } from "./address";
+import { isLab, studyName } from "./api";
+import { ComparePage } from "./lab/ComparePage";
+import { labLink } from "./lab/links";
+import { NewStudyPage } from "./lab/NewStudyPage";
+import { StudiesPage } from "./lab/StudiesPage";
+import { StudyBar } from "./lab/StudyBar";
 import { ClusterPage } from "./pages/ClusterPage";
 import { IndividualPage } from "./pages/IndividualPage";
 import { IndividualsPage } from "./pages/IndividualsPage";
@@ -80,23 +86,53 @@ function switchTheme() {
   applyTheme();
 }
 
-function App() {
-  const address = useAddress();
+function Header({ children }: { children: ComponentChildren }) {
+  return (
+    <header class="top">
+      <a class="brand" href={isLab ? labLink() : "#/"}>
+        <img src="icon.svg" alt="" width="22" height="22" /> brood
+      </a>
+      {children}
+      <button onClick={switchTheme} aria-label="Switch between light and dark">
+        ◐
+      </button>
+    </header>
+  );
+}
+
+function LabPages({ address: { path, query } }: { address: Address }) {
+  const pages = new Map([
+    ["new", NewStudyPage],
+    ["compare", ComparePage],
+  ]);
+  const Shown = pages.get(path[0] ?? "") ?? StudiesPage;
+  return (
+    <>
+      <Header>
+        <nav aria-label="Sections">
+          <a href="#/" aria-current={path.length === 0 ? "page" : undefined}>
+            Studies
+          </a>
+        </nav>
+      </Header>
+      <main>
+        <Shown query={query} />
+      </main>
+    </>
+  );
+}
+
+function StudyPages({ address }: { address: Address }) {
   const state = useStudyState();
   const { study } = state;
-  useEffect(() => {
-    scrollTo(0, 0);
-  }, [address.path.join("/")]);
   useEffect(() => {
     document.title = study ? `${study.name} · brood` : "brood";
   }, [study?.name]);
   return (
     <>
-      <header class="top">
-        <a class="brand" href="#/">
-          <img src="icon.svg" alt="" width="22" height="22" /> brood
-        </a>
+      <Header>
         <nav aria-label="Sections">
+          {isLab && <a href={labLink()}>All studies</a>}
           {sections
             .filter(({ path, optional }) => !optional || study?.display.pages.includes(path))
             .map(({ path, label }) => (
@@ -110,11 +146,9 @@ function App() {
             ))}
         </nav>
         <StateWord {...state} />
-        <button onClick={switchTheme} aria-label="Switch between light and dark">
-          ◐
-        </button>
-      </header>
+      </Header>
       <main class={state.name}>
+        {studyName !== null && <StudyBar name={studyName} isFront={address.path.length === 0} />}
         <StateBanner state={state} isFront={address.path.length === 0} />
         {study && comparesFitness(address) && <RoleSwitch study={study} address={address} />}
         {study ? (
@@ -125,6 +159,17 @@ function App() {
       </main>
     </>
   );
+}
+
+function App() {
+  const address = useAddress();
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, [address.path.join("/")]);
+  // A link to a section of a study that names none means the one of `serve --study`.
+  const isOfStudy =
+    !isLab || studyName !== null || sections.some(({ path }) => path === address.path[0]);
+  return isOfStudy ? <StudyPages address={address} /> : <LabPages address={address} />;
 }
 
 applyTheme();

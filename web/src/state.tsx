@@ -1,6 +1,6 @@
 // The one source of what a study is doing: the word in the header, and the banner on every page.
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type Live, refreshAll, useLive } from "./api";
+import { isLab, type Live, refreshAll, useLive } from "./api";
 import { title } from "./format";
 import { Command } from "./parts/Command";
 import type { WholeStudy } from "./parts/roles";
@@ -30,7 +30,7 @@ export function useStudyState(): State {
 export function StateWord({ name }: State) {
   return (
     <span class={`state ${name ?? ""}`} role="status">
-      {name && title(name)}
+      {name && title(isLab && name === "read_only" ? "ended" : name)}
     </span>
   );
 }
@@ -66,7 +66,11 @@ function NotRunning({ reason }: { reason: string | null }) {
   return (
     <div class="banner ending">
       <p>
-        {reason ? `This study has finished, as ${reason}.` : "This study met no stop condition."}
+        {reason
+          ? `This study has finished, as ${reason}.`
+          : isLab
+            ? "This study was stopped."
+            : "This study met no stop condition."}
       </p>
       <details
         onToggle={(event) => {
@@ -100,6 +104,6 @@ export function StateBanner({ state, isFront }: { state: State; isFront: boolean
       </p>
     );
   }
-  if (name === "finished") return <Finished reason={reason} isOpen={isFront} />;
+  if (name === "finished" && !isLab) return <Finished reason={reason} isOpen={isFront} />;
   return name === "read_only" && isFront ? <NotRunning reason={reason} /> : null;
 }

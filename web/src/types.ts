@@ -37,6 +37,7 @@ export interface Study {
     individual_views: string[];
     populations_view: string | null;
     fitness_split: string | null;
+    takes_pictures: boolean;
     origins: { name: string; story: string; to_parents: string }[];
   };
   evaluations: number;
@@ -63,8 +64,8 @@ export interface FailureGroups {
 
 export interface Setting {
   name: string;
-  type: "integer" | "real" | "text" | "choice";
-  default: Value;
+  type: "integer" | "real" | "text" | "choice" | "flag" | "object" | "names";
+  default: unknown;
   help: string;
   choices?: string[];
 }
@@ -206,4 +207,26 @@ export interface Cluster {
     waiting_because: string | null;
   }[];
   timeline: Record<"seconds" | "slots" | "busy", number>[];
+}
+
+/** A line of a lab's list. One that has not begun has only a name and a state. */
+export interface Listed {
+  name: string;
+  state: "loading" | "running" | "paused" | "ended" | "failed";
+  failure?: string;
+  problem?: string;
+  /** The same for studies of the same files. */
+  data?: string;
+  evaluations?: number;
+  seconds?: number;
+  seconds_left?: number | null;
+  stop?: Stop;
+  best?: Member | null;
+}
+
+export interface Kind {
+  name: string;
+  help: string;
+  settings: Setting[];
+  takes_data?: boolean;
 }

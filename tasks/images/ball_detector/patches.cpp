@@ -123,9 +123,8 @@ Data load_patches(const Json& settings, const fs::path& path, const fs::path& /*
 }
 
 void mix_patches(const Json& settings, Data& data, const DataFiles& earlier,
-                 const fs::path& /*shards*/) {
-  const TemporaryFolder scratch;
-  const fs::path own_file = scratch.path() / "training.data";
+                 const fs::path& shards) {
+  const fs::path own_file = shards / "unmixed.data";
   write_file(own_file, data.training);
   std::vector<Part> training;
   std::vector<Part> test;
@@ -144,6 +143,7 @@ void mix_patches(const Json& settings, Data& data, const DataFiles& earlier,
   }
   data.training = pack_parts(std::move(training));
   data.earlier_test = pack_parts(std::move(test));
+  fs::remove(own_file);
 }
 
 datasets::ImageSet map_patches(const Json& settings, const fs::path& file,

@@ -130,6 +130,7 @@ ProblemKind problem_kind() {
        .load_data = load_patches,
        .mix_data = mix_patches,
        .audit = audit_patches,
+       .precedence = 3,
        .roles = cascade_roles,
        .export_file = "ball.onnx",
        .predict = images::predict_with<make_head>,

@@ -58,6 +58,7 @@ ProblemKind problem_kind() {
        .load_data = load_frames,
        .mix_data = mix_frames,
        .audit = audit_frames,
+       .precedence = 4,
        // Ten minutes on two cores are some dozens of trainings.
        .algorithm_defaults = {{"min_members", 3}, {"max_members", 8}, {"random_weight", 0.05}},
        .export_file = "field.onnx",

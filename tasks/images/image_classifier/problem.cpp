@@ -88,6 +88,7 @@ ProblemKind problem_kind() {
        .load_data = load_images,
        .mix_data = mix_images,
        .audit = audit_images,
+       .precedence = 2,
        .export_file = "classifier.onnx",
        .predict = images::predict_with<make_head>,
        .evaluate = images::evaluate_with<make_head>},

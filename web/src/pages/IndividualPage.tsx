@@ -1,5 +1,6 @@
-import { useLive } from "../api";
+import { studyName, useLive } from "../api";
 import { anyValue, duration, figure, title } from "../format";
+import { TryModel } from "../lab/KeptModel";
 import { Card, Facts, IndividualLink, Missing, Table } from "../parts/basics";
 import { Chart, colours } from "../parts/Chart";
 import { Downloads } from "../parts/Downloads";
@@ -150,6 +151,11 @@ export function IndividualPage({ study, id }: { study: Study; id: string }) {
           study.display.individual_views.map((name) => (
             <ProblemView key={name} id={individual.id} name={name} />
           ))}
+        {studyName !== null && individual.kept && study.display.takes_pictures && (
+          <Card heading="Try it" wide>
+            <TryModel id={individual.id} />
+          </Card>
+        )}
         {individual.test && (
           <Card heading="Metrics on the test split, which the search never saw" wide>
             <Facts values={individual.test} />

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { withQuery } from "../address";
-import { useLive } from "../api";
+import { urlOf, useLive } from "../api";
 import { duration, figure, title } from "../format";
 import { Empty, IndividualLink, Missing, Table } from "../parts/basics";
 import { Failures } from "../parts/Failures";
@@ -132,7 +132,7 @@ export function IndividualsPage({ study, query }: { study: Study; query: URLSear
     <>
       <div class="row heading">
         <h1>Individuals</h1>
-        <a class="button" href={`v1/individuals.csv?${ofAllRoles.toString()}`} download>
+        <a class="button" href={urlOf(`individuals.csv?${ofAllRoles.toString()}`)} download>
           Download CSV{study.scope.role && " of all roles"}
         </a>
       </div>

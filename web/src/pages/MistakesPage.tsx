@@ -1,4 +1,4 @@
-import { useLive } from "../api";
+import { urlOf, useLive } from "../api";
 import { Empty, IndividualLink, Missing } from "../parts/basics";
 import type { Study } from "../types";
 import { reviewViews } from "../views";
@@ -9,7 +9,7 @@ function Review({ id }: { id: number }) {
   if (!review) return <Missing live={live} />;
   const View = reviewViews.get(review.kind)?.View;
   if (!View) return <Empty>There is no view for a review of the kind {review.kind}.</Empty>;
-  return <View review={review} picture={(index) => `v1/examples/${index}?individual=${id}`} />;
+  return <View review={review} picture={(index) => urlOf(`examples/${index}?individual=${id}`)} />;
 }
 
 export function MistakesPage({ study, id }: { study: Study; id?: string }) {

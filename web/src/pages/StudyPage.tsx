@@ -1,6 +1,7 @@
 import { withQuery } from "../address";
-import { useLive } from "../api";
+import { studyName, studyPath, useLive } from "../api";
 import { duration, figure, title } from "../format";
+import { BestModel } from "../lab/KeptModel";
 import { Card, Empty, Facts, IndividualLink, Missing, Stat } from "../parts/basics";
 import { ChangeButton } from "../parts/ChangeButton";
 import { Chart, colours } from "../parts/Chart";
@@ -132,6 +133,17 @@ function Stats({ study }: { study: Study }) {
 }
 
 function Steering({ study }: { study: Study }) {
+  if (hasEnded(study) && studyName !== null) {
+    const path = studyPath(studyName);
+    return (
+      <SettingsForm
+        settings={stopSettings(study)}
+        values={{ ...study.stop }}
+        action="Resume"
+        submit={(send, stop) => send("PATCH", path, { state: "running", stop })}
+      />
+    );
+  }
   if (hasEnded(study)) {
     return (
       <Empty>
@@ -212,6 +224,9 @@ export function StudyPage({ study, query }: { study: Study; query: URLSearchPara
               nothingYet
             )}
           </Card>
+        )}
+        {studyName !== null && study.best && study.display.takes_pictures && (
+          <BestModel id={study.best.id} />
         )}
         <Card heading="Pause or extend">
           <Steering study={study} />

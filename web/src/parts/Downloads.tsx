@@ -1,9 +1,12 @@
 // A link for each file of each format that an individual's model can be exported in.
-import { useLive } from "../api";
+import { urlOf, useLive } from "../api";
 import type { ModelFile } from "../types";
 
-export function Downloads({ id }: { id: number }) {
-  const live = useLive<{ files: ModelFile[] }>(`individuals/${id}/files`, 60_000);
+export function Downloads({ id, stem = "" }: { id: number; stem?: string }) {
+  const live = useLive<{ files: ModelFile[] }>(
+    `individuals/${id}/files?${new URLSearchParams({ name: stem })}`,
+    60_000,
+  );
   if (live.refusal) return <span class="error">{live.refusal}</span>;
   return (
     <>
@@ -13,7 +16,9 @@ export function Downloads({ id }: { id: number }) {
           <a
             key={name}
             class={i === 0 ? "button primary" : "button"}
-            href={`v1/individuals/${id}/model?${new URLSearchParams({ format, file: name })}`}
+            href={urlOf(
+              `individuals/${id}/model?${new URLSearchParams({ format, name: stem, file: name })}`,
+            )}
             title={`Download ${kind}`}
             download
           >

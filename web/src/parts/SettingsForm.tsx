@@ -3,10 +3,10 @@ import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 import { type Send, useChange } from "../api";
 import { numberIn, title } from "../format";
-import type { Setting, Value } from "../types";
+import type { Setting } from "../types";
 import { Failure, isRepeat } from "./ChangeButton";
 
-export type Changes = Record<string, Value | null>;
+export type Changes = Record<string, unknown>;
 
 interface Props {
   settings: Setting[];
@@ -20,9 +20,34 @@ interface Props {
   children?: ComponentChildren;
 }
 
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function textOf(value: unknown): string {
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (Array.isArray(value)) return value.join(", ");
+  return typeof value === "string"
+    ? value
+    : value === null || value === undefined
+      ? ""
+      : JSON.stringify(value);
+}
+
 /** What is no number goes out as text, for the server to name what it expects. */
-function parsed(setting: Setting, text: string): Value | null {
+function parsed(setting: Setting, text: string): unknown {
   if (setting.type === "text" || setting.type === "choice") return text;
+  if (setting.type === "flag") return text === "yes";
+  if (setting.type === "names")
+    return text
+      .split(",")
+      .map((name) => name.trim())
+      .filter(Boolean);
+  if (setting.type === "object") return jsonIn(text.trim() || "{}");
   if (text.trim() === "") return null;
   return Number.isFinite(numberIn(text)) ? numberIn(text) : text;
 }
@@ -35,6 +60,7 @@ function Field(props: {
 }) {
   const { setting, error } = props;
   const id = useId();
+  const choices = setting.type === "flag" ? ["no", "yes"] : setting.choices;
   const control = {
     id,
     value: props.text,
@@ -47,9 +73,9 @@ function Field(props: {
   return (
     <div class="field">
       <label for={id}>{title(setting.name)}</label>
-      {setting.choices ? (
+      {choices ? (
         <select {...control}>
-          {setting.choices.map((choice) => (
+          {choices.map((choice) => (
             <option key={choice}>{choice}</option>
           ))}
         </select>
@@ -102,7 +128,7 @@ export function SettingsForm(props: Props) {
             <Field
               key={setting.name}
               setting={setting}
-              text={edits[setting.name] ?? String(values[setting.name] ?? "")}
+              text={edits[setting.name] ?? textOf(values[setting.name])}
               error={
                 refusal?.field === setting.name
                   ? refusal.message.replace(setting.name, "This")

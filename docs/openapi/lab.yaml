@@ -1,0 +1,141 @@
+openapi: 3.1.0
+info:
+  title: brood serve
+  version: "1"
+  description: >
+    Each route `/v1/X` of producer.yaml is here as `/v1/studies/{name}/X`, and for the study of `--study`
+    also as `/v1/X`. They answer 503 for a study that has not begun. docs/lab.md has worked examples.
+security: [{ bearer: [] }, { basic: [] }, {}]
+paths:
+  /v1/studies:
+    get:
+      summary: All studies, by name
+      responses:
+        "200":
+          description: The studies.
+          content: { application/json: { schema: { type: array, items: { $ref: "#/components/schemas/Study" } } } }
+        default: &problem { $ref: "router.yaml#/components/responses/Problem" }
+    post:
+      summary: Start a study
+      description: >
+        `study` is a study file. Its `data` and `trials` start at `--data-root`, or are an upload's `data`.
+        Its `from` is a study's name. A name that is taken gets 409.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [name, study]
+              properties:
+                name: { type: string, pattern: "^[A-Za-z0-9_-][A-Za-z0-9._-]{0,99}$" }
+                study: { type: object }
+      responses:
+        "201": &study
+          description: The study.
+          content: { application/json: { schema: { $ref: "#/components/schemas/Study" } } }
+        default: *problem
+  /v1/studies/{name}:
+    parameters: [&name { name: name, in: path, required: true, schema: { type: string } }]
+    get:
+      summary: One study's line of the list
+      responses: { "200": *study, default: *problem }
+    patch:
+      summary: Pause, stop, resume or extend it. Without `state`, it runs unless it was paused
+      requestBody:
+        content:
+          application/json:
+            schema:
+              properties:
+                state: { enum: [running, paused, ended] }
+                stop: { $ref: "producer.yaml#/components/schemas/Stop" }
+      responses: { "200": *study, default: *problem }
+    delete:
+      summary: Stop it, and remove its folder for good
+      responses: { "204": { description: Removed. }, default: *problem }
+  /v1/studies/{name}/folder.zip:
+    parameters: [*name]
+    get:
+      summary: Its whole folder, as of one moment
+      responses: { "200": { description: The folder., content: { application/zip: {} } }, default: *problem }
+  /v1/studies/{name}/individuals/{id}/prediction:
+    parameters: [*name, { name: id, in: path, required: true, schema: { type: integer } }]
+    post:
+      summary: Have a worker run a kept image model on a picture of up to 16 MiB
+      description: It answers 503 if no slot comes free in two minutes.
+      requestBody: &bytes { content: { application/octet-stream: {} } }
+      responses:
+        "200":
+          description: The columns and rows of `brood predict`, and its drawing in Base64.
+          content: { application/json: { schema: { required: [columns, rows, png] } } }
+        default: *problem
+  /v1/problems:
+    get:
+      summary: The problems and algorithms, with their declared settings
+      responses:
+        "200":
+          description: Settings are as in the producer's `/v1/schema`.
+          content:
+            application/json:
+              schema:
+                required: [problems, algorithms]
+                additionalProperties: { type: array, items: { required: [name, help, settings] } }
+        default: *problem
+  /v1/data:
+    get:
+      summary: The first 500 entries of a folder of data; at the top, the uploads come first
+      parameters: [{ name: data, in: query, schema: { type: string } }]
+      responses:
+        "200":
+          description: An entry's `data` is its name in a study.
+          content:
+            application/json:
+              schema:
+                required: [entries, has_root]
+                properties: { entries: { type: array, items: { required: [name, data, is_folder] } } }
+        default: *problem
+  /v1/audits:
+    post:
+      summary: What `brood data` says of some data. With no `problem`, it suggests one
+      requestBody: { content: { application/json: { schema: { required: [data] } } } }
+      responses:
+        "200":
+          description: "`contact_sheet` is a PNG file in Base64, or null."
+          content: { application/json: { schema: { required: [problem, text, legend, contact_sheet] } } }
+        default: *problem
+  /v1/uploads:
+    post:
+      summary: Upload a zip or tar file, or one CSV or TFRecord file
+      parameters: [{ name: file, in: query, description: Its name., schema: { type: string } }]
+      requestBody: *bytes
+      responses:
+        "201":
+          description: "`data` is its name in a study."
+          content: { application/json: { schema: { required: [name, data] } } }
+        default: *problem
+  /v1/uploads/{name}:
+    parameters: [*name]
+    delete:
+      summary: Remove an upload; studies that have begun keep their own copy
+      responses: { "204": { description: Removed. }, default: *problem }
+  /healthz:
+    get:
+      summary: Needs no token. It answers 503 while the study of `--study` loads, or if that has failed
+      responses: { "200": { description: Well., content: { text/plain: {} } }, default: *problem }
+components:
+  securitySchemes:
+    bearer: { type: http, scheme: bearer }
+    basic: { type: http, scheme: basic }
+  schemas:
+    Study:
+      description: One that has not begun has only its name and state, and any failure.
+      required: [name, state]
+      properties:
+        state: { enum: [loading, running, paused, ended, failed] }
+        failure: { type: string }
+        problem: { type: string }
+        algorithm: { type: string }
+        data: { type: string, description: The same for studies of the same files. }
+        evaluations: { type: integer }
+        seconds: { type: number }
+        seconds_left: { type: [number, "null"] }
+        stop: { $ref: "producer.yaml#/components/schemas/Stop" }
+        best: { type: [object, "null"], required: [id, fitness] }

@@ -1,0 +1,267 @@
+#include "producer/lab/lab_api.hpp"
+
+#include <fmt/ranges.h>
+
+#include <boost/algorithm/string.hpp>
+
+#include "producer/api/messages.hpp"
+#include "producer/lab/prediction.hpp"
+#include "producer/lab/study_zip.hpp"
+
+namespace brood::producer {
+namespace {
+
+constexpr std::size_t most_readers = 8;
+
+std::string name_in(const http::Request& request) {
+  return http::parse_form(
+             "name=" +
+             boost::replace_all_copy(boost::replace_all_copy(request.arguments.front(), "+", "%2B"),
+                                     "&", "%26"))
+      .at(0)
+      .second;
+}
+
+std::string text_in(const Json& body, const std::string& key) {
+  return checked(Setting::text(key, "", 1, 4096, ""), body.value(key, Json()));
+}
+
+void require_only(const Json& body, std::initializer_list<std::string_view> keys) {
+  for (const auto& [key, value] : body.items()) {
+    if (std::ranges::count(keys, key) == 0)
+      throw SettingError(key, fmt::format("is no key here; there are {}", fmt::join(keys, ", ")));
+  }
+}
+
+http::Response list_problems(const http::Request&) {
+  Json all{{"problems", Json::array()}, {"algorithms", Json::array()}};
+  for (const ProblemKind& kind : problem_kinds()) {
+    all["problems"].push_back({{"name", kind.name},
+                               {"help", kind.help},
+                               {"settings", schema_of(kind.settings)},
+                               {"takes_data", kind.load_data != nullptr}});
+  }
+  for (const AlgorithmKind& kind : algorithm_kinds())
+    all["algorithms"].push_back(
+        {{"name", kind.name}, {"help", kind.help}, {"settings", schema_of(kind.settings)}});
+  return answer(all);
+}
+
+}  // namespace
+
+LabApi::LabApi(const LabFolder& folder, Lab& lab, const DataPlaces& data, Routers router,
+               std::string main_study)
+    : folder_(folder),
+      lab_(lab),
+      data_(data),
+      router_(std::move(router)),
+      main_study_(std::move(main_study)) {}
+
+void LabApi::serve(Dashboard& dashboard, const std::stop_token& stop) {
+  stop_ = stop;
+  SideThread quick(6);
+  SideThread slow(4);  // For what waits on a worker, or reads all of some data.
+  const auto on = [&](SideThread& threads, auto handler) {
+    return dashboard.on(threads, std::bind_front(handler, this));
+  };
+  http::Routes routes{
+      {"GET", "/v1/studies", on(quick, &LabApi::list_studies)},
+      {"POST", "/v1/studies", on(quick, &LabApi::create_study)},
+      {"GET", "/v1/studies/{name}", on(quick, &LabApi::get_study)},
+      {"PATCH", "/v1/studies/{name}", on(quick, &LabApi::patch_study)},
+      {"DELETE", "/v1/studies/{name}", on(quick, &LabApi::delete_study)},
+      {"GET", "/v1/studies/{name}/folder.zip", on(slow, &LabApi::download_study)},
+      {"POST", "/v1/studies/{name}/individuals/{id}/prediction", on(slow, &LabApi::predict)},
+      {"GET", "/v1/problems", http::immediate(list_problems)},
+      {"GET", "/v1/data", on(quick, &LabApi::list_data)},
+      {"POST", "/v1/audits", on(slow, &LabApi::audit)},
+      {.method = "POST",
+       .path = "/v1/uploads",
+       .upload =
+           [this](const http::Request& request) {
+             return data_.receive(std::string(request.parameter("file").value_or("")));
+           }},
+      {"DELETE", "/v1/uploads/{name}", on(slow, &LabApi::delete_upload)},
+      {.method = "GET",
+       .path = "/healthz",
+       .handle = on(quick, &LabApi::health),
+       .needs_token = false}};
+  for (const Api::Operation& operation : Api::operations()) {
+    paths_.push_back(
+        boost::replace_first_copy(std::string(operation.path), "/v1", "/v1/studies/{name}"));
+    routes.push_back({operation.method, paths_.back(),
+                      dashboard.on(quick, [this, operation](http::Request request) {
+                        request.path.erase(3,
+                                           request.path.find('/', std::strlen("/v1/studies/")) - 3);
+                        return answer_for(name_in(request), operation, request);
+                      })});
+    if (main_study_.empty()) continue;
+    routes.push_back({operation.method, operation.path,
+                      dashboard.on(quick, [this, operation](const http::Request& request) {
+                        if (const Json study = lab_.describe(main_study_);
+                            study["state"] == "failed")
+                          throw http::StatusError(503, "the producer has failed: {}",
+                                                  study["failure"].get<std::string>());
+                        return answer_for(main_study_, operation, request);
+                      })});
+  }
+  dashboard.run(std::move(routes), stop);
+}
+
+http::Response LabApi::health(const http::Request&) {
+  try {
+    const Json state = main_study_.empty() ? Json() : Json(lab_.describe(main_study_).at("state"));
+    if (state == "loading" || state == "failed")
+      return http::problem(503, "its study is loading or has failed; the dashboard says which");
+  } catch (const http::StatusError&) {  // NOLINT(bugprone-empty-catch): it was deleted.
+  }
+  return {.content_type = "text/plain", .body = "ok\n"};
+}
+
+http::Response LabApi::list_studies(const http::Request&) { return answer(lab_.list()); }
+http::Response LabApi::get_study(const http::Request& request) {
+  return answer(lab_.describe(name_in(request)));
+}
+
+http::Response LabApi::create_study(const http::Request& request) {
+  const Json body = object_in(request);
+  require_only(body, {"name", "study"});
+  const std::string name = text_in(body, "name");
+  check_study_name(name);
+  Json study = checked(Setting::object("study", ""), body.value("study", Json()));
+  std::vector<std::string> readable;
+  for (const std::string key : {"data", "trials"}) {
+    if (study.value(key, Json()).is_null()) continue;
+    const auto [path, fence] = data_.find(text_in(study, key));
+    study[key] = path;
+    readable.push_back(fence);
+  }
+  if (!study.value("from", Json()).is_null())
+    study["from"] = readable.emplace_back(lab_.folder_of(text_in(study, "from")).path);
+  check_new_study(StudyRequest::from_json(study, {}));
+  lab_.create(name, study, std::move(readable));
+  http::Response response = answer(lab_.describe(name), 201);
+  response.headers.emplace_back("Location", "studies/" + name);
+  return response;
+}
+
+http::Response LabApi::patch_study(const http::Request& request) {
+  const std::string name = name_in(request);
+  const Json body = object_in(request);
+  require_only(body, {"state", "stop"});
+  const std::string now = lab_.describe(name).at("state");
+  const std::string wanted = checked(Setting::choice("state", {"running", "paused", "ended"}, ""),
+                                     body.value("state", Json(now == "paused" ? now : "running")));
+  const Json changes{{"paused", wanted == "paused"}, {"stop", body.value("stop", Json::object())}};
+  StopConditions().update(changes["stop"]);
+  http::Request own = request;
+  own.body = to_text(changes);
+  if (wanted == "ended") {
+    lab_.stop(name);
+  } else if (const auto response = ask_producer(name, "/v1/study", own); !response) {
+    lab_.resume(name, changes);
+  } else if (response->status != 200) {
+    return *response;
+  }
+  return answer(lab_.describe(name));
+}
+
+http::Response LabApi::delete_study(const http::Request& request) {
+  lab_.remove(name_in(request));
+  const std::scoped_lock lock(mutex_);
+  readers_.clear();
+  return {.status = 204};
+}
+
+http::Response LabApi::download_study(const http::Request& request) {
+  std::string name = name_in(request);
+  auto pieces = stream_study(lab_.folder_of(name), folder_.scratch());
+  std::ranges::replace_if(
+      name, !(boost::is_alnum(std::locale::classic()) || boost::is_any_of(".-")), '_');
+  return {.content_type = "application/zip",
+          .headers = attachment(name + ".zip"),
+          .stream = std::move(pieces)};
+}
+
+http::Response LabApi::predict(const http::Request& request) {
+  return http::json_response(predict_on_worker(lab_.folder_of(name_in(request)), id_in(request),
+                                               request.body, router_, stop_));
+}
+
+http::Response LabApi::list_data(const http::Request& request) {
+  return answer(data_.list(std::string(request.parameter("data").value_or(""))));
+}
+
+http::Response LabApi::delete_upload(const http::Request& request) {
+  data_.remove_upload(request.last_argument());
+  return {.status = 204};
+}
+
+/// In a process of its own, as bad data must not harm the server.
+http::Response LabApi::audit(const http::Request& request) {
+  const Json body = object_in(request);
+  require_only(body, {"data", "problem"});
+  const auto [path, fence] = data_.find(text_in(body, "data"));
+  const Json order{{"data", path}, {"readable", fence}, {"problem", body.value("problem", Json())}};
+  const Json audit = Json::parse(output_of({this_program(), "audit", to_text(order)}));
+  if (audit.contains("failure")) throw Misuse("{}", audit["failure"].get<std::string>());
+  return answer(audit);
+}
+
+http::Response LabApi::answer_for(const std::string& name, const Api::Operation& operation,
+                                  const http::Request& request) {
+  if (operation.needs_live) {
+    if (auto response = ask_producer(name, request.path, request)) return std::move(*response);
+  }
+  const Json summary = lab_.describe(name);
+  if (!summary.contains("problem") || (summary["state"] == "loading" && operation.needs_live))
+    throw http::StatusError(
+        503, "{}",
+        summary.value("failure", summary["state"] == "loading"
+                                     ? "the study is loading"
+                                     : "the study was stopped before it began"));
+  const std::shared_ptr<Reader> reader = reader_of(name, summary);
+  const std::scoped_lock lock(reader->mutex);
+  if (!reader->api) reader->api.emplace(lab_.folder_of(name), std::nullopt);
+  return ((*reader->api).*operation.answer)(request);
+}
+
+std::optional<http::Response> LabApi::ask_producer(const std::string& name, const std::string& path,
+                                                   const http::Request& request) try {
+  const std::string url = lab_.url_of(name);
+  if (url.empty()) return std::nullopt;
+  auto [status, body] =
+      http::Client(http::Endpoint::parse(url, router_.endpoints.front().token))
+          .exchange({.method = request.method == "HEAD" ? std::string_view("GET") : request.method,
+                     .path = path,
+                     .body = request.body,
+                     .stop = stop_,
+                     .headers = {
+                         {"X-Forwarded-Host", std::string(request.header("host").value_or(""))}}});
+  if (request.method == "PATCH" && path == "/v1/study" && status == 200) {
+    const Json study = Json::parse(body);
+    lab_.note_changes(name,
+                      {{"paused", study.at("state") == "paused"}, {"stop", study.at("stop")}});
+  }
+  http::Response response = http::json_response(std::move(body), status);
+  if (status >= 400) response.content_type = "application/problem+json";
+  return response;
+} catch (const http::NetworkError&) {
+  return std::nullopt;  // It has just ended.
+}
+
+/// An `Api` remembers a study's report, so one of a study that has changed its state is replaced.
+std::shared_ptr<LabApi::Reader> LabApi::reader_of(const std::string& name, const Json& summary) {
+  const Json version = summary["state"] == "running" ? summary["state"] : summary;
+  const std::scoped_lock lock(mutex_);
+  const auto found = std::ranges::find(readers_, name, &Reader::name);
+  auto reader = found != readers_.end() && (*found)->summary == version
+                    ? *found
+                    : std::make_shared<Reader>(name, version);
+  if (found != readers_.end()) readers_.erase(found);
+  readers_.push_front(reader);
+  if (readers_.size() > most_readers) readers_.pop_back();
+  return reader;
+}
+
+}  // namespace brood::producer

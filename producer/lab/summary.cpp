@@ -1,0 +1,51 @@
+#include "producer/lab/summary.hpp"
+
+#include "producer/study/phase.hpp"
+
+namespace brood::producer {
+namespace {
+
+std::vector<std::int64_t> stamp_of(const StudyFolder& folder) {
+  std::vector<std::int64_t> stamp;
+  for (const std::string& file :
+       {folder.database().string(), folder.database().string() + "-wal"}) {
+    std::error_code absent;
+    stamp.push_back(fs::last_write_time(file, absent).time_since_epoch().count());
+    stamp.push_back(static_cast<std::int64_t>(fs::file_size(file, absent)));
+  }
+  return stamp;
+}
+
+Json read_summary(const StudyFolder& folder) try {
+  if (!Archive::exists(folder)) return Json::object();
+  Archive archive(folder);
+  const Definition definition = archive.definition();
+  const Tally tally = archive.tally();
+  const auto left = seconds_left(tally);
+  // The same files are packed otherwise for another problem or limit.
+  const std::string& data =
+      definition.fingerprint_hash.empty() ? definition.training_hash : definition.fingerprint_hash;
+  return {{"problem", definition.problem.name},
+          {"algorithm", definition.algorithm.name},
+          {"data", data},
+          {"evaluations", tally.evaluations},
+          {"seconds", tally.seconds},
+          {"seconds_left", left ? Json(*left) : Json()},
+          {"stop", tally.stop.to_json()},
+          {"best",
+           tally.best ? Json{{"id", tally.best->id}, {"fitness", tally.best->fitness}} : Json()}};
+} catch (const std::exception& error) {
+  return {{"failure", error.what()}};
+}
+
+}  // namespace
+
+const Json& Summary::of(const StudyFolder& folder) {
+  if (std::vector<std::int64_t> stamp = stamp_of(folder); stamp != stamp_) {
+    stamp_ = std::move(stamp);
+    json_ = read_summary(folder);
+  }
+  return json_;
+}
+
+}  // namespace brood::producer

@@ -1,0 +1,61 @@
+// For the system tests, which set up the bare root: upload.js URL TOKEN FRAMES.zip PICTURE does what
+// a person with no terminal would, and leaves ball.c and ball.h in the current folder.
+import assert from "node:assert/strict";
+import { Lab } from "./lab.js";
+
+const [url, token, archive, picture] = process.argv.slice(2);
+const lab = new Lab();
+try {
+  const { page, errors, link, button, sees, stateIs } = await lab.newVisitor();
+  page.on("dialog", (dialog) => dialog.accept());
+  const start = async (name) => {
+    await page.getByLabel("Name").fill(name);
+    await page.getByLabel("Evaluations").fill("1");
+    await button("Start").click();
+    await page.getByRole("heading", { name, exact: true }).waitFor();
+    await stateIs("Ended");
+  };
+  await page.goto(url);
+  await page.getByLabel("Token").fill(token);
+  await button("Log in").click();
+
+  await link("New study").click();
+  await page.getByLabel("Drop a zip").setInputFiles(archive);
+  await page.getByAltText("A contact sheet").waitFor();
+  assert.equal(await page.getByLabel("Problem").inputValue(), "frame_detector");
+  await page.getByLabel("Max MACs").fill("none");
+  await button("Start").click();
+  await sees("must be a whole number");
+  await page.getByLabel("Max MACs").fill("300,000");
+  await start("field");
+  for (const name of ["ball.c", "ball.h"]) {
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.locator(`a[href$="file=${name}"]`).click(),
+    ]);
+    await download.saveAs(download.suggestedFilename());
+  }
+  await page.getByLabel("Drop a picture").setInputFiles(picture);
+  await page.getByAltText("with what was found").waitFor();
+
+  await link("Start another from it").click();
+  await page.getByLabel("Max MACs").fill("200000");
+  await start("smaller");
+  await page.getByLabel("Evaluations", { exact: true }).last().fill("2");
+  await button("Resume").click();
+  await sees("it has made its 2 evaluations");
+
+  await link("All studies").click();
+  for (const name of ["field", "smaller", "demo"]) await page.getByLabel(`Compare ${name}`).check();
+  await link("Compare 3").click();
+  await sees("differ in their problem");
+  await page.getByRole("row", { name: /Max MACs.*300,000.*200,000/ }).waitFor();
+
+  await link("smaller").click();
+  await button("Delete").click();
+  await link("field").waitFor();
+  assert.equal(await link("smaller").count(), 0);
+  assert.deepEqual(errors, []);
+} finally {
+  await lab.close();
+}

@@ -1,0 +1,121 @@
+import { useState } from "preact/hooks";
+import { useLive } from "../api";
+import { duration, figure, title } from "../format";
+import { Empty, Missing, Table } from "../parts/basics";
+import type { Listed } from "../types";
+import { studyLink } from "./links";
+
+const order = ["failed", "loading", "running", "paused", "ended"];
+
+function Row({
+  study,
+  isChosen,
+  toggle,
+}: {
+  study: Listed;
+  isChosen: boolean;
+  toggle: () => void;
+}) {
+  const left = study.seconds_left ?? null;
+  return (
+    <tr>
+      <td>
+        <input
+          type="checkbox"
+          aria-label={`Compare ${study.name}`}
+          checked={isChosen}
+          disabled={!study.problem}
+          onChange={toggle}
+        />
+      </td>
+      <td>
+        <a href={studyLink(study.name)}>{study.name}</a>
+      </td>
+      <td>
+        <span class={`state ${study.state}`}>{title(study.state)}</span>
+        {study.failure && <div class="cause error">{study.failure.slice(0, 200)}</div>}
+      </td>
+      <td>{study.problem}</td>
+      <td class="number">{figure(study.best?.fitness)}</td>
+      <td class="number">{figure(study.evaluations)}</td>
+      <td class="number">{left === null ? "–" : duration(left)}</td>
+    </tr>
+  );
+}
+
+export function StudiesPage() {
+  const live = useLive<Listed[]>("/studies");
+  const [filter, setFilter] = useState("");
+  const [chosen, setChosen] = useState<string[]>([]);
+  if (!live.data) return <Missing live={live} />;
+  const shown = live.data
+    .filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase()))
+    .sort((a, b) => order.indexOf(a.state) - order.indexOf(b.state));
+  const head = (
+    <>
+      <th>Compare</th>
+      <th>Name</th>
+      <th>State</th>
+      <th>Problem</th>
+      {["Best fitness", "Evaluations", "Time left"].map((name) => (
+        <th key={name} class="number">
+          {name}
+        </th>
+      ))}
+    </>
+  );
+  return (
+    <>
+      {live.silentSince !== undefined && (
+        <p class="banner" role="alert">
+          The server does not answer.
+        </p>
+      )}
+      <div class="row heading">
+        <h1>Studies</h1>
+        <input
+          type="search"
+          placeholder="Filter by name"
+          aria-label="Filter by name"
+          value={filter}
+          onInput={(event) => {
+            setFilter(event.currentTarget.value);
+          }}
+        />
+        {chosen.length > 1 && (
+          <a
+            class="button"
+            href={`#/compare?${new URLSearchParams(chosen.map((name) => ["study", name]))}`}
+          >
+            Compare {chosen.length}
+          </a>
+        )}
+        <a class="button primary" href="#/new">
+          New study
+        </a>
+      </div>
+      <div class="card">
+        {shown.length === 0 ? (
+          <Empty>{filter ? "No study has such a name." : "There is no study yet."}</Empty>
+        ) : (
+          <Table label="Studies" head={head}>
+            {shown.map((study) => {
+              const others = chosen.filter((name) => name !== study.name);
+              const isChosen = others.length < chosen.length;
+              return (
+                <Row
+                  key={study.name}
+                  study={study}
+                  isChosen={isChosen}
+                  toggle={() => {
+                    setChosen(isChosen ? others : [...others, study.name]);
+                  }}
+                />
+              );
+            })}
+          </Table>
+        )}
+      </div>
+    </>
+  );
+}
