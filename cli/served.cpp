@@ -13,7 +13,7 @@ namespace brood::cli {
 void run_served(StudyFlags& flags, const Json& orders, const Routers& router,
                 const std::string& join_url) {
   if (auto readable = orders.at("readable").get<std::vector<fs::path>>(); !readable.empty()) {
-    readable.push_back(flags.out);
+    readable.insert(readable.end(), {flags.out, "/proc/sys"});  // A lock names its machine.
     confine_reading(readable);
   }
   producer::OpenedStudy opened = flags.open();

@@ -75,9 +75,10 @@ class Bayesian : public Algorithm {
       out.push_back(point);
     model.assume(out);
 
+    const double to_beat = model.at({centre}).front().score;
     const auto promise = [&](const Forecast& forecast) {
-      return forecast.score + optimism * forecast.score_deviation -
-             fall_price * model.spread() * forecast.risk;
+      const double gain = forecast.score + optimism * forecast.score_deviation - to_beat;
+      return std::lerp(gain, -fall_price * model.spread(), forecast.risk);
     };
     // Exact scores tell of any distance, so then the region has all sizes in turn.
     const double size = problem_.is_noisy() ? region : random.log_uniform(0.01, 0.4);

@@ -189,6 +189,18 @@ void add_given_trials(OpenedStudy& study, const StudyRequest& request) {
   }
 }
 
+void require_fitting_data(const StudyRequest& request, const ProblemKind& kind) {
+  const bool takes_data = kind.load_data != nullptr;
+  const bool has_data = !request.data.empty();
+  if (!takes_data && has_data) throw Misuse("the problem {} takes no data", kind.name);
+  if (takes_data && !has_data && request.from.empty())
+    throw Misuse("the problem {} needs data; pass --data", kind.name);
+  if (request.keeps_data && (request.from.empty() || !has_data))
+    throw Misuse("--keep-data needs --from, and new data to add to that study's");
+  if (request.keeps_data && kind.mix_data == nullptr)
+    throw Misuse("the problem {} cannot mix two sets of data", kind.name);
+}
+
 /// What the request leaves open is as in the `earlier` study, or else the default.
 Definition defined(const StudyRequest& request, std::optional<Archive>& earlier) {
   Definition before{.problem = {.name = request.default_problem}};
@@ -200,6 +212,7 @@ Definition defined(const StudyRequest& request, std::optional<Archive>& earlier)
     throw Misuse("{} is a study of {}, so one of {} cannot start from it", request.from.string(),
                  before.problem.name, kind.name);
   }
+  require_fitting_data(request, kind);
   definition.algorithm =
       algorithm_for(request, {.name = kind.algorithm(definition.problem.settings)}, kind);
   return definition;

@@ -24,7 +24,10 @@ std::optional<double> score_of_falls(const std::vector<double>& scores) {
   const auto is_whole = [](auto one) { return one.first == std::round(one.first); };
   const bool alone_is_whole = is_whole(*counts.begin()) && gap > range / 10 &&
                               std::ranges::none_of(others, counts.end(), is_whole);
-  const bool stands_apart = counts.size() > 3 && gap > (worst_count > 1 ? range / 3 : 3 * range);
+  // On a coarse scale, such as marks from 1 to 5, the worst is repeated too, but only a step away.
+  const double step = range / static_cast<double>(std::max<std::size_t>(counts.size() - 2, 1));
+  const bool stands_apart =
+      counts.size() > 3 && gap > (worst_count > 1 ? std::max(range / 3, 2 * step) : 3 * range);
   return alone_is_whole || stands_apart ? std::optional(worst) : std::nullopt;
 }
 

@@ -69,6 +69,17 @@ std::vector<Genome> ImageProblem::adopt(const Genome& foreign) const {
   const auto limit = static_cast<double>(breeder_.breeding().max_macs);
   const ImageGenome resized = breeder_.resized(genome, limit);
   if (!breeder_.allows(genome)) genome = resized;
+  if (!breeder_.allows(genome)) {
+    // A stride halves the image as pooling does, with the same weights, at a quarter of the cost.
+    for (Convolution& layer : genome.convolutions) {
+      if (layer.stride == 1 && layer.reduction() == 2) {
+        layer.stride = 2;
+        layer.pooling = nn::Pooling::none;
+      }
+    }
+    if (genome.obstacle(breeder_.breeding().image)) return {};
+    genome = breeder_.resized(genome, limit);
+  }
   std::vector<Genome> genomes;
   const auto add = [&](ImageGenome variant, double share_of_rate) {
     variant.learning_rate *= share_of_rate;

@@ -26,7 +26,7 @@ try {
   await page.getByLabel("Max MACs").fill("none");
   await button("Start").click();
   await sees("must be a whole number");
-  await page.getByLabel("Max MACs").fill("300,000");
+  await page.getByLabel("Max MACs").fill("1,500,000");
   await start("field");
   for (const name of ["ball.c", "ball.h"]) {
     const [download] = await Promise.all([
@@ -39,7 +39,7 @@ try {
   await page.getByAltText("with what was found").waitFor();
 
   await link("Start another from it").click();
-  await page.getByLabel("Max MACs").fill("200000");
+  await page.getByLabel("Max MACs").fill("1200000");
   await start("smaller");
   await page.getByLabel("Evaluations", { exact: true }).last().fill("2");
   await button("Resume").click();
@@ -49,7 +49,7 @@ try {
   for (const name of ["field", "smaller", "demo"]) await page.getByLabel(`Compare ${name}`).check();
   await link("Compare 3").click();
   await sees("differ in their problem");
-  await page.getByRole("row", { name: /Max MACs.*300,000.*200,000/ }).waitFor();
+  await page.getByRole("row", { name: /Max MACs.*1,500,000.*1,200,000/ }).waitFor();
 
   await link("smaller").click();
   await button("Delete").click();

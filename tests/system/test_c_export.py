@@ -247,8 +247,9 @@ def test_a_search_narrows_candidates_by_what_an_emulated_robot_measures(lab, rou
         return lab.start("producer", router.url, patches, *flags, *run).result()["best"]["metrics"]
 
     free = best(10_000)
-    limited = best(free["latency_ms"] / 2.5)
-    assert limited["latency_ms"] <= free["latency_ms"] / 2.5
+    limit = free["latency_ms"] / 6  # A busy machine alone can make one timing thrice as long.
+    limited = best(limit)
+    assert limited["latency_ms"] <= limit
     assert limited["macs"] < free["macs"]
 
 

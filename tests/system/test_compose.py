@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -114,7 +115,9 @@ def test_a_browser_goes_from_a_zip_of_frames_to_c(lab, compose):
     compose.up(BROOD_STUDY_FLAGS="--evaluations 1 --max-macs 5000")
     compose.wait_until_healthy("producer")
     script = ROOT / "tests/browser/upload.js"
-    browser = lab.spawn("node", script, compose.dashboard().url, compose.token(), archive, picture)
+    words = [compose.dashboard().url, compose.token(), archive, picture]
+    # The lab's folder is too long a path for Chromium's socket.
+    browser = lab.spawn("node", script, *words, env={"TMPDIR": tempfile.gettempdir()})
     assert browser.wait() == 0, browser.log
     assert "int ball_detect(" in (lab.folder / "ball.h").read_text()
     assert '#include "ball.h"' in (lab.folder / "ball.c").read_text()

@@ -31,7 +31,7 @@ def individuals(study):
 
 
 def digests(folder):
-    files = [file for file in folder.rglob("*") if file.is_file() and file.name != "study.db-shm"]
+    files = [file for file in folder.rglob("*") if file.is_file() and "study.db-" not in file.name]
     return {file: hashlib.sha256(file.read_bytes()).digest() for file in files}
 
 
@@ -65,12 +65,12 @@ def test_children_and_longer_trainings_go_on_from_their_parents_through_a_resume
     assert lab.start("search", "--out=parts", "--evaluations=20", "--json").result()["failed"] == 0
 
 
-@pytest.mark.parametrize("limit", [4000, 30000])
+@pytest.mark.parametrize("limit", [6000, 30000])
 def test_a_study_starts_from_another_under_a_new_limit_and_leaves_it_alone(lab, first, limit):
     before = digests(first)
     words = ["search", "--from", first, f"--max-macs={limit}", "--out=second", "--json"]
-    search = lab.run(*words, "--evaluations=4")
-    assert "starts from the layers and weights of individuals" in search.log
+    search = lab.run(*words, "--evaluations=4" if limit > 8000 else "--evaluations=3")
+    assert "starts from the layers and weights of individual" in search.log
     tried = individuals(lab.folder / "second")
     assert {one["origin"] for one in tried} == {"inherited"}
     assert all(one["metrics"]["inherited"] > 0 for one in tried)
@@ -115,7 +115,7 @@ def test_classes_may_be_added_and_the_old_ones_keep_their_meaning(lab, patches):
 def test_a_frame_detector_goes_on_with_fewer_classes_and_the_earlier_frames(lab):
     for name, seed in (("lab", 1), ("hall", 2)):
         lab.run("render", name, "--problem=frame_detector", "--frames=30", f"--seed={seed}")
-    common = ["--max-macs=300000", "--evaluations=1", "--json"]
+    common = ["--max-macs=1500000", "--evaluations=1", "--json"]
     lab.run("search", "lab", "--problem=frame_detector", *common, "--out=one")
     result = lab.start(
         "search", "hall", "--from=one", "--keep-data", "--classes=ball", *common

@@ -1,6 +1,7 @@
 """`brood serve`: many studies behind one address."""
 
 import base64
+import contextlib
 import io
 import json
 import os
@@ -40,10 +41,11 @@ def start(api, name, study, state):
 
 
 def producer_of(api, name):
-    commands = {
-        pid: Path(f"/proc/{pid}/cmdline").read_text() for pid in started_by(api.program.pid)
-    }
-    return next((pid for pid, command in commands.items() if f"/{name}\0" in command), None)
+    for pid in started_by(api.program.pid):
+        with contextlib.suppress(OSError):  # It may have just ended.
+            if f"/{name}\0" in Path(f"/proc/{pid}/cmdline").read_text():
+                return pid
+    return None
 
 
 def zipped(files):
@@ -128,7 +130,7 @@ def test_bad_data_a_crash_or_a_damaged_folder_harms_no_other_study(lab):
     assert "killed by signal 9" in reaches(api, "crashing", "failed")["failure"]
     api.ok("PATCH", "/v1/studies/crashing", {"state": "running"})
     reaches(api, "crashing", "running")
-    assert api.get("/v1/studies/sound/study")["phase"] == "running"
+    until(lambda: api.get("/v1/studies/sound/study")["phase"] == "running")
     for name in ("bad", "damaged"):
         api.ok("DELETE", f"/v1/studies/{name}")
     assert [one["name"] for one in api.get("/v1/studies")] == ["crashing", "sound"]
@@ -189,10 +191,13 @@ def test_no_name_path_or_link_leads_outside(lab, patches):
         assert api.call("GET", f"/v1/data?data={data}").status == 400
     for study in ({"from": "../frames"}, BITS | {"run": "id"}, BITS | {"trials": "/etc/passwd"}):
         assert api.call("POST", "/v1/studies", {"name": "x", "study": study}).status in (400, 404)
-    for data, problem in (("linked", "ball_detector"), ("listed", "frame_detector")):
+    for data, problem, cause in [
+        ("linked", "ball_detector", "leads out"),
+        ("listed", "frame_detector", "holds no labelled frames"),
+    ]:
         study = {"problem": problem, "data": data}
-        assert "leads out" in api.call("POST", "/v1/audits", study).json["detail"]
-        assert "leads out" in start(api, data, study, "failed")["failure"]
+        assert cause in api.call("POST", "/v1/audits", study).json["detail"]
+        assert cause in start(api, data, study, "failed")["failure"]
 
 
 def test_an_upload_that_is_refused_or_broken_off_leaves_nothing(lab):

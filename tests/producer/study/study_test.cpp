@@ -141,7 +141,8 @@ TEST_F(StudyTest, ADamagedShardIsRefusedByName) {
   definition.test_shards = {write_blob(place.shards(), "test")};
   definition = Definition::from(definition.to_json());
   const Roles roles = definition.make_roles();
-  History(place, definition).commit({}, *definition.algorithm_kind().make({}, roles));
+  History(place, definition)
+      .commit({}, *definition.algorithm_kind().make({}, roles), Json::object());
 
   open(1);
   EXPECT_EQ(study->next_tasks(1).at(0).blobs, definition.training_shards);

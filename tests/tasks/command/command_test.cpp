@@ -54,7 +54,7 @@ TEST(Parameters, AFaultyDeclarationNamesTheParameterAndTheFault) {
            {R"({"type": "float"})", "there is no type \"float\""},
            {R"({"type": "real", "min": 0})", "it needs \"max\""},
            {R"({"type": "real", "low": 0, "max": 1})", "low is no key"},
-           {R"({"type": "real", "min": 1, "max": 1})", "min must be below max"},
+           {R"({"type": "real", "min": 2, "max": 1})", "min must not be above max"},
            {R"({"type": "real", "min": 0, "max": 1, "log": true})",
             "with log, min must be above 0"},
            {R"({"type": "integer", "min": 0.5, "max": 9})", "min must be a whole number"},
@@ -66,6 +66,8 @@ TEST(Parameters, AFaultyDeclarationNamesTheParameterAndTheFault) {
     const std::string parameters = fmt::format(R"({{"p": {}}})", declaration);
     EXPECT_ERROR(problem_with(parameters), Misuse, fmt::format("parameter \"p\": {}", words));
   }
+  EXPECT_ERROR(problem_with(R"({"p": {"type": "real", "min": 1, "max": 1}})"), Misuse,
+               "every parameter is fixed");
 }
 
 TEST(Parameters, AResultIsANumberOrHoldsOneAndAMinimisedOneIsNegated) {
