@@ -96,7 +96,7 @@ std::vector<GivenTrial> read_trials_file(const fs::path& file,
   // Without it, results under another name would all pass for points to try.
   needed.emplace_back(judge.objectives().front().metric);
   const Table table(file, needed,
-                    "a file of trials has a column for each parameter, and one for the result");
+                    "; a file of trials has a column for each parameter, and one for the result");
   const Columns columns(table);
   std::vector<GivenTrial> trials;
   for (const Table::Row& row : table) {

@@ -333,6 +333,7 @@ test("under another algorithm it shows no islands, and that algorithm's origins"
     "crossover",
     "migration",
     "import",
+    "inherited",
   ]);
 });
 

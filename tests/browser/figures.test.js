@@ -85,7 +85,8 @@ test("every parameter has a chart, with failed runs, whole labels and the best o
     return (first / 4) % canvas.width;
   });
   const area = await chart.locator(".u-over").evaluate((one) => [one.offsetLeft, one.offsetWidth]);
-  const values = (await api("parameters?state=any")).parameters[0].values;
+  const [x] = (await api("parameters?state=any")).parameters;
+  const values = [...x.values, ...x.band.map(({ value }) => value)];
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const share = ((genome.x - low) / (high - low) + 1 / 30) / (1 + 2 / 30);
   assert.ok(Math.abs(mark - (area[0] + share * area[1])) < 5);

@@ -7,6 +7,7 @@ const [url, token, archive, picture] = process.argv.slice(2);
 const lab = new Lab();
 try {
   const { page, errors, link, button, sees, stateIs } = await lab.newVisitor();
+  page.setDefaultTimeout(240_000); // For a training.
   page.on("dialog", (dialog) => dialog.accept());
   const start = async (name) => {
     await page.getByLabel("Name").fill(name);

@@ -118,9 +118,9 @@ def test_a_browser_goes_from_a_zip_of_frames_to_c(lab, compose):
     words = [compose.dashboard().url, compose.token(), archive, picture]
     # The lab's folder is too long a path for Chromium's socket.
     browser = lab.spawn("node", script, *words, env={"TMPDIR": tempfile.gettempdir()})
-    assert browser.wait() == 0, browser.log
-    assert "int ball_detect(" in (lab.folder / "ball.h").read_text()
-    assert '#include "ball.h"' in (lab.folder / "ball.c").read_text()
+    assert browser.wait(900) == 0, browser.log
+    for name in ("ball.c", "ball.h"):
+        assert "int ball_detect(" in (lab.folder / name).read_text()
     compose.stop()
 
 

@@ -67,7 +67,6 @@ function Lines(props: {
       xKind={props.xKind}
       x={props.xKind === "log" ? x.map(Math.log10) : x}
       series={series}
-      pinsOutliers
     />
   );
 }
