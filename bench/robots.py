@@ -137,7 +137,7 @@ GET_UP = Robot(
 
 def joints_score(p: Parameters) -> float:
     """Each joint's best gain depends on its neighbour's, and the first ones matter most."""
-    gains = [p[f"gain_{i:02}"] for i in range(20)]
+    gains: list[float] = [p[f"gain_{i:02}"] for i in range(20)]
     off = [gain - 0.5 - 0.35 * math.sin(2.4 * i + 1) for i, gain in enumerate(gains)]
     return 1 / (1 + sum(2.5 * 0.8**i * (off[i] + 0.5 * off[i - 1]) ** 2 for i in range(20)))
 

@@ -20,7 +20,7 @@ def forecasts() -> None:
         validation, test = result["best"]["metrics"], result["test"]
         errors = [f"{split['mse']:.6f}" for split in (validation, test)]
         print_row(seed, f"{result['evaluations']:,}", validation["weights"], *errors)
-    for name in ("linear", "persistence"):
+    for name in ("lagged_linear", "linear", "persistence"):
         print_row(name, "", "", *(f"{split[f'{name}_mse']:.6f}" for split in (validation, test)))
 
 

@@ -10,7 +10,8 @@ import optuna
 from bench.robots import ROBOTS
 
 method, name, seed, trials = sys.argv[1:]
-robot, chance, falls = ROBOTS[name], random.Random(int(seed)), []
+robot, chance = ROBOTS[name], random.Random(int(seed))
+falls: list[bool] = []
 
 
 def suggested(trial: Any, key: str, declared: dict[str, Any]) -> Any:

@@ -58,7 +58,7 @@ class Bayesian : public Algorithm {
     const double failures = trials_.any_succeeded() ? 0 : static_cast<double>(trials_.size());
     const double deviation = (start ? region : 0.25) + 0.02 * std::max(0.0, failures - 2);
     if (deviation > 0.4) return problem_.random_point(random);
-    const Point centre = start ? problem_.point_of(*start) : Point(problem_.dimensions(), 0.5);
+    Point centre = start ? problem_.point_of(*start) : Point(problem_.dimensions(), 0.5);
     // Under noise the study has tried the start itself.
     if (start && last_ticket_ == 0 && !problem_.is_noisy()) return centre;
     return near(centre, deviation, problem_.axes(), random);

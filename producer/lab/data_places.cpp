@@ -33,7 +33,7 @@ class IncomingData : public http::Upload {
         uploads_(folder.uploads()),
         scratch_(folder.scratch() / random_hex(8)) {
     fs::create_directories(scratch_ / "data");
-    file_.emplace(scratch_ / "file");
+    file_ = std::make_unique<NewFile>(scratch_ / "file");
   }
   IncomingData(const IncomingData&) = delete;
   IncomingData& operator=(const IncomingData&) = delete;
@@ -72,7 +72,7 @@ class IncomingData : public http::Upload {
   UnpackingLimits limits_;
   fs::path uploads_;
   fs::path scratch_;
-  std::optional<NewFile> file_;
+  std::unique_ptr<NewFile> file_;
 };
 
 }  // namespace

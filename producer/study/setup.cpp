@@ -225,7 +225,7 @@ void open_new(OpenedStudy& study, const StudyRequest& request) {
   const ProblemKind& kind = definition.problem_kind();
   study.pending->begin_study();
   if (!request.data.empty()) {
-    store_data(study, request.data, request.keeps_data ? &*earlier : nullptr);
+    store_data(study, request.data, earlier && request.keeps_data ? &*earlier : nullptr);
   } else if (earlier && kind.load_data != nullptr) {
     copy_data(*earlier, study);
   }

@@ -1,4 +1,4 @@
-// The baseline that a recurrent network must beat: least squares on the current row.
+// The baseline that a recurrent network must beat: least squares on the latest rows.
 #pragma once
 
 #include "tasks/time_series/recordings.hpp"
@@ -7,7 +7,10 @@ namespace brood::series {
 
 class LinearFit {
  public:
+  /// On the current row alone.
   explicit LinearFit(const std::vector<Recording>& training);
+  /// On as many of the latest rows as give the least error on `validation`.
+  LinearFit(const std::vector<Recording>& training, const std::vector<Recording>& validation);
   LinearFit(std::vector<double> weights, const Columns& columns);
 
   const std::vector<double>& weights() const { return weights_; }
@@ -18,7 +21,8 @@ class LinearFit {
   std::vector<double> errors_on(const std::vector<Recording>& recordings) const;
 
  private:
-  std::vector<double> weights_;  // [output][input]. Scaling has left no need for a constant.
+  std::vector<double>
+      weights_;  // [output][rows back][input]. Scaling leaves no need for a constant.
 };
 
 }  // namespace brood::series

@@ -129,6 +129,8 @@ Data load_series(const Json& settings, const fs::path& path) {
   std::vector<Recording> training =
       scaled_recordings(source, source.splits.at(Split::train), columns);
   const LinearFit linear(training);
+  const LinearFit lagged(training,
+                         scaled_recordings(source, source.splits.at(Split::validation), columns));
   std::vector<std::string> notes = source.remarks.sentences();
   notes.push_back(describe_split("Training", source, Split::train));
 
@@ -138,7 +140,8 @@ Data load_series(const Json& settings, const fs::path& path) {
                    .scored = scaled_recordings(source, source.splits.at(split), columns)};
     const double unit = std::pow(columns.error_unit(), 2);
     all.baselines = {{"persistence_mse", unit * persistence_error(source, split, columns)},
-                     {"linear_mse", unit * linear.error_on(all.scored)}};
+                     {"linear_mse", unit * linear.error_on(all.scored)},
+                     {"lagged_linear_mse", unit * lagged.error_on(all.scored)}};
     return all;
   };
   Recordings validation = scored_on("Validation", Split::validation);
@@ -146,7 +149,10 @@ Data load_series(const Json& settings, const fs::path& path) {
 
   Data data;
   if (source.splits.contains(Split::test)) data.test = scored_on("Test", Split::test).pack();
-  data.summary = {{"columns", columns}, {"notes", notes}, {"linear_fit", linear.weights()}};
+  data.summary = {{"columns", columns},
+                  {"notes", notes},
+                  {"linear_fit", linear.weights()},
+                  {"lagged_fit", lagged.weights()}};
   data.fingerprint = source.fingerprint();
   source = {};  // Makes room for the largest copy.
   data.training = validation.pack();

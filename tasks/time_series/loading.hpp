@@ -7,7 +7,7 @@
 
 namespace brood::series {
 
-/// The summary has the `columns`, and the weights of the `linear_fit`.
+/// The summary has the `columns`, and the weights of the `linear_fit` and the `lagged_fit`.
 Data load_series(const Json& settings, const std::filesystem::path& path);
 datasets::Audit audit_series(const Json& settings, const std::filesystem::path& path);
 

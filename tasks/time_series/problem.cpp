@@ -49,7 +49,9 @@ class TimeSeries : public GraphProblem,
         max_parts_((columns_.inputs.size() + 1) * (columns_.outputs.size() + 1) - 1 +
                    settings.at("max_parts").get<std::size_t>()),
         details_(settings.get<datasets::RecordingFormat>()) {
-    if (summary.contains("linear_fit")) details_["linear_fit"] = summary["linear_fit"];
+    for (const char* fit : {"linear_fit", "lagged_fit"}) {
+      if (summary.contains(fit)) details_[fit] = summary[fit];
+    }
   }
 
   Genome breed(const Json& order, Random& random) const override {

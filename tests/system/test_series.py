@@ -66,6 +66,7 @@ def test_an_exported_forecaster_predicts_with_the_error_of_its_report(lab, real)
     test = lab.start(*search, "--evaluations=150", "--json").result()["test"]
     assert test["persistence_mse"] == pytest.approx(0.000694, abs=1e-6)
     assert test["linear_mse"] == pytest.approx(0.000653, abs=1e-6)
+    assert test["lagged_linear_mse"] == pytest.approx(0.000455, abs=5e-6)
     report = lab.run("export", "s", "model.onnx").out
     assert all(words in report for words in ("next_state", "persistence mse", "linear mse"))
     assert "for Keras" in lab.run("export", "s", "model.h5", status=2).log
@@ -82,7 +83,7 @@ def test_an_exported_forecaster_predicts_with_the_error_of_its_report(lab, real)
     for name in ("burner_10.csv", "burner_11.csv"):
         (lab.folder / "hall" / name).symlink_to(burners / name)
     scored = lab.start("evaluate", "model.onnx", "hall", "--mistakes=worst", "--json").result()
-    for metric in ("mse", "persistence_mse", "linear_mse"):
+    for metric in ("mse", "persistence_mse", "linear_mse", "lagged_linear_mse"):
         assert scored[metric] == pytest.approx(test[metric], rel=1e-3)
         low, high = scored["intervals"][metric]
         assert low < scored[metric] < high

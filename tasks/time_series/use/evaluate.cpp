@@ -189,12 +189,11 @@ MeanWithInterval mean_with_interval(const SquaredErrors& errors) {
 }
 
 /// Of the study's fit. A model that does not carry it gets one to these very rows.
-SquaredErrors linear_errors(const RunnableModel& model, const Columns& columns,
+SquaredErrors linear_errors(const RunnableModel& model, const char* key, const Columns& columns,
                             const ChosenRows& chosen) {
   const std::vector<Recording> scaled = scaled_recordings(chosen.source, chosen.stretches, columns);
-  const LinearFit fit = model.description.contains("linear_fit")
-                            ? LinearFit(model.description["linear_fit"], columns)
-                            : LinearFit(scaled);
+  const LinearFit fit = model.description.contains(key) ? LinearFit(model.description[key], columns)
+                                                        : LinearFit(scaled);
   SquaredErrors errors = fit.errors_on(scaled);
   for (double& error : errors) error *= std::pow(columns.error_unit(), 2);
   return errors;
@@ -221,7 +220,14 @@ Findings evaluate(const RunnableModel& model, const EvaluateRequest& request) {
   };
   report("mse", "mse", scoring.model_errors);
   report("persistence_mse", "persistence mse", scoring.persistence_errors);
-  report("linear_mse", "linear mse", linear_errors(model, forecaster.columns(), chosen));
+  report("linear_mse", "linear mse",
+         linear_errors(model, "linear_fit", forecaster.columns(), chosen));
+  if (model.description.contains("lagged_fit")) {
+    report("lagged_linear_mse", "lagged linear mse",
+           linear_errors(model, "lagged_fit", forecaster.columns(), chosen));
+    if (findings.json["mse"] >= findings.json["lagged_linear_mse"])
+      findings.text += "The model does not beat a linear fit on the latest rows.\n";
+  }
   if (!model.description.contains("linear_fit"))
     findings.text +=
         "The linear fit is to these very rows, as the model has none from its study.\n";

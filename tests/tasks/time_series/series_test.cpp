@@ -125,6 +125,14 @@ TEST_F(SeriesFiles, TheBaselinesAreThoseOfRepeatingAndOfLeastSquares) {
   EXPECT_EQ(data.test, "");
 }
 
+TEST_F(SeriesFiles, AWaveNeedsTwoRowsWhichTheLaggedFitFinds) {
+  std::string text = "y\n";
+  for (int row = 0; row < 3000; ++row) text += fmt::format("{}\n", std::sin(0.7 * row));
+  const Json baselines = Recordings::unpack(load({{"a.csv", text}}).training).baselines;
+  EXPECT_GT(baselines["linear_mse"], 0.2);
+  EXPECT_LT(baselines["lagged_linear_mse"], 0.005);
+}
+
 TEST_F(SeriesFiles, OneFileIsSplitInTimeAndATargetLiesAHorizonAhead) {
   const Data data = load({{"a.csv", table(100)}}, {{"horizon", 3}, {"inputs", "x"}});
   const Recordings recordings = Recordings::unpack(data.training);
