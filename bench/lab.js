@@ -1,4 +1,5 @@
-// For bench/lab.py: lab.js URL prints the milliseconds until the list is usable, for three loads.
+// For bench/lab.py: lab.js URL prints the milliseconds until the list has loaded and its filter has
+// found a study, for three loads.
 import { Lab } from "../tests/browser/lab.js";
 
 const lab = new Lab();
@@ -8,6 +9,7 @@ try {
     const page = await lab.newPage();
     const start = performance.now();
     await page.goto(process.argv[2]);
+    await page.getByLabel("Filter by name").fill("ended-499");
     await page.waitForSelector("a[href*='ended-499']");
     times.push(performance.now() - start);
     await page.close();

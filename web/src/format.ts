@@ -1,13 +1,21 @@
 // Numbers, times and names as the pages show them.
 
+/** By significant digits, where 0 means all whole ones. Making one takes far longer than using it. */
+const formats = new Map<number, Intl.NumberFormat>();
+
 export function figure(value: number | null | undefined, digits = 5): string {
   if (value === null || value === undefined) return "–";
   if (value !== 0 && Math.abs(value) < 1e-5) return value.toExponential(2);
   const exact = Number.isInteger(value) || Math.abs(value) >= 10 ** digits;
-  return value.toLocaleString(
-    "en",
-    exact ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits },
-  );
+  const key = exact ? 0 : digits;
+  const format =
+    formats.get(key) ??
+    new Intl.NumberFormat(
+      "en",
+      exact ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits },
+    );
+  formats.set(key, format);
+  return format.format(value);
 }
 
 /** Takes `12,500` and `12 500` as the pages print them, and `0,5` as much of Europe types it. */

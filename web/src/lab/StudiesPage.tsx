@@ -6,6 +6,7 @@ import type { Listed } from "../types";
 import { studyLink } from "./links";
 
 const order = ["failed", "loading", "running", "paused", "ended"];
+const rowsAtFirst = 50;
 
 function Row({
   study,
@@ -47,6 +48,7 @@ export function StudiesPage() {
   const live = useLive<Listed[]>("/studies");
   const [filter, setFilter] = useState("");
   const [chosen, setChosen] = useState<string[]>([]);
+  const [rows, setRows] = useState(rowsAtFirst);
   if (!live.data) return <Missing live={live} />;
   const shown = live.data
     .filter(({ name }) => name.toLowerCase().includes(filter.toLowerCase()))
@@ -99,7 +101,7 @@ export function StudiesPage() {
           <Empty>{filter ? "No study has such a name." : "There is no study yet."}</Empty>
         ) : (
           <Table label="Studies" head={head}>
-            {shown.map((study) => {
+            {shown.slice(0, rows).map((study) => {
               const others = chosen.filter((name) => name !== study.name);
               const isChosen = others.length < chosen.length;
               return (
@@ -114,6 +116,15 @@ export function StudiesPage() {
               );
             })}
           </Table>
+        )}
+        {shown.length > rows && (
+          <button
+            onClick={() => {
+              setRows(Infinity);
+            }}
+          >
+            Show all {shown.length}
+          </button>
         )}
       </div>
     </>
