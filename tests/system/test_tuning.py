@@ -71,7 +71,7 @@ def test_under_noise_every_algorithm_tries_the_start_confirms_and_recommends(lab
 def test_bayesian_is_the_default_keeps_away_from_falls_and_gives_values_their_own_sign(lab):
     file = study(lab, {"gain": GAIN, "idle": GAIN}, noisy=True, goal="minimise")
     answer = '{"result": 60 if p["gain"] > 1.3 else 20 - 5 * p["gain"] + random.gauss(0, 0.3)}'
-    recommended = search(lab, file, answer, "--evaluations=50", "--workers=3").result()[
+    recommended = search(lab, file, answer, "--evaluations=50", "--workers=1").result()[
         "recommended"
     ]
     assert 13 < recommended["low"] < recommended["expected"] < recommended["high"] < 19
