@@ -48,12 +48,11 @@ http::Response Api::get_model(const http::Request& request) {
   if (std::ranges::count(offered, format) == 0)
     throw http::StatusError(404, "the model of individual {} has no {} file", id, format);
 
-  std::vector<nn::ExportedFile> files =
-      export_individual(archive_, id, format, download_stem(request));
+  const std::string stem = download_stem(request);
+  std::vector<nn::ExportedFile> files = export_individual(archive_, id, format, stem);
   std::vector<std::string> names;
   names.reserve(files.size());
-  for (const nn::ExportedFile& file : files)
-    names.push_back(download_stem(request) + file.extension);
+  for (const nn::ExportedFile& file : files) names.push_back(stem + file.extension);
   const auto name = std::ranges::find(names, choice_parameter(request, "file", names));
   return {.content_type = "application/octet-stream",
           .body = std::move(files[name - names.begin()].bytes),

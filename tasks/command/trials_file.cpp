@@ -29,30 +29,23 @@ Json choice_in(const Table::Row& row, std::size_t column, const Parameter& param
               to_text(parameter.choices));
 }
 
-class Columns {
- public:
-  explicit Columns(const Table& table) : table_(table) {}
+/// Empty if the file lacks the column, or the row has no value there.
+std::optional<std::size_t> filled_column(const Table& table, const Table::Row& row,
+                                         const std::string& name) {
+  const std::vector<std::string>& names = table.names();
+  auto found = std::ranges::find(names, name);
+  if (found == names.end()) found = std::ranges::find(names, column_key(name), column_key);
+  const auto column = static_cast<std::size_t>(found - names.begin());
+  if (found == names.end() || row.text(column).empty()) return std::nullopt;
+  return column;
+}
 
-  /// Empty if the file lacks the column, or the row has no value there.
-  std::optional<std::size_t> filled(const Table::Row& row, const std::string& name) const {
-    const std::vector<std::string>& names = table_.names();
-    auto found = std::ranges::find(names, name);
-    if (found == names.end()) found = std::ranges::find(names, column_key(name), column_key);
-    const auto column = static_cast<std::size_t>(found - names.begin());
-    if (found == names.end() || row.text(column).empty()) return std::nullopt;
-    return column;
-  }
-
- private:
-  const Table& table_;
-};
-
-Genome parameters_in(const Table::Row& row, const Columns& columns,
+Genome parameters_in(const Table::Row& row, const Table& table,
                      const std::vector<Parameter>& parameters) {
   Genome genome = Genome::object();
   for (const Parameter& parameter : parameters) {
     for (std::size_t i = 0; i < parameter.size.value_or(1); ++i) {
-      const auto column = columns.filled(row, parameter.name_of(i));
+      const auto column = filled_column(table, row, parameter.name_of(i));
       if (!column && !parameter.fixed)
         throw Error("{}: {} is missing", row.place(), parameter.name_of(i));
       if (!column) continue;
@@ -64,11 +57,10 @@ Genome parameters_in(const Table::Row& row, const Columns& columns,
   return genome;
 }
 
-std::optional<Outcome> outcome_in(const Table::Row& row, const Columns& columns,
-                                  const Judge& judge) {
+std::optional<Outcome> outcome_in(const Table::Row& row, const Table& table, const Judge& judge) {
   Json metrics = Json::object();
   for (const std::string& name : judge.metrics()) {
-    const auto column = columns.filled(row, name);
+    const auto column = filled_column(table, row, name);
     if (!column) continue;
     if (is_among(row.text(*column), {"failed", "fail", "fell", "fall", "nan"}))
       return Outcome::failure("it failed");
@@ -97,12 +89,11 @@ std::vector<GivenTrial> read_trials_file(const fs::path& file,
   needed.emplace_back(judge.objectives().front().metric);
   const Table table(file, needed,
                     "; a file of trials has a column for each parameter, and one for the result");
-  const Columns columns(table);
   std::vector<GivenTrial> trials;
   for (const Table::Row& row : table) {
     if (trials.size() == max_rows)
       throw Error("{} has more than {} trials", file.string(), max_rows);
-    trials.push_back({parameters_in(row, columns, parameters), outcome_in(row, columns, judge)});
+    trials.push_back({parameters_in(row, table, parameters), outcome_in(row, table, judge)});
   }
   return trials;
 }
