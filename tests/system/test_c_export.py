@@ -237,18 +237,27 @@ def robot_worker(lab, router, ssh):
 EMULATING = f"""echo Welcome; exec sh -c "${{1%'"$file"'}} {QEMU} \\"\\$file\\"" """
 
 
-def test_a_search_narrows_candidates_by_what_an_emulated_robot_measures(lab, router, patches):
+def timed_best(lab, router, patches, limit):
+    flags = ["--timed-on=arm", "--max-latency", limit, "--max-macs=200000", "--seed=1"]
+    run = ["--evaluations=1", "--port=0", "--json", f"--out={limit}"]
+    return lab.start("producer", router.url, patches, *flags, *run).result()["best"]["metrics"]
+
+
+def test_a_search_times_its_candidates_on_an_emulated_robot(lab, router, patches):
     robot_worker(lab, router, EMULATING)
     lab.worker(router)
+    assert 0 < timed_best(lab, router, patches, 10_000)["latency_ms"] < 10_000
 
-    def best(limit):
-        flags = ["--timed-on=arm", "--max-latency", limit, "--max-macs=200000", "--seed=1"]
-        run = ["--evaluations=1", "--port=0", "--json", f"--out={limit}"]
-        return lab.start("producer", router.url, patches, *flags, *run).result()["best"]["metrics"]
 
-    free = best(10_000)
-    limit = free["latency_ms"] / 6  # A busy machine alone can make one timing thrice as long.
-    limited = best(limit)
+def test_a_search_narrows_candidates_by_what_the_robot_measures(lab, router, patches):
+    """A real clock varies with the machine's load, so this robot reports the source's size."""
+    (lab.folder / "robot.sh").write_text('echo latency_ms $(($(wc -c <"$1") / 100))')
+    commands = ["--compile-c=cp {source} {program}", "--run-c=sh robot.sh {program}"]
+    lab.start("worker", router.url, "latency:arm", *commands)
+    lab.worker(router)
+    free = timed_best(lab, router, patches, 100_000)
+    limit = free["latency_ms"] * 0.8
+    limited = timed_best(lab, router, patches, limit)
     assert limited["latency_ms"] <= limit
     assert limited["macs"] < free["macs"]
 
