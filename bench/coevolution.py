@@ -59,11 +59,11 @@ def lengths() -> None:
         print_row(f"`{algorithm}`, {title}", *(sum(run["reached"] for run in one) for one in runs))
 
 
-def examples() -> None:
+def run_examples(seeds: int, *names: str) -> None:
     print_head(["example", "solved", "median seconds", "slowest", "median evaluations", "test"])
-    for name in ["double-pole-esp", "double-pole-sane", "double-pole-hidden-esp", "prey-capture"]:
+    for name in names:
         results, seconds = [], []
-        for seed in range(1, (flags.prey_seeds if name == "prey-capture" else 11) + 1):
+        for seed in range(1, seeds + 1):
             with new_lab() as lab:
                 start = time.monotonic()
                 search = lab.start(
@@ -83,6 +83,15 @@ def examples() -> None:
         )
 
 
+def examples() -> None:
+    run_examples(11, "double-pole-esp", "double-pole-sane", "double-pole-hidden-esp")
+    run_examples(flags.seeds, "prey-capture")
+
+
+def varied() -> None:
+    run_examples(flags.seeds, "double-pole-varied", "prey-capture-varied")
+
+
 def load_on(slots: int, study: dict[str, Any]) -> tuple[float, dict[str, float]]:
     """Evaluations a second, and each part's share of the CPU time."""
     with new_lab() as lab:
@@ -91,7 +100,8 @@ def load_on(slots: int, study: dict[str, Any]) -> tuple[float, dict[str, float]]
         (lab.folder / "study.json").write_text(json.dumps(study | {"seed": 1}))
         producer = lab.start("producer", router.url, "study.json", "--port=0")
         dashboard = producer.dashboard()
-        until(lambda: len(started_by(worker.pid)) == slots)
+        # By then the self-tests have ended, and the tasks have their size.
+        until(lambda: dashboard.get("/v1/study")["seconds"] > 1.5)
         parts = {"router": [router.program.pid], "producer": [producer.pid]}
         parts["worker"] = [worker.pid, *started_by(worker.pid)]
 
@@ -118,10 +128,10 @@ def slots() -> None:
         print_row(name, f"{one:,.0f}", gain, f"{shares['router']:.1%}", f"{serial:.1%}", *amdahl)
 
 
-PARTS = {part.__name__: part for part in (evaluations, lengths, examples, slots)}
+PARTS = {part.__name__: part for part in (evaluations, lengths, examples, varied, slots)}
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="+", choices=PARTS)
-parser.add_argument("--prey-seeds", type=int, default=5)
+parser.add_argument("--seeds", "--prey-seeds", type=int, default=5, help="of the slower examples")
 parser.add_argument("--seconds", type=float, default=6, help="of each load")
 flags = parser.parse_args()
 for part in flags.parts:

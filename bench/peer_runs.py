@@ -10,7 +10,7 @@ import numpy
 import optuna
 
 
-def evaluations_of_cma(function: str, seed: int, budget: int) -> float:
+def evaluations_of_cma(function: str, budget: int, seed: int) -> float:
     options = {"seed": seed, "bounds": [-5, 5], "ftarget": 1e-8, "maxfevals": budget, "verbose": -9}
     start = functools.partial(numpy.random.default_rng(seed).uniform, -4, 4, 10)
     _, last = cma.fmin2(getattr(cma.ff, function), start, 2, options, restarts=9)

@@ -1,10 +1,13 @@
 """cma_es beside the `cma` package, in evaluations, and beside Optuna, in seconds."""
 
 import argparse
+import functools
 import math
+import os
 import shlex
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 from typing import Any
 
@@ -13,6 +16,7 @@ from bench.simulating import simulate
 from tests.system.harness import ROOT
 
 BUDGET = 300_000
+FUNCTIONS = {"sphere": "sphere", "rosenbrock": "rosen", "rastrigin": "rastrigin"}  # As in `cma`.
 SPHERE = """import json, sys
 for line in sys.stdin:
     x = json.loads(line)["payload"]["parameters"]["x"]
@@ -22,6 +26,7 @@ for line in sys.stdin:
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("peers", nargs="+", choices=["cma", "optuna"])
 parser.add_argument("--seeds", type=int, default=11)
+parser.add_argument("--functions", nargs="+", choices=FUNCTIONS, default=FUNCTIONS)
 parser.add_argument("--evaluations", type=int, default=10_000, help="beside Optuna")
 flags = parser.parse_args()
 
@@ -41,11 +46,14 @@ def run_peer(*words: object) -> float:
 
 def compare_with_cma() -> None:
     print_head(["function", "`cma_es`", "`cma`", "ratio"])
-    for ours, theirs in [("sphere",) * 2, ("rosenbrock", "rosen"), ("rastrigin",) * 2]:
+    for ours in flags.functions:
+        theirs = FUNCTIONS[ours]
         stop = {"fitness": -1e-8, "evaluations": BUDGET}
         runs = simulate({"problem": problem(ours), "stop": stop}, flags.seeds)
         own = median(run["evaluations"] if run["reached"] else math.inf for run in runs)
-        peer = median(run_peer("cma", theirs, seed + 1, BUDGET) for seed in range(flags.seeds))
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            run = functools.partial(run_peer, "cma", theirs, BUDGET)
+            peer = median(pool.map(run, range(1, flags.seeds + 1)))
         print_row(ours, f"{own:,.0f}", f"{peer:,.0f}", f"{own / peer:.2f}")
 
 

@@ -15,8 +15,11 @@ def forecasts() -> None:
     print_head(["seed", "graphs", "weights", "validation MSE", "test MSE"])
     for seed in range(1, flags.seeds + 1):
         with new_lab() as lab:
+            study = json.loads(EXAMPLE.read_text())
+            study["problem"]["horizon"] = flags.horizon
+            (lab.folder / "study.json").write_text(json.dumps(study))
             words = ["--data", flags.burners, "--seed", seed, "--minutes", flags.minutes, "--json"]
-            result = lab.start("search", EXAMPLE, *words).result(86400)
+            result = lab.start("search", "study.json", *words).result(86400)
         validation, test = result["best"]["metrics"], result["test"]
         errors = [f"{split['mse']:.6f}" for split in (validation, test)]
         print_row(seed, f"{result['evaluations']:,}", validation["weights"], *errors)
@@ -29,6 +32,7 @@ def scale_once(islands: int, place: str, seed: int) -> tuple[float, float]:
     study: dict[str, Any] = json.loads(EXAMPLE.read_text())
     study["problem"]["epochs"] = 0
     study["algorithm"] |= {"islands": islands, "members": 64, "breed_on": place}
+    study["algorithm"]["fitted_island"] = False  # As in the paper, all start from first graphs.
     study |= {"data": str(flags.burners), "seed": seed, "stop": {}}
     with new_lab() as lab:
         (lab.folder / "study.json").write_text(json.dumps(study))
@@ -57,6 +61,7 @@ parser.add_argument("burners", type=absolute)
 parser.add_argument("parts", nargs="+", choices=PARTS)
 parser.add_argument("--seeds", type=int, default=3)
 parser.add_argument("--minutes", type=float, default=10)
+parser.add_argument("--horizon", type=int, default=1, help="of the forecasts")
 flags = parser.parse_args()
 for part in flags.parts:
     PARTS[part]()

@@ -96,10 +96,11 @@ class Simulation {
     now_ = next.key();
     idle_.push_back(worker);
     ++told_;
-    const std::optional<double> fitness = evaluate(id, candidate.genome);
+    const Genome genome = algorithm_->genome_of(candidate);
+    const std::optional<double> fitness = evaluate(id, genome);
     if (fitness && *fitness > best_) {
       best_ = *fitness;
-      best_genome_ = candidate.genome;
+      best_genome_ = genome;
       curve_.push_back({now_, best_});
     }
     Random random = random_for(definition(), id, Draw::selection);

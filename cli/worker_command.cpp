@@ -142,10 +142,10 @@ std::map<std::string, Command> built_in_programs(const nn::EngineChoice& engine)
 }
 
 worker::Program as_built_in(const std::string& type, const Command& command) {
-  const bool takes_data = std::ranges::any_of(problem_kinds(), [&](const ProblemKind& kind) {
-    return kind.name == type && kind.load_data != nullptr;
+  const bool takes_blobs = std::ranges::any_of(problem_kinds(), [&](const ProblemKind& kind) {
+    return (kind.name == type && kind.load_data != nullptr) || kind.trials_type == type;
   });
-  return {.command = command, .is_built_in = true, .needs_cache = takes_data};
+  return {.command = command, .is_built_in = true, .needs_cache = takes_blobs};
 }
 
 }  // namespace
@@ -186,6 +186,16 @@ worker::Programs ProgramFlags::programs(const std::vector<std::string>& types) c
     if (!chosen.contains(type)) {
       throw Misuse("no program here runs the type {0}; pass --run {0}=COMMAND, or name one of {1}",
                    type, fmt::join(std::views::keys(built_in), ", "));
+    }
+  }
+  // Trials are another form of a problem's tasks, which only its built-in evaluator takes.
+  for (const ProblemKind& kind : problem_kinds()) {
+    const auto program = chosen.find(kind.name);
+    if (!kind.trials_type || program == chosen.end()) continue;
+    if (program->second.is_built_in) {
+      chosen.emplace(*kind.trials_type, as_built_in(*kind.trials_type, program->second.command));
+    } else {
+      chosen.erase(*kind.trials_type);
     }
   }
   return chosen;

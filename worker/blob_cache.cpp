@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::chrono::hours trust_period{24};
 constexpr std::chrono::minutes use_resolution{1};
+constexpr std::size_t many_blobs = 100;
 
 /// A file that cannot be read has no hash.
 std::string hash_of_file(const Descriptor& file) {
@@ -152,6 +153,9 @@ void BlobCache::note_use(const std::string& hash, Blob& blob) const {
 }
 
 void BlobCache::evict() {
+  // Going through many small blobs takes long, and fetching one more then changes little.
+  const Time start = Clock::now();
+  if (start < next_eviction_.load()) return;
   const auto yesterday = fs::file_time_type::clock::now() - std::chrono::hours(24);
   std::multimap<fs::file_time_type, std::pair<std::string, std::uint64_t>> by_last_use;
   std::uint64_t total = 0;
@@ -176,6 +180,7 @@ void BlobCache::evict() {
     fs::remove(use_record(hash), gone);
     total -= size;
   }
+  if (by_last_use.size() > many_blobs) next_eviction_ = start + 200 * (Clock::now() - start);
   const std::scoped_lock lock(mutex_);
   std::erase_if(blobs_, [](const auto& entry) {
     return entry.second.users == 0 && since(entry.second.hashed) > trust_period;

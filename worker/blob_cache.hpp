@@ -92,6 +92,7 @@ class BlobCache {
   std::mutex mutex_;
   std::optional<BlobLocks> locks_;
   std::map<std::string, Blob> blobs_;
+  std::atomic<Time> next_eviction_;
   std::atomic<std::uint64_t> repairs_ = 0;
   std::atomic<std::uint64_t> hashings_ = 0;
 };

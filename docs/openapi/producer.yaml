@@ -250,6 +250,7 @@ paths:
                   genome: { description: Null if it is large and was never the best. }
                   is_best: { type: boolean, description: Of its role. }
                   test: { type: [object, "null"], description: Only for the best. }
+                  shortfall: { type: string, description: "Says where a baseline is as good, or is empty." }
                   error: { type: [string, "null"] }
                   worker: { type: [string, "null"], description: On which it failed. }
                   curves: { type: [object, "null"], required: [loss, quality] }

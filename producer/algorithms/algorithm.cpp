@@ -1,6 +1,13 @@
 #include "producer/algorithms/algorithm.hpp"
 
+#include "tasks/contract/coevolution/pedigree.hpp"
+
 namespace brood::producer {
+
+Genome Algorithm::genome_of(const Candidate& candidate) const {
+  if (candidate.is_assembled()) return pedigree()->team(candidate.ticket).to_genome();
+  return candidate.genome.is_null() ? Json::parse(candidate.genome_text) : candidate.genome;
+}
 
 PopulationId Algorithm::set_population(std::optional<PopulationId>, const Json&) {
   throw Misuse("this study's algorithm has no populations that can be changed");

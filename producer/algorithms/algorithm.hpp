@@ -5,13 +5,20 @@
 
 #include "tasks/contract/roles.hpp"
 
+namespace brood::control {
+class Pedigree;
+}
+
 namespace brood::producer {
 
 using IndividualId = std::int64_t;  // From 1, in the order of asking.
 using PopulationId = std::int64_t;
 
 struct Candidate {
-  Genome genome;
+  /// It is the trial with its ticket in the algorithm's `pedigree`.
+  bool is_assembled() const { return genome.is_null() && genome_text.empty(); }
+
+  Genome genome;       // Null if it is assembled, or the algorithm `works_on_text`.
   std::string origin;  // How it was made, in one word.
   std::optional<PopulationId> population = {};
   std::vector<IndividualId> parents = {};  // At most two.
@@ -19,6 +26,13 @@ struct Candidate {
   std::optional<double> latency_ms = {};  // Once the study has had it timed.
   std::int64_t ticket = 0;                // By which the algorithm knows it again, if it must.
   std::string start = {};                 // The blob of the weights that it starts from, if any.
+  std::string genome_text = {};           // The study makes it once, as that is dear.
+};
+
+/// What a saved state may refer to.
+struct Lookup {
+  std::function<Genome(IndividualId)> genome = {};
+  std::function<std::string(const std::string& hash)> blob = {};  // That of a pedigree.
 };
 
 /// A population as others may see it.
@@ -54,12 +68,20 @@ class Algorithm {
 
   /// How many candidates should be out at once, such as a generation. 0 leaves it to the study.
   virtual std::size_t breadth() const { return 0; }
+  /// Whether its candidates lose little by waiting for a slot, so that none need idle.
+  virtual bool asks_ahead() const { return false; }
+
+  /// It only passes genomes on, so it gives and takes them as `genome_text`.
+  virtual bool works_on_text() const { return false; }
+  /// That of the assembled candidates that are out. Their tickets run on with their ids.
+  virtual const control::Pedigree* pedigree() const { return nullptr; }
+  /// Of a candidate that is out, in whichever form it came.
+  Genome genome_of(const Candidate& candidate) const;
 
   /// Whether its state refers to individuals that it was told of, for `restore` to look up.
   virtual bool looks_up_genomes() const { return false; }
   virtual Json save() const { return nullptr; }
-  virtual void restore(const Json& /*state*/,
-                       const std::function<Genome(IndividualId)>& /*genome_of*/) {}
+  virtual void restore(const Json& /*state*/, const Lookup& /*stored*/) {}
 
   virtual std::vector<Population> populations() const { return {}; }
   /// Changes the given settings of a population that exists, or adds one if there is no `id`.

@@ -46,7 +46,7 @@ class Bayesian : public Algorithm {
   }
 
   Json save() const override { return {{"last_ticket", last_ticket_}, {"in_flight", in_flight_}}; }
-  void restore(const Json& state, const std::function<Genome(IndividualId)>&) override {
+  void restore(const Json& state, const Lookup&) override {
     last_ticket_ = state.at("last_ticket");
     state.at("in_flight").get_to(in_flight_);
   }

@@ -193,8 +193,8 @@ class CmaEs : public Strategy {
     return state;
   }
 
-  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override {
-    Strategy::restore(state, genome_of);
+  void restore(const Json& state, const Lookup& stored) override {
+    Strategy::restore(state, stored);
     lambda_ = state.at("lambda");
     Run::each(run_, [&]<class Value>(const char* name, Value& value) {
       const Json& saved = state.at(name);

@@ -1,12 +1,14 @@
 #include "producer/algorithms/coevolution.hpp"
+
 #include "producer/algorithms/memory.hpp"
+#include "tasks/contract/packing.hpp"
 
 namespace brood::producer {
 
 Declaration Coevolution::settings(int neurons, int trials) {
   return {
-      Setting::integer("neurons", neurons, 4, 2000, "Of each population."),
-      Setting::integer("trials", trials, 1, 100,
+      Setting::integer("neurons", neurons, 4, control::max_pool_size, "Of each population."),
+      Setting::integer("trials", trials, 1, control::max_trials_per_neuron,
                        "The networks that a neuron is in, each generation."),
       Setting::choice("credit", {"best", "mean"}, "Which fitness of its networks is a neuron's."),
       Setting::choice("crossover", {"blend", "one_point"}, "How two neurons breed.")};
@@ -15,69 +17,131 @@ Declaration Coevolution::settings(int neurons, int trials) {
 Coevolution::Coevolution(std::string_view name, const Json& settings, const Problem& problem,
                          bool for_teams)
     : wiring_(problem_as<control::HasWiring>(problem, name, "a network of neurons").wiring()),
-      pool_size_(settings.at("neurons")),
-      trials_per_neuron_(settings.at("trials")),
-      ranks_by_best_(settings.at("credit") == "best"),
-      blends_(settings.at("crossover") == "blend") {
+      rules_{.neurons = settings.at("neurons"),
+             .trials = settings.at("trials"),
+             .ranks_by_best = settings.at("credit") == "best",
+             .blends = settings.at("crossover") == "blend"} {
   if (wiring_.agents > 1 && !for_teams)
     throw Misuse("{} evolves one network; for {} agents, take multi_agent_esp", name,
                  wiring_.agents);
 }
 
 void Coevolution::require_room_for(std::size_t pools) const {
-  // Saving the pools as text takes several copies, and must stay within SQLite's longest text.
+  // The pools, their blob and their rankings are each there several times over.
   constexpr std::size_t copies = 16;
   const std::size_t weights = copies * sizeof(float) * wiring_.neuron_size(wiring_.hidden);
-  const std::size_t orders = sizeof(std::uint16_t) * trials_per_neuron_;
-  require_fits_in_memory("neurons", pool_size_, pools * (weights + orders));
+  const std::size_t orders = sizeof(std::uint16_t) * rules_.trials;
+  require_fits_in_memory("neurons", rules_.neurons, pools * (weights + orders));
 }
 
 std::optional<Candidate> Coevolution::ask(Random& random) {
-  if (pools_.empty()) create_pools(random);
-  if (asked_ == breadth()) return std::nullopt;
-  if (asked_ == 0) order_seed_ = random.next();
-  Candidate candidate = assemble(asked_);
-  candidate.ticket = static_cast<std::int64_t>(asked_++);
+  if (!pedigree_) {
+    create_pools();
+    refill(std::vector<control::Weights>(ranked_.size()), random);
+  }
+  if (asked_ == 0) round_.fitness.assign(breadth(), NAN);
+  if (asked_ == round_.fitness.size()) return std::nullopt;
+  Candidate candidate = candidate_for(asked_);
+  candidate.ticket = round_.first_ticket + static_cast<std::int64_t>(asked_++);
   return candidate;
 }
 
 void Coevolution::tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
                        Random& random) {
-  if (fitness) take(candidate.ticket, id, *fitness);
-  if (++told_ < breadth()) return;
+  const std::int64_t trial = candidate.ticket - round_.first_ticket;
+  if (trial < 0) return;  // Of the round that `restore` began again.
+  round_.first_id = id - trial;
+  round_.fitness.at(trial) = fitness.value_or(NAN);
+  if (++told_ < round_.fitness.size()) return;
   asked_ = told_ = 0;
-  orders_.clear();
-  end_round(random);
+  end_round(
+      std::exchange(round_, {.first_ticket = round_.first_ticket + std::ssize(round_.fitness)}),
+      random);
 }
 
-std::size_t Coevolution::drawn_neuron(std::size_t order, std::size_t place) {
-  while (orders_.size() <= order) {
-    Random random(order_seed_, orders_.size());
-    auto& sequence = orders_.emplace_back();
-    std::vector<std::uint16_t> neurons(pool_size_);
-    std::iota(neurons.begin(), neurons.end(), 0);
-    for (std::size_t i = 0; i < trials_per_neuron_; ++i) {
-      random.shuffle(neurons);
-      sequence.insert(sequence.end(), neurons.begin(), neurons.end());
+void Coevolution::breed(const Round& round) {
+  if (!pedigree_) return;
+  note_rankings(pedigree_->breed(round.fitness), round);
+  pedigree_->shorten();
+}
+
+void Coevolution::note_rankings(const std::vector<control::Ranking>& rankings, const Round& round) {
+  for (auto pool = ranked_.begin(); const control::Ranking& ranking : rankings) {
+    auto& members = pool++->members;
+    members.clear();
+    for (const control::Credit& credit : ranking) {
+      if (credit.fitness == -HUGE_VAL) break;
+      members.push_back({.id = round.first_id + static_cast<IndividualId>(credit.best_trial),
+                         .fitness = credit.fitness});
     }
   }
-  return orders_[order][place % orders_[order].size()];
+}
+
+void Coevolution::refill(std::vector<control::Weights> models, Random& random) {
+  control::Pedigree::Start start = next_start(random.next());
+  start.models = std::move(models);
+  pedigree_.emplace(std::move(start));
+}
+
+control::Pedigree::Start Coevolution::next_start(std::uint64_t seed) const {
+  control::Pedigree::Start start = rules_;
+  start.hidden = hidden();
+  for (const int neurons : start.hidden)
+    start.neuron_sizes.insert(start.neuron_sizes.end(), neurons, wiring_.neuron_size(neurons));
+  start.neuron_sizes.resize(ranked_.size());
+  start.first_ticket = round_.first_ticket;
+  start.seed = seed;
+  return start;
+}
+
+std::vector<Population> Coevolution::populations() const {
+  std::vector<Population> all;
+  all.reserve(ranked_.size());
+  for (const auto& [id, members] : ranked_)
+    all.push_back({.id = id, .settings = {{"name", name_of(all.size())}}, .members = members});
+  return all;
 }
 
 Json Coevolution::save() const {
-  Json state{
-      {"deal_seed", order_seed_}, {"asked", asked_}, {"told", told_}, {"pools", Json::array()}};
-  for (const NeuronPool& pool : pools_) state["pools"].push_back(pool.save());
+  Json state{{"asked", asked_},
+             {"told", told_},
+             {"first_ticket", round_.first_ticket},
+             {"fitness", pack_numbers(round_.fitness)},
+             {"pools", Json::array()}};
+  if (pedigree_) state["pedigree"] = pedigree_->text();
+  for (const auto& [id, members] : ranked_) {
+    std::vector<double> ranking;
+    for (const auto [best, fitness] : members)
+      ranking.insert(ranking.end(), {static_cast<double>(best), fitness});
+    state["pools"].push_back({{"id", id}, {"ranking", pack_numbers(ranking)}});
+  }
   return state;
 }
 
-void Coevolution::restore(const Json& state, const std::function<Genome(IndividualId)>&) {
-  order_seed_ = state.at("deal_seed");
-  asked_ = state.at("asked");
-  told_ = state.at("told");
-  orders_.clear();
-  pools_.clear();
-  for (const Json& pool : state.at("pools")) pools_.emplace_back(pool);
+void Coevolution::restore(const Json& state, const Lookup& stored) {
+  ranked_.clear();
+  for (const Json& pool : state.at("pools")) {
+    auto& members = ranked_.emplace_back(Ranked{.id = pool.at("id")}).members;
+    const auto ranking = unpack_numbers(pool.at("ranking"));
+    for (auto at = ranking.begin(); at != ranking.end(); at += 2)
+      members.push_back({std::llround(at[0]), at[1]});
+  }
+  if (state.contains("pedigree")) {
+    asked_ = state.at("asked");
+    told_ = state.at("told");
+    round_ = {.first_ticket = state.at("first_ticket"),
+              .fitness = unpack_numbers(state.at("fitness"))};
+    control::Pedigree::follow(pedigree_, Json::parse(state["pedigree"].get<std::string>()),
+                              INT64_MAX, stored.blob);
+  } else if (!ranked_.empty()) {
+    // Before format 4 a study had the pools' weights, but not each trial's fitness. So the round
+    // begins again, with tickets after those that are out.
+    round_ = {.first_ticket = state.at("asked")};
+    control::Weights all;
+    for (const Json& pool : state.at("pools"))
+      std::ranges::copy(unpack_numbers<float>(pool.at("weights")), std::back_inserter(all));
+    pedigree_.emplace(next_start(state.at("deal_seed")), all);
+  }
 }
 
 }  // namespace brood::producer

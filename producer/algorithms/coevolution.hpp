@@ -1,8 +1,8 @@
 // What SANE and ESP share: a generation is a round of trials, each a network of drawn neurons.
 #pragma once
 
-#include "producer/algorithms/neuron_pool.hpp"
-#include "tasks/contract/wiring.hpp"
+#include "producer/algorithms/algorithm.hpp"
+#include "tasks/contract/coevolution/pedigree.hpp"
 
 namespace brood::producer {
 
@@ -13,38 +13,58 @@ class Coevolution : public Algorithm {
   std::optional<Candidate> ask(Random& random) final;
   void tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
             Random& random) final;
+  std::size_t breadth() const override { return pedigree_ ? pedigree_->trials() : 0; }
+  bool asks_ahead() const final { return true; }
+  const control::Pedigree* pedigree() const final { return pedigree_ ? &*pedigree_ : nullptr; }
+  std::vector<Population> populations() const final;
   Json save() const override;
-  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override;
+  void restore(const Json& state, const Lookup& stored) override;
 
   static Declaration settings(int neurons, int trials);
 
  protected:
+  /// A pool as it was last ranked. A member has the id of the neuron's best network.
+  struct Ranked {
+    PopulationId id = 0;
+    std::vector<Population::Member> members = {};
+  };
+  struct Round {
+    std::int64_t first_ticket = 0;
+    IndividualId first_id = 0;
+    std::vector<double> fitness = {};  // By trial. NaN for one that failed, or is not told yet.
+  };
+
   /// Throws `Misuse` unless the problem's genomes are networks, and one only unless `for_teams`.
   Coevolution(std::string_view name, const Json& settings, const Problem& problem, bool for_teams);
 
   /// Throws a `SettingError` unless that many pools fit in memory.
   void require_room_for(std::size_t pools) const;
 
-  virtual void create_pools(Random& random) = 0;
+  /// Fills `ranked_`, with one for each place in a team or one for all.
+  virtual void create_pools() = 0;
+  virtual std::string name_of(std::size_t pool) const = 0;
+  /// The neurons of each agent.
+  virtual const std::vector<int>& hidden() const = 0;
   /// Trials count from 0 to `breadth()`.
-  virtual Candidate assemble(std::size_t trial) = 0;
-  virtual void take(std::size_t trial, IndividualId id, double fitness) = 0;
-  virtual void end_round(Random& random) = 0;
+  virtual Candidate candidate_for(std::size_t /*trial*/) const {
+    return {.genome = nullptr, .origin = "assembled"};
+  }
+  virtual void end_round(const Round& round, Random& random) = 0;
 
-  /// An order is all neurons of a pool, shuffled anew each time that all have been drawn. So each
-  /// neuron has as many trials as the others.
-  std::size_t drawn_neuron(std::size_t order, std::size_t place);
+  void breed(const Round& round);
+  void note_rankings(const std::vector<control::Ranking>& rankings, const Round& round);
+  /// Each pool becomes noisy copies of its model, or random where that is empty.
+  void refill(std::vector<control::Weights> models, Random& random);
 
   const control::Wiring& wiring_;
-  std::size_t pool_size_;
-  std::size_t trials_per_neuron_;
-  bool ranks_by_best_;
-  bool blends_;
-  std::vector<NeuronPool> pools_;
+  std::vector<Ranked> ranked_;
 
  private:
-  std::uint64_t order_seed_ = 0;
-  std::vector<std::vector<std::uint16_t>> orders_;  // They follow from the seed.
+  control::Pedigree::Start next_start(std::uint64_t seed) const;
+
+  control::Pedigree::Start rules_;
+  std::optional<control::Pedigree> pedigree_;
+  Round round_;
   std::size_t asked_ = 0;
   std::size_t told_ = 0;
 };

@@ -9,6 +9,7 @@ namespace {
 
 constexpr int bursts_before_resizing = 2;
 
+using control::Weights;
 using Network = std::vector<Weights>;
 
 Genome genome_from(const std::vector<Network>& networks) {
@@ -29,17 +30,7 @@ class Esp : public Coevolution {
   }
 
   std::size_t breadth() const override {
-    return now_.lesions.empty() ? pool_size_ * trials_per_neuron_ : now_.lesions.size();
-  }
-
-  std::vector<Population> populations() const override {
-    std::vector<Population> all;
-    for (std::size_t agent = 0; agent < now_.hidden.size(); ++agent) {
-      const std::string owner = wiring_.agents > 1 ? fmt::format("agent {}, ", agent + 1) : "";
-      for (int neuron = 1; neuron <= now_.hidden[agent]; ++neuron)
-        all.push_back(pools_[all.size()].population(fmt::format("{}neuron {}", owner, neuron)));
-    }
-    return all;
+    return now_.lesions.empty() ? Coevolution::breadth() : now_.lesions.size();
   }
 
   Json save() const override {
@@ -48,9 +39,9 @@ class Esp : public Coevolution {
     return state;
   }
 
-  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override {
-    Coevolution::restore(state, genome_of);
+  void restore(const Json& state, const Lookup& stored) override {
     state.at("esp").get_to(now_);
+    Coevolution::restore(state, stored);
   }
 
  private:
@@ -75,67 +66,69 @@ class Esp : public Coevolution {
                                    champion_fitness, stale_rounds, fruitless_bursts, lesions)
   };
 
-  NeuronPool new_pool(int neurons, Random& random) {
-    return {++now_.last_pool, pool_size_, wiring_.neuron_size(neurons), random};
-  }
-
-  void create_pools(Random& random) override {
+  void create_pools() override {
     now_.hidden.assign(wiring_.agents, wiring_.hidden);
     for (int i = 0; i < wiring_.agents * wiring_.hidden; ++i)
-      pools_.push_back(new_pool(wiring_.hidden, random));
+      ranked_.push_back({.id = ++now_.last_pool});
   }
 
-  Candidate assemble(std::size_t trial) override {
-    if (!now_.lesions.empty()) {
-      std::vector<Network> team = now_.champion;
-      remove_neuron(team[now_.lesions[trial].agent], now_.lesions[trial].neuron);
-      return {.genome = genome_from(team), .origin = "lesion", .parents = {now_.champion_id}};
-    }
-    control::Team team{.hidden = now_.hidden, .weights = {}};
-    for (std::size_t pool = 0; pool < pools_.size(); ++pool) {
-      const Weights& neuron = pools_[pool].weights(drawn_neuron(pool, trial));
-      team.weights.insert(team.weights.end(), neuron.begin(), neuron.end());
-    }
-    return {.genome = team.to_genome(), .origin = "assembled"};
+  std::string name_of(std::size_t pool) const override {
+    std::size_t agent = 0;
+    while (std::cmp_greater_equal(pool, now_.hidden.at(agent))) pool -= now_.hidden[agent++];
+    const std::string owner = wiring_.agents > 1 ? fmt::format("agent {}, ", agent + 1) : "";
+    return fmt::format("{}neuron {}", owner, pool + 1);
   }
 
-  void take(std::size_t trial, IndividualId id, double fitness) override {
+  const std::vector<int>& hidden() const override { return now_.hidden; }
+
+  Candidate candidate_for(std::size_t trial) const override {
+    if (now_.lesions.empty()) return Coevolution::candidate_for(trial);
+    std::vector<Network> team = now_.champion;
+    remove_neuron(team[now_.lesions[trial].agent], now_.lesions[trial].neuron);
+    return {.genome = genome_from(team), .origin = "lesion", .parents = {now_.champion_id}};
+  }
+
+  void end_round(const Round& round, Random& random) override {
     if (!now_.lesions.empty()) {
-      now_.lesions[trial].harmless = fitness >= now_.champion_fitness;
-      return;
+      for (auto fitness = round.fitness.begin(); Lesion& lesion : now_.lesions)
+        lesion.harmless = *fitness++ >= now_.champion_fitness;
+      return resize(random);
     }
-    for (std::size_t pool = 0; pool < pools_.size(); ++pool)
-      pools_[pool].credit(drawn_neuron(pool, trial), id, fitness);
-    if (!now_.champion.empty() && fitness <= now_.champion_fitness) return;
+    note_champion(round);
+    if (++now_.stale_rounds < patience_ || now_.champion.empty()) return breed(round);
+    note_rankings(pedigree()->rank(round.fitness), round);
+    now_.stale_rounds = 0;
+    if (now_.fruitless_bursts++ < bursts_before_resizing) return burst(random);
+    plan_lesions();
+    if (now_.lesions.empty()) resize(random);
+  }
+
+  void note_champion(const Round& round) {
+    const auto best = std::ranges::max_element(round.fitness, {}, [](double fitness) {
+      return std::isnan(fitness) ? -HUGE_VAL : fitness;
+    });
+    if (std::isnan(*best) || (!now_.champion.empty() && *best <= now_.champion_fitness)) return;
+    const std::ptrdiff_t trial = best - round.fitness.begin();
+    const control::Team team = pedigree()->team(round.first_ticket + trial);
     now_.champion.clear();
-    for (std::size_t pool = 0; const int neurons : now_.hidden) {
+    for (auto weight = team.weights.begin(); const int neurons : team.hidden) {
+      const auto size = static_cast<std::ptrdiff_t>(wiring_.neuron_size(neurons));
       for (Weights& neuron : now_.champion.emplace_back(neurons)) {
-        neuron = pools_[pool].weights(drawn_neuron(pool, trial));
-        ++pool;
+        neuron.assign(weight, weight + size);
+        weight += size;
       }
     }
-    now_.champion_id = id;
-    now_.champion_fitness = fitness;
+    now_.champion_id = round.first_id + trial;
+    now_.champion_fitness = *best;
     now_.stale_rounds = -1;  // This one is about to be counted.
     now_.fruitless_bursts = 0;
   }
 
-  void end_round(Random& random) override {
-    if (!now_.lesions.empty()) return resize(random);
-    for (NeuronPool& pool : pools_) pool.rank(ranks_by_best_);
-    if (++now_.stale_rounds < patience_ || now_.champion.empty()) {
-      for (NeuronPool& pool : pools_) pool.breed(blends_, random);
-      return;
-    }
-    now_.stale_rounds = 0;
-    if (now_.fruitless_bursts++ < bursts_before_resizing) {
-      for (auto pool = pools_.begin(); const Network& network : now_.champion) {
-        for (const Weights& neuron : network) pool++->burst(neuron, random);
-      }
-      return;
-    }
-    plan_lesions();
-    if (now_.lesions.empty()) resize(random);
+  void burst(Random& random) {
+    std::vector<Weights> models;
+    for (const Network& network : now_.champion)
+      models.insert(models.end(), network.begin(), network.end());
+    refill(std::move(models), random);
   }
 
   void plan_lesions() {
@@ -149,7 +142,7 @@ class Esp : public Coevolution {
 
   /// Each agent drops a neuron that the champion can do without, or else gets a new one.
   void resize(Random& random) {
-    auto first = pools_.begin();
+    auto first = ranked_.begin();
     for (std::size_t agent = 0; agent < now_.hidden.size(); first += now_.hidden[agent++]) {
       Network& network = now_.champion[agent];
       int& neurons = now_.hidden[agent];
@@ -158,17 +151,16 @@ class Esp : public Coevolution {
       });
       if (needless != now_.lesions.end()) {
         remove_neuron(network, needless->neuron);
-        first = pools_.erase(first + needless->neuron) - needless->neuron;
+        first = ranked_.erase(first + needless->neuron) - needless->neuron;
         --neurons;
       } else if (neurons < control::max_hidden) {
-        first = pools_.insert(first + neurons, new_pool(neurons + 1, random)) - neurons;
+        first = ranked_.insert(first + neurons, {.id = ++now_.last_pool}) - neurons;
         ++neurons;
       }
-      for (auto pool = first; Weights& neuron : network) {
-        neuron.resize(wiring_.neuron_size(neurons));
-        pool++->burst(neuron, random);
-      }
+      for (Weights& neuron : network) neuron.resize(wiring_.neuron_size(neurons));
+      network.resize(neurons);  // A new one has no model.
     }
+    burst(random);
     now_.lesions.clear();
     now_.champion.clear();
   }

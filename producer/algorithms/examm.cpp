@@ -20,6 +20,8 @@ class Examm : public Algorithm {
         part_price_(settings.at("part_price")),
         breeds_here_(settings.at("breed_on") == "producer"),
         islands_(settings.at("islands").get<std::size_t>()) {
+    if (const auto fit = problem_.fitted_graph(); fit && settings.at("fitted_island") == true)
+      fit_ = Member{.text = to_text(*fit), .genome = *fit};
     if (crossover_ + island_crossover_ > 1)
       throw SettingError("crossover", "and island_crossover must add up to at most 1");
     require_fits_in_memory("members", capacity_, islands_.size() * bytes_of_genome(problem));
@@ -33,19 +35,25 @@ class Examm : public Algorithm {
     // `asked_` is saved with every genome that a class has reached, so no resume gives one out
     // again.
     Order order{.parents = {}, .mutations = mutations, .residue = asked_};
+    std::vector<std::string_view> texts;
     for (const Member* parent : parents) {
-      candidate.parents.push_back(parent->id);
-      order.parents.push_back(parent->genome);
+      if (parent->id != 0) candidate.parents.push_back(parent->id);
+      texts.emplace_back(parent->text);
+      if (breeds_here_) order.parents.push_back(parent->genome);
     }
-    candidate.genome = std::move(order).to_json();
-    if (breeds_here_) candidate.genome = problem_.breed(candidate.genome, random);
+    if (breeds_here_) {
+      candidate.genome = problem_.breed(std::move(order).to_json(), random);
+    } else {
+      candidate.genome_text = order.text_with(texts);
+    }
     return candidate;
   }
 
   void tell(IndividualId id, Candidate candidate, std::optional<double> fitness, Random&) override {
     if (fitness) {
       Island& island = islands_.at(candidate.population.value_or(1) - 1);
-      Member child = member_of(id, *fitness, std::move(candidate.genome));
+      Member child =
+          member_of(id, *fitness, std::move(candidate.genome_text), std::move(candidate.genome));
       // A child from before its island was emptied would bring the old stock back.
       if (candidate.ticket > island.emptied_at || child.merit > best_island().merit()) {
         auto& members = island.members;
@@ -61,6 +69,9 @@ class Examm : public Algorithm {
     }
   }
 
+  std::size_t breadth() const override { return islands_.size() * capacity_; }
+  bool asks_ahead() const override { return true; }
+  bool works_on_text() const override { return !breeds_here_; }
   bool looks_up_genomes() const override { return true; }
   Json save() const override {
     Json state{{"asked", asked_}, {"told", told_}};
@@ -71,14 +82,16 @@ class Examm : public Algorithm {
     }
     return state;
   }
-  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override {
+  void restore(const Json& state, const Lookup& stored) override {
     asked_ = state.at("asked");
     told_ = state.at("told");
     islands_.clear();
     for (const Json& saved : state.at("islands")) {
       Island& island = islands_.emplace_back(Island{.emptied_at = saved.at("emptied_at")});
-      for (const Json& member : saved.at("members"))
-        island.members.push_back(member_of(member.at(0), member.at(1), genome_of(member.at(0))));
+      for (const Json& member : saved.at("members")) {
+        const Genome genome = stored.genome(member.at(0));
+        island.members.push_back(member_of(member.at(0), member.at(1), to_text(genome), genome));
+      }
     }
   }
 
@@ -97,10 +110,11 @@ class Examm : public Algorithm {
 
  private:
   struct Member {
-    IndividualId id;
-    double fitness;
-    double merit;  // Its fitness, less the price of its parts.
-    Genome genome;
+    IndividualId id = 0;
+    double fitness = 0;
+    double merit = 0;  // Its fitness, less the price of its parts.
+    std::string text;
+    Genome genome;  // Only where the producer breeds.
   };
   struct Island {
     double merit() const { return members.empty() ? -HUGE_VAL : members.front().merit; }
@@ -114,17 +128,23 @@ class Examm : public Algorithm {
     int mutations;
   };
 
-  Member member_of(IndividualId id, double fitness, Genome genome) const {
+  Member member_of(IndividualId id, double fitness, std::string text, Genome genome) const {
     const double price =
-        std::abs(fitness) * part_price_ * static_cast<double>(problem_.parts_of(genome));
-    return {.id = id, .fitness = fitness, .merit = fitness - price, .genome = std::move(genome)};
+        std::abs(fitness) * part_price_ * static_cast<double>(problem_.parts_of(text));
+    return {.id = id,
+            .fitness = fitness,
+            .merit = fitness - price,
+            .text = std::move(text),
+            .genome = std::move(genome)};
   }
 
   Plan plan_for(std::size_t home, Random& random) const {
     const auto& members = islands_[home].members;
     if (members.size() < capacity_) {
-      if (islands_[home].emptied_at == 0) return {"random", {}, 1};
-      return {"repopulation", {&best_island().members.front()}, 2};
+      if (islands_[home].emptied_at > 0)
+        return {"repopulation", {&best_island().members.front()}, 2};
+      if (is_fitted(islands_[home])) return {"fitted", {&*fit_}, asked_ == 1 ? 0 : 1};
+      return {"random", {}, 1};
     }
     const std::size_t first = random.below(members.size());
     const auto other_than = [&](std::size_t one, std::size_t count) {
@@ -134,14 +154,21 @@ class Examm : public Algorithm {
     if (draw < crossover_)
       return {"within_island", {&members[first], &members[other_than(first, members.size())]}, 0};
     if (draw < crossover_ + island_crossover_ && islands_.size() > 1) {
-      const auto& others = islands_[other_than(home, islands_.size())].members;
-      if (!others.empty()) return {"across_islands", {&members[first], &others.front()}, 0};
+      const Island& other = islands_[other_than(home, islands_.size())];
+      if (!other.members.empty() && !is_fitted(other))
+        return {"across_islands", {&members[first], &other.members.front()}, 0};
     }
     return {"clone", {&members[first]}, 1};
   }
 
+  /// That island takes from the others, but gives them nothing and is never emptied. With its head
+  /// start it would displace them all, and then find little that the fit has not.
+  bool is_fitted(const Island& island) const { return fit_ && &island == islands_.data(); }
+
   const Island& best_island() const {
-    return *std::ranges::max_element(islands_, {}, &Island::merit);
+    return *std::ranges::max_element(islands_, {}, [&](const Island& island) {
+      return is_fitted(island) ? -HUGE_VAL : island.merit();
+    });
   }
 
   /// Of those that are full, so that each has had its chance.
@@ -149,7 +176,7 @@ class Examm : public Algorithm {
     const Island* best = &best_island();
     Island* worst = nullptr;
     for (Island& island : islands_) {
-      if (&island != best && island.members.size() == capacity_ &&
+      if (&island != best && !is_fitted(island) && island.members.size() == capacity_ &&
           (worst == nullptr || island.merit() < worst->merit()))
         worst = &island;
     }
@@ -164,6 +191,7 @@ class Examm : public Algorithm {
   double part_price_;
   bool breeds_here_;
   std::vector<Island> islands_;
+  std::optional<Member> fit_;  // What the first island starts from. It has no id.
   std::int64_t asked_ = 0;
   std::int64_t told_ = 0;  // Since the last repopulation.
 };
@@ -187,10 +215,13 @@ AlgorithmKind examm_kind() {
            Setting::real(
                "part_price", 0.001, 0, 1,
                "The share of its fitness that a node or an edge must gain to stay on an island."),
+           Setting::flag("fitted_island", true,
+                         "Whether the first island starts from a linear fit."),
            Setting::choice("breed_on", {"workers", "producer"},
                            "Where mutation and crossover run.")},
       .make = make_algorithm<Examm>,
       .origins = {random_origin(),
+                  {"fitted", "Grown from the linear fit"},
                   {"clone", "A mutated clone"},
                   {"within_island", "A crossover"},
                   {"across_islands", "A crossover between islands,"},

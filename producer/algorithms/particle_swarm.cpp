@@ -45,8 +45,8 @@ class ParticleSwarm : public Strategy {
     return state;
   }
 
-  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override {
-    Strategy::restore(state, genome_of);
+  void restore(const Json& state, const Lookup& stored) override {
+    Strategy::restore(state, stored);
     state.at("waiting").get_to(waiting_);
     particles_.clear();
     for (const Json& saved : state.at("particles"))

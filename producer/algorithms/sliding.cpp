@@ -160,7 +160,7 @@ class Sliding : public Algorithm {
     return state;
   }
 
-  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override {
+  void restore(const Json& state, const Lookup& stored) override {
     last_added_ = state.at("last_added");
     last_asked_ = state.at("last_asked");
     windows_.clear();
@@ -170,7 +170,7 @@ class Sliding : public Algorithm {
       saved.at("introduced").get_to(window.introduced);
       for (const Json& member : saved.at("members")) {
         window.members.push_back(
-            {.id = member.at(0), .fitness = member.at(1), .genome = genome_of(member.at(0))});
+            {.id = member.at(0), .fitness = member.at(1), .genome = stored.genome(member.at(0))});
       }
     }
   }

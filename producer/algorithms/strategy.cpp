@@ -93,7 +93,7 @@ Json Strategy::save() const {
   return state;
 }
 
-void Strategy::restore(const Json& state, const std::function<Genome(IndividualId)>&) {
+void Strategy::restore(const Json& state, const Lookup&) {
   state.at("members").get_to(members_);
   state.at("arrived").get_to(arrived_);
   last_ticket_ = state.at("last_ticket");
@@ -145,9 +145,8 @@ Json FixedStrategy::save() const {
   return state;
 }
 
-void FixedStrategy::restore(const Json& state,
-                            const std::function<Genome(IndividualId)>& genome_of) {
-  Strategy::restore(state, genome_of);
+void FixedStrategy::restore(const Json& state, const Lookup& stored) {
+  Strategy::restore(state, stored);
   origin_ = unpack_numbers(state.at("origin"));
 }
 

@@ -37,7 +37,7 @@ class Strategy : public Algorithm {
   void tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
             Random& random) final;
   Json save() const override;
-  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) override;
+  void restore(const Json& state, const Lookup& stored) override;
   std::vector<Population> populations() const final;
 
  protected:
@@ -67,7 +67,7 @@ class FixedStrategy : public Strategy {
 
   std::size_t breadth() const final { return size_; }
   Json save() const final;
-  void restore(const Json& state, const std::function<Genome(IndividualId)>& genome_of) final;
+  void restore(const Json& state, const Lookup& stored) final;
 
  protected:
   FixedStrategy(std::string name, const Json& settings, const Problem& problem);

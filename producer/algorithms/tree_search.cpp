@@ -60,7 +60,7 @@ class TreeSearch : public Algorithm {
     return {{"nodes", pack_numbers(numbers)}, {"results", results_}};
   }
 
-  void restore(const Json& state, const std::function<Genome(IndividualId)>&) override {
+  void restore(const Json& state, const Lookup&) override {
     state.at("results").get_to(results_);
     const std::vector<double> numbers = unpack_numbers(state.at("nodes"));
     nodes_ = {{.visits = numbers.at(2)}};

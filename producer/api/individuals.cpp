@@ -182,12 +182,14 @@ Json describe_individual(Archive& archive, const Roles& roles, IndividualId id) 
     genes.resize(std::min(total, changes_shown));
     changes.push_back({{"parent", parent}, {"total", total}, {"genes", genes}});
   }
+  const Json test = best && best->id == id ? test_metrics_of(archive, problem, *genome) : Json();
   individual.update(
       {{"genome", *genome},
        {"axes", axes_of(problem)},
        {"is_best", archive.best(role).value_or(Population::Member{}).id == id},
        {"metrics", outcome->metrics},
-       {"test", best && best->id == id ? test_metrics_of(archive, problem, *genome) : Json()},
+       {"test", test},
+       {"shortfall", shortfall_of(archive, problem, outcome->metrics, test)},
        {"curves", outcome->curves},
        {"error", outcome->fitness ? Json() : Json(log::printable(outcome->error))},
        {"worker", outcome->worker.empty() ? Json() : Json(outcome->worker)},

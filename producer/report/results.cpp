@@ -55,6 +55,9 @@ Json Results::describe_role(const Roles::Entry& role, std::vector<Finalist>& fin
     finalists.push_back(std::move(*chosen));
   }
   if (!test.is_null()) part["test"] = test;
+  if (auto text = shortfall_of(archive_, *role.problem, part["best"]["metrics"], test);
+      !text.empty())
+    part["shortfall"] = std::move(text);
   return part;
 }
 
@@ -69,7 +72,8 @@ std::string Results::report(IndividualId id, const Aims& aims) {
       test_metrics_of(archive_, *role.problem, archive_.genome(id).value_or(Genome()));
   std::string text = whole->legend() + '\n' + metrics_line(split, metrics);
   if (!test.is_null()) text += metrics_line("test", test);
-  return text;
+  const std::string shortfall = shortfall_of(archive_, *role.problem, metrics, test);
+  return shortfall.empty() ? text : text + shortfall + '\n';
 }
 
 std::string Results::report_trained(IndividualId id, const Roles::Entry& role, const Aims& aims) {
@@ -165,6 +169,16 @@ Json Results::cascade(const std::vector<Finalist>& finalists) {
 Json test_metrics_of(Archive& archive, const Problem& problem, const Genome& genome) {
   const auto* tested = problem.as<TestsGenomes>();
   return tested != nullptr ? tested->test_metrics(genome, archive.data()) : Json();
+}
+
+std::string shortfall_of(Archive& archive, const Problem& problem, const Json& metrics,
+                         const Json& test) {
+  const auto* tested = problem.as<TestsGenomes>();
+  if (tested == nullptr) return "";
+  const auto in_search =
+      tested->shortfall(metrics, archive.definition().problem_kind().fitness_split);
+  const auto in_test = tested->shortfall(test, "test");
+  return in_search.value_or("") + (in_search && in_test ? " " : "") + in_test.value_or("");
 }
 
 std::string describe_cascade(const Json& cascade) {

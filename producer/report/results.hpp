@@ -40,6 +40,9 @@ class Results {
 Json test_metrics_of(Archive& archive, const Problem& problem, const Genome& genome);
 
 /// For what `CascadeReporter::cascade` gives.
+/// Sentences on where something simpler is as good as an individual. Empty if nothing is.
+std::string shortfall_of(Archive& archive, const Problem& problem, const Json& metrics,
+                         const Json& test);
 std::string describe_cascade(const Json& cascade);
 
 }  // namespace brood::producer

@@ -32,7 +32,9 @@ std::string describe_best(const ProblemKind& kind, const Roles::Entry& role, con
   }
   if (summary.contains("test")) text += metrics_line("test", summary.at("test"));
   if (summary.contains("earlier_test")) text += metrics_line("old test", summary["earlier_test"]);
-  if (summary.contains("note")) text += fmt::format("\n{}\n", summary["note"].get<std::string>());
+  for (const char* remark : {"shortfall", "note"}) {
+    if (summary.contains(remark)) text += fmt::format("\n{}\n", summary[remark].get<std::string>());
+  }
   return text;
 }
 

@@ -1,5 +1,8 @@
 #include "producer/store/archive.hpp"
 
+#include "tasks/contract/coevolution/outcome_columns.hpp"
+#include "tasks/contract/coevolution/pedigree.hpp"
+
 namespace brood::producer {
 namespace {
 
@@ -7,7 +10,7 @@ constexpr std::int32_t study_application_id = 0x62727374;  // "brst"
 
 // `individuals` is narrow, so that sorting and filtering scan little. It has no index, as each
 // would cost more at every insert than it saves the dashboard.
-constexpr std::array<std::string_view, 3> study_formats{
+constexpr std::array<std::string_view, 4> study_formats{
     R"(
   CREATE TABLE study (
     only INTEGER PRIMARY KEY CHECK (only = 1),
@@ -29,7 +32,13 @@ constexpr std::array<std::string_view, 3> study_formats{
     PRIMARY KEY (population, seconds)) STRICT, WITHOUT ROWID;
 )",
     // Format 2 keeps models, shards and a fingerprint in its folder, and has the same tables.
-    "", "ALTER TABLE study ADD COLUMN search TEXT NOT NULL DEFAULT '{}'"};
+    "", "ALTER TABLE study ADD COLUMN search TEXT NOT NULL DEFAULT '{}'",
+    // A row of these stands for `details` from its id to the next row's.
+    R"(
+  CREATE TABLE pedigrees (first_id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
+  CREATE TABLE outcome_columns (first_id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
+)"};
+constexpr int first_format_with_pedigrees = 4;
 
 StudyFolder existing(StudyFolder folder) {
   if (!Archive::exists(folder)) throw Misuse("{} holds no study", folder.path.string());
@@ -105,8 +114,10 @@ std::vector<Batch> Archive::open_batches() {
            database_.query("SELECT key, first_id, candidates FROM batches ORDER BY first_id");
        rows.next();) {
     batches.push_back({.key = rows.text(0), .first_id = rows.integer(1)});
-    for (const Json& entry : Json::parse(rows.text(2)))
-      batches.back().entries.push_back({entry.get<Candidate>(), to_text(entry.at("genome"))});
+    Json::parse(rows.text(2)).get_to(batches.back().candidates);
+    for (Candidate& candidate : batches.back().candidates) {
+      if (!candidate.is_assembled()) candidate.genome_text = to_text(candidate.genome);
+    }
   }
   return batches;
 }
@@ -172,15 +183,42 @@ std::vector<IndividualId> Archive::fittest(const std::string& role, int count) {
 }
 
 std::optional<Genome> Archive::genome(IndividualId id) {
-  auto rows = database_.query("SELECT genome FROM details WHERE id = ?", id);
-  if (!rows.next()) return std::nullopt;
-  return std::make_optional(Json::parse(rows.text(0)));
+  std::optional<Genome> genome;
+  if (auto rows = database_.query("SELECT genome FROM details WHERE id = ?", id); rows.next())
+    genome.emplace(Json::parse(rows.text(0)));
+  if (genome && !genome->is_null()) return genome;
+  const auto run = run_with("pedigrees", id);
+  if (!run) return genome;
+  const std::int64_t ticket =
+      run->json.at("start").at("first_ticket").get<std::int64_t>() + run->place;
+  std::optional<control::Pedigree> pedigree;
+  return std::make_optional(
+      control::Pedigree::follow(pedigree, run->json, ticket, std::bind_front(&Archive::pools, this))
+          .team(ticket)
+          .to_genome());
 }
 
 std::optional<Outcome> Archive::outcome(IndividualId id) {
-  auto rows = database_.query("SELECT outcome FROM details WHERE id = ?", id);
+  if (auto rows = database_.query("SELECT outcome FROM details WHERE id = ?", id); rows.next())
+    return Outcome::from(Json::parse(rows.text(0)));
+  const auto run = run_with("outcome_columns", id);
+  if (!run) return std::nullopt;
+  return control::OutcomeColumns::from(run->json).at(run->place);
+}
+
+std::optional<Archive::Run> Archive::run_with(std::string_view table, IndividualId id) {
+  if (database_.integer("PRAGMA user_version") < first_format_with_pedigrees) return std::nullopt;
+  auto rows = database_.query(
+      fmt::format("SELECT first_id, text FROM {} WHERE first_id <= (SELECT id FROM individuals "
+                  "WHERE id = ?) ORDER BY first_id DESC LIMIT 1",
+                  table),
+      id);
   if (!rows.next()) return std::nullopt;
-  return Outcome::from(Json::parse(rows.text(0)));
+  return Run{.json = Json::parse(rows.text(1)), .place = id - rows.integer(0)};
+}
+
+std::string Archive::pools(const std::string& hash) const {
+  return read_intact(folder_.pools() / hash, hash);
 }
 
 std::string Archive::role_of(IndividualId id) {

@@ -51,12 +51,21 @@ class Archive {
   const DataFiles& training_data();
   /// With the test split of the study whose data it has kept, if there is one.
   std::optional<DataFiles> earlier_data();
+  /// The blob of a pedigree.
+  std::string pools(const std::string& hash) const;
   /// Empty unless the study keeps a file of that kind for the individual.
   std::optional<std::string> kept_file(IndividualId id, const std::string& kind);
 
   sqlite::Database& database() { return database_; }
 
  private:
+  /// What is stored for a run of individuals, and one's place among them.
+  struct Run {
+    Json json;
+    std::int64_t place;
+  };
+
+  std::optional<Run> run_with(std::string_view table, IndividualId id);
   Json stored(std::string_view column);
 
   StudyFolder folder_;

@@ -13,6 +13,7 @@ struct StudyFolder {
   fs::path test_data() const { return path / "test.data"; }
   fs::path earlier_test_data() const { return path / "earlier-test.data"; }
   fs::path weights() const { return path / "start-weights"; }
+  fs::path pools() const { return path / "neuron-pools"; }
   fs::path shards() const { return path / "data-shards"; }
   fs::path fingerprint() const { return path / "fingerprint.json"; }
   fs::path models() const { return path / "kept-models"; }

@@ -1,5 +1,6 @@
 #include "producer/store/history.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/ranges.h>
 
 #include <numeric>
@@ -26,10 +27,9 @@ void History::write(std::string_view sql, const Values&... values) {
 }
 
 void History::open_batch(const Batch& batch) {
-  const std::string candidates =
-      raw_json::array_of(batch.entries, [](std::string& out, const Batch::Entry& entry) {
-        out += stored_text(entry.candidate, entry.genome_text);
-      });
+  const std::string candidates = raw_json::array_of(
+      batch.candidates,
+      [](std::string& out, const Candidate& candidate) { out += stored_text(candidate); });
   write("REPLACE INTO batches VALUES (?, ?, ?)", batch.first_id, batch.key, candidates);
 }
 
@@ -37,9 +37,8 @@ void History::close_batch(const Batch& batch) {
   write("DELETE FROM batches WHERE first_id = ?", batch.first_id);
 }
 
-void History::add(IndividualId id, const Batch::Entry& entry, const Outcome& outcome,
+void History::add(IndividualId id, const Candidate& candidate, const Outcome& outcome,
                   const Tally& tally) {
-  const Candidate& candidate = entry.candidate;
   const auto parent = [&](std::size_t i) {
     return i < candidate.parents.size() ? std::optional(candidate.parents[i]) : std::nullopt;
   };
@@ -49,7 +48,18 @@ void History::add(IndividualId id, const Batch::Entry& entry, const Outcome& out
   write("INSERT INTO individuals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", id, tally.evaluations,
         tally.seconds, candidate.population, candidate.origin, parent(0), parent(1),
         outcome.fitness, part(&Tradeoff::quality), part(&Tradeoff::cost), candidate.role);
-  write("INSERT INTO details VALUES (?, ?, ?)", id, entry.genome_text, to_text(outcome.to_json()));
+  if (outcome.metrics.is_null()) return;
+  write("INSERT INTO details VALUES (?, ?, ?)", id,
+        candidate.genome_text.empty() ? std::string_view("null") : candidate.genome_text,
+        to_text(outcome.to_json()));
+}
+
+void History::add_columns(IndividualId first_id, std::string_view text) {
+  write("INSERT INTO outcome_columns VALUES (?, ?)", first_id, text);
+}
+
+void History::note_pedigree(IndividualId first_id, std::string_view text) {
+  write("REPLACE INTO pedigrees VALUES (?, ?)", first_id, text);
 }
 
 void History::correct(IndividualId id, const Outcome& outcome) {
@@ -94,7 +104,8 @@ void History::commit(const Tally& tally, const Algorithm& algorithm, const Json&
   for (const Population& population : algorithm.populations()) {
     const std::string members = raw_json::array_of(
         population.members, [](std::string& out, const Population::Member& member) {
-          out += fmt::format(R"({{"id":{},"fitness":{}}})", member.id, member.fitness);
+          fmt::format_to(std::back_inserter(out), FMT_COMPILE(R"({{"id":{},"fitness":{}}})"),
+                         member.id, member.fitness);
         });
     write("REPLACE INTO populations VALUES (?, ?, ?, ?, 0)", population.id,
           population.settings.at("name").get<std::string>(), to_text(population.settings), members);

@@ -13,8 +13,12 @@ class History {
 
   void open_batch(const Batch& batch);
   void close_batch(const Batch& batch);
-  /// `tally` already counts the individual.
-  void add(IndividualId id, const Batch::Entry& entry, const Outcome& outcome, const Tally& tally);
+  /// `tally` already counts the individual. Null metrics say that its outcome is among columns.
+  void add(IndividualId id, const Candidate& candidate, const Outcome& outcome, const Tally& tally);
+  /// The `OutcomeColumns` of the individuals from that one on.
+  void add_columns(IndividualId first_id, std::string_view text);
+  /// That of the assembled individuals from that one on. It replaces a shorter one of its start.
+  void note_pedigree(IndividualId first_id, std::string_view text);
   /// These two are for a study of one role that keeps no models.
   void correct(IndividualId id, const Outcome& outcome);
   std::optional<Population::Member> best();

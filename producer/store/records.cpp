@@ -4,16 +4,18 @@
 
 namespace brood::producer {
 
-std::string stored_text(const Candidate& candidate, std::string_view genome_text) {
-  return fmt::format(R"({{"origin":"{}","role":"{}","latency_ms":{},"ticket":{},"start":"{}",)"
-                     R"("population":{},"parents":[{}],"genome":{}}})",
-                     candidate.origin, candidate.role, candidate.latency_ms.value_or(0),
-                     candidate.ticket, candidate.start, candidate.population.value_or(0),
-                     fmt::join(candidate.parents, ","), genome_text);
+std::string stored_text(const Candidate& candidate) {
+  return fmt::format(
+      R"({{"origin":"{}","role":"{}","latency_ms":{},"ticket":{},"start":"{}",)"
+      R"("population":{},"parents":[{}],"genome":{}}})",
+      candidate.origin, candidate.role, candidate.latency_ms.value_or(0), candidate.ticket,
+      candidate.start, candidate.population.value_or(0), fmt::join(candidate.parents, ","),
+      candidate.genome_text.empty() ? std::string_view("null") : candidate.genome_text);
 }
 
 void to_json(Json& json, const Candidate& candidate) {
-  json = Json::parse(stored_text(candidate, to_text(candidate.genome)));
+  json = Json::parse(stored_text(candidate));
+  json["genome"] = candidate.genome;
 }
 
 void from_json(const Json& json, Candidate& candidate) {

@@ -30,24 +30,19 @@ struct Tally {
   bool is_exhausted = false;  // Every genome that there is has been evaluated.
 };
 
-/// A candidate as it is stored. Its genome is given as text, which is dear to make twice.
-std::string stored_text(const Candidate& candidate, std::string_view genome_text);
+/// A candidate as it is stored, with its `genome_text`.
+std::string stored_text(const Candidate& candidate);
 void to_json(Json& json, const Candidate& candidate);
 void from_json(const Json& json, Candidate& candidate);
 
 /// Candidates that travel as one task. Their ids run on from `first_id`.
 struct Batch {
-  struct Entry {
-    Candidate candidate;
-    std::string genome_text;
-  };
-
-  const std::string& role() const { return entries.front().candidate.role; }
+  const std::string& role() const { return candidates.front().role; }
 
   /// The task's key, so that submitting it again after a crash finds the first submission.
   std::string key;
   IndividualId first_id = 0;
-  std::vector<Entry> entries = {};
+  std::vector<Candidate> candidates = {};
 };
 
 /// An individual whose model is in the folder.

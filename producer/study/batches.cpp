@@ -4,6 +4,7 @@
 #include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "producer/study/study.hpp"
+#include "tasks/contract/coevolution/pedigree.hpp"
 
 namespace brood::producer {
 namespace {
@@ -32,16 +33,21 @@ std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
   if (is_timed_) slots *= 2;
   slots = std::min<int>(slots, wire::max_batch);
 
+  // With brief tasks a slot would often wait for its next, unless that is queued already.
+  const int spares = search_.algorithm().asks_ahead() && pacing_.has_brief_tasks()
+                         ? std::min<int>(slots, wire::max_batch - slots)
+                         : 0;
+
   std::ptrdiff_t free_slots = slots - std::ranges::count(batches_, true, &OpenBatch::in_flight);
-  if (status.paused || status.finished || is_by_hand()) free_slots = 0;
+  if (status.paused || status.finished || is_by_hand()) free_slots = -spares;
   std::int64_t budget = tally_.evaluations_left() - status.in_flight;
   std::vector<wire::TaskSpec> tasks;
-  const auto has_room = [&] { return budget > 0 && free_slots > 0; };
+  const auto has_room = [&] { return budget > 0 && free_slots + spares > 0; };
   const auto send = [&](OpenBatch& batch) {
     batch.in_flight = true;
     batch.sent = Clock::now();
     tasks.push_back(task_of(batch));
-    budget -= std::ssize(batch.entries);
+    budget -= std::ssize(batch.candidates);
     --free_slots;
   };
 
@@ -49,7 +55,7 @@ std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
     if (!batch.in_flight && has_room()) send(batch);
   }
   while (has_room() && add_batch(slots, status, budget)) send(batches_.back());
-  starved_slots_ = has_room() ? free_slots : 0;
+  starved_slots_ = has_room() ? std::max<std::ptrdiff_t>(free_slots, 0) : 0;
   tally_.is_exhausted = search_.is_exhausted() && batches_.empty();
   commit_if_due();
   return tasks;
@@ -76,7 +82,15 @@ KeepRule Study::keep_rule(const Batch& batch) const {
 }
 
 wire::TaskSpec Study::task_of(const Batch& batch) const {
-  return task_for(batch, opened_, roles_.at(batch.role()), keep_rule(batch));
+  const Roles::Entry& role = roles_.at(batch.role());
+  const Algorithm& algorithm = search_.algorithm();
+  if (!batch.candidates.front().is_assembled())
+    return task_for(batch, opened_, role, keep_rule(batch));
+  if (sends_trials_) return trials_task_for(batch, opened_, role, *algorithm.pedigree());
+  Batch whole = batch;
+  for (Candidate& candidate : whole.candidates)
+    candidate.genome_text = to_text(algorithm.genome_of(candidate));
+  return task_for(whole, opened_, role, keep_rule(batch));
 }
 
 /// False if the search has no candidate yet.
@@ -89,16 +103,23 @@ bool Study::add_batch(int slots, const Status& status, std::int64_t budget) {
   const Remaining remaining = remaining_of(status.tally, budget, slots);
   Batch batch{.key = new_task_key(), .first_id = tally_.last_id + 1};
   std::size_t bytes = 0;
-  while (batch.entries.size() < size && bytes < Pacing::batch_bytes) {
+  while (batch.candidates.size() < size && bytes < Pacing::batch_bytes) {
     Random random = random_for(definition(), tally_.last_id + 1, Draw::breeding);
     auto candidate = search_.ask(tally_.last_id + 1, remaining, random);
     if (!candidate) break;
     ++tally_.last_id;
-    std::string text = to_text(candidate->genome);
-    bytes += text.size();
-    batch.entries.push_back({.candidate = std::move(*candidate), .genome_text = std::move(text)});
+    if (!candidate->genome.is_null()) candidate->genome_text = to_text(candidate->genome);
+    bytes += candidate->genome_text.size();
+    batch.candidates.push_back(std::move(*candidate));
   }
-  if (batch.entries.empty()) return false;
+  if (batch.candidates.empty()) return false;
+  if (const Candidate& first = batch.candidates.front(); first.is_assembled()) {
+    const control::Pedigree& pedigree = *search_.algorithm().pedigree();
+    store_pools();
+    if (first.ticket == pedigree.first_ticket())
+      history_.note_pedigree(batch.first_id - (first.ticket - pedigree.start().first_ticket),
+                             pedigree.text());
+  }
   batches_.push_back({std::move(batch)});
   unsaved_ = true;
   return true;
@@ -111,13 +132,16 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
   BatchResult result;
   const bool ran = ended.state != wire::State::cancelled;
   if (ran && awaits_timing(*batch, problem)) {
-    if (auto failure = take_timing(batch->entries.front(), ended, problem))
+    if (auto failure = take_timing(batch->candidates.front(), ended, problem))
       result.outcomes.push_back(std::move(*failure));
+  } else if (ended.state == wire::State::done &&
+             ended.type == definition().problem_kind().trials_type) {
+    result = result_of_trials(ended, batch->candidates.size());
   } else if (ran) {
     // Only this thread changes batches and standings, and a download may wait for the router.
     const KeepRule rule = keep_rule(*batch);
     lock.unlock();
-    result = result_of(ended, batch->entries.size(), problem);
+    result = result_of(ended, batch->candidates.size(), problem);
     standings_.fetch_models(*batch, result.outcomes, fetch);
     weights_.fetch(result.outcomes, rule, fetch);
     lock.lock();
@@ -127,32 +151,34 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
   }
   if (result.seconds) pacing_.note_work(*result.seconds, result.outcomes.size());
   pacing_.note_round_trip(since(batch->sent), batch->doubled);
-  settle(batch, std::move(result.outcomes));
+  settle(batch, std::move(result));
 }
 
-void Study::settle(Batches::iterator batch, std::vector<Outcome> outcomes) {
+void Study::settle(Batches::iterator batch, BatchResult result) {
+  std::vector<Outcome>& outcomes = result.outcomes;
   advance_clock();
   unsaved_ = true;
   if (batch->stored) history_.close_batch(*batch);
   const auto count = std::clamp<std::int64_t>(tally_.evaluations_left(), 0, std::ssize(outcomes));
+  if (count > 0 && !result.columns.empty()) history_.add_columns(batch->first_id, result.columns);
   for (std::int64_t i = 0; i < count; ++i)
-    tell(batch->first_id + i, batch->entries[i], std::move(outcomes[i]));
-  if (count == std::ssize(batch->entries)) {
+    tell(batch->first_id + i, std::move(batch->candidates[i]), std::move(outcomes[i]));
+  if (count == std::ssize(batch->candidates)) {
     batches_.erase(batch);
     return;
   }
   // What is left was cancelled, only timed, or is over a budget that has shrunk. Its key is spent.
-  batch->entries.erase(batch->entries.begin(), batch->entries.begin() + count);
+  batch->candidates.erase(batch->candidates.begin(), batch->candidates.begin() + count);
   *batch = OpenBatch{Batch{.key = new_task_key(),
                            .first_id = batch->first_id + count,
-                           .entries = std::move(batch->entries)}};
+                           .candidates = std::move(batch->candidates)}};
 }
 
-void Study::tell(IndividualId id, Batch::Entry& entry, Outcome outcome) {
-  Candidate& candidate = entry.candidate;
-  if (!outcome.genome.is_null()) {
-    candidate.genome = std::move(outcome.genome);
-    entry.genome_text = to_text(candidate.genome);
+void Study::tell(IndividualId id, Candidate candidate, Outcome outcome) {
+  if (!outcome.genome_text.empty()) {
+    candidate.genome_text = std::move(outcome.genome_text);
+    candidate.genome =
+        search_.algorithm().works_on_text() ? Genome() : Json::parse(candidate.genome_text);
   }
   if (candidate.origin != Tuner::earlier_origin) tally_.count(outcome);
   if (outcome.fitness) {
@@ -165,8 +191,10 @@ void Study::tell(IndividualId id, Batch::Entry& entry, Outcome outcome) {
   const bool is_best = standings_.add(id, candidate, outcome, history_);
   if (outcome.fitness && is_best && candidate.role == roles_.main().name)
     tally_.best = {.id = id, .fitness = *outcome.fitness};
-  if (!is_best && !stores_every_genome_) entry.genome_text = "null";
-  history_.add(id, entry, outcome, tally_);
+  if (is_best && candidate.is_assembled())
+    candidate.genome_text = to_text(search_.algorithm().genome_of(candidate));
+  if (!is_best && !stores_every_genome_) candidate.genome_text.clear();
+  history_.add(id, candidate, outcome, tally_);
 
   Random random = random_for(definition(), id, Draw::selection);
   search_.tell(id, std::move(candidate), outcome, random);

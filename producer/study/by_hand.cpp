@@ -6,9 +6,11 @@ namespace brood::producer {
 
 void Study::add_given_trials() {
   for (GivenTrial& trial : search_.tuner().take(std::exchange(opened_.given_trials, {}))) {
-    Batch::Entry entry{{.genome = trial.genome, .origin = std::string(Tuner::earlier_origin)},
-                       to_text(trial.genome)};
-    tell(++tally_.last_id, entry, trial.outcome.value_or(Outcome{}));
+    tell(++tally_.last_id,
+         {.genome = trial.genome,
+          .origin = std::string(Tuner::earlier_origin),
+          .genome_text = to_text(trial.genome)},
+         trial.outcome.value_or(Outcome{}));
   }
 }
 
@@ -23,7 +25,7 @@ Study::Trial Study::ask_trial(const Json& parameters) {
     search_.tuner().try_next(search_.tuner().problem().completed(parameters));
   if (budget > 0 && add_batch(1, status, budget)) {
     commit();
-    return {batches_.back().first_id, batches_.back().entries.front().candidate.genome};
+    return {batches_.back().first_id, batches_.back().candidates.front().genome};
   }
   if (batches_.empty()) throw Misuse("every point has been tried");
   throw Misuse("there is no next trial until those that are open are told, such as trial {}",
@@ -34,7 +36,7 @@ std::vector<Study::Trial> Study::open_trials() const {
   const std::scoped_lock lock(mutex_);
   std::vector<Trial> trials;
   for (const OpenBatch& batch : batches_)
-    trials.push_back({batch.first_id, batch.entries.front().candidate.genome});
+    trials.push_back({batch.first_id, batch.candidates.front().genome});
   return trials;
 }
 
@@ -52,7 +54,7 @@ void Study::tell_trial(IndividualId id, Outcome outcome, bool corrects) {
   if (batch != batches_.end()) {
     advance_clock();
     if (batch->stored) history_.close_batch(*batch);
-    tell(id, batch->entries.front(), std::move(outcome));
+    tell(id, std::move(batch->candidates.front()), std::move(outcome));
     batches_.erase(batch);
   } else if (id < 1 || id > tally_.last_id) {
     throw Misuse("there is no trial {}", id);

@@ -27,6 +27,14 @@ Cluster::Load Cluster::load() const {
   return load_;
 }
 
+bool Cluster::all_slots_offer(const std::string& type) const {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(queues_, [&](const Json& queue) {
+    return queue.at("type").get_ref<const std::string&>() == type &&
+           queue.at("slots") >= std::max(1, load_.slots);
+  });
+}
+
 Json Cluster::describe() const {
   const std::scoped_lock lock(mutex_);
   Json timeline = Json::array();

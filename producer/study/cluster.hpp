@@ -25,6 +25,8 @@ class Cluster {
     std::string obstacle = {};  // Why none of the study's tasks runs, if time will not cure that.
   };
   Load load() const;
+  /// Whether there are slots, and as many of them offer this type.
+  bool all_slots_offer(const std::string& type) const;
   /// As `GET /v1/cluster` has it.
   Json describe() const;
 

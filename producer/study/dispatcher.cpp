@@ -26,7 +26,9 @@ class Dispatcher {
   Dispatcher(Study& study, const Routers& router, std::stop_token stop)
       : study_(study), stop_(std::move(stop)), router_(router, stop_) {}
 
-  void step(int slots) {
+  void step(const Cluster& cluster) {
+    const int slots = cluster.load().slots;
+    if (trials_type_) choose_form(cluster.all_slots_offer(*trials_type_));
     if (keys_.empty() || since(last_doubt_) > trust_in_uploads) doubt_uploads();
     // With many slots, some end during every round of this loop. Spare tasks wait for those.
     submit(study_.next_tasks(std::max(1, slots + slots / 10)));
@@ -50,7 +52,24 @@ class Dispatcher {
     if (!outage_.retry(stop_, request)) throw Stopped();
   }
 
-  /// The router knows them by their keys with `suffix`.
+  /// Older workers and users' programs take no trials, so while any is there, all get genomes.
+  void choose_form(bool all_take_trials) {
+    study_.send_trials(all_take_trials);
+    if (!std::exchange(sends_trials_, all_take_trials) || all_take_trials) return;
+    // Nobody may be left to take them. Once cancelled, they go out again.
+    for (const std::string& id : task_ids()) call([&] { cancel_if_known(id); });
+  }
+
+  void cancel_if_known(const std::string& id) {
+    try {
+      router_.cancel(id);
+    } catch (const http::StatusError& error) {
+      if (error.status() != 404) throw;
+    }
+  }
+
+  /// The router knows them by their keys with `suffix`. Trials have another, as a batch may be out
+  /// in either form from before a crash.
   void submit(std::vector<wire::TaskSpec> tasks, const std::string& suffix = "") {
     for (auto next = tasks.begin(); next != tasks.end();) {
       std::vector<wire::TaskSpec> some;
@@ -59,6 +78,7 @@ class Dispatcher {
       for (std::size_t bytes = 0; next != tasks.end() && bytes < request_bytes; ++next) {
         next->group = group_;
         keys.push_back(std::exchange(next->key, next->key + suffix));
+        if (next->type == trials_type_) next->key += "-trials";
         blobs.insert(next->blobs.begin(), next->blobs.end());
         bytes += next->payload.size() + listed_blob_bytes * next->blobs.size();
         some.push_back(std::move(*next));
@@ -79,7 +99,10 @@ class Dispatcher {
   fs::path file_of(const std::string& hash) const {
     const StudyFolder& folder = study_.folder();
     if (hash == study_.definition().training_hash) return folder.training_data();
-    return fs::exists(folder.weights() / hash) ? folder.weights() / hash : folder.shards() / hash;
+    for (const fs::path& place : {folder.weights(), folder.pools()}) {
+      if (fs::exists(place / hash)) return place / hash;
+    }
+    return folder.shards() / hash;
   }
 
   /// A router drops a blob that no task names, or that is damaged. Asking for each of many shards
@@ -144,6 +167,8 @@ class Dispatcher {
   std::stop_token stop_;
   std::string group_ = "producer-" + random_hex(4);
   RouterClient router_;
+  std::optional<std::string> trials_type_ = study_.definition().problem_kind().trials_type;
+  bool sends_trials_ = false;
   Outage outage_;
   Keys keys_;  // Of the tasks in flight, by their ids.
   std::set<std::string> uploaded_;
@@ -165,8 +190,7 @@ void dispatch(Study& study, const Cluster& cluster, const Routers& router,
               const std::stop_token& stop) {
   Dispatcher dispatcher(study, router, stop);
   try {
-    while (!stop.stop_requested() && !study.status().finished)
-      dispatcher.step(cluster.load().slots);
+    while (!stop.stop_requested() && !study.status().finished) dispatcher.step(cluster);
   } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): what follows is the same.
   }
   study.close();

@@ -64,8 +64,8 @@ fs::path PendingFolder::staging() {
 
 void PendingFolder::begin_study() {
   if (fs::exists(folder_.starting())) remove_study_files();
-  for (const fs::path& file :
-       {folder_.fingerprint(), folder_.shards(), folder_.earlier_test_data(), folder_.weights()}) {
+  for (const fs::path& file : {folder_.fingerprint(), folder_.shards(), folder_.earlier_test_data(),
+                               folder_.weights(), folder_.pools()}) {
     if (fs::exists(file)) throw Misuse("{} is in the way; pass another --out", file.string());
   }
   write_file(folder_.starting(), "");

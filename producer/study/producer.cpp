@@ -15,6 +15,7 @@ std::vector<std::string> task_types_of(const Definition& definition) {
   std::vector types{definition.task_type()};
   if (const auto timing = timing_of(*definition.make_roles().main().problem))
     types.push_back(timing->type);
+  if (const auto& trials = definition.problem_kind().trials_type) types.push_back(*trials);
   return types;
 }
 

@@ -53,8 +53,10 @@ void Search::start(const Beginning& beginning) {
 }
 
 void Search::resume(Archive& archive) {
-  algorithm_->restore(archive.algorithm_state(),
-                      [&](IndividualId id) { return archive.genome(id).value_or(Genome()); });
+  algorithm_->restore(
+      archive.algorithm_state(),
+      {.genome = [&](IndividualId id) { return archive.genome(id).value_or(Genome()); },
+       .blob = std::bind_front(&Archive::pools, &archive)});
   apply_changed_settings(archive.definition().algorithm.settings);
   const Json state = archive.search_state();
   state.value("untried", Json::array()).get_to(untried_);
@@ -67,10 +69,10 @@ void Search::resume(Archive& archive) {
 
   archive.replay(std::bind_front(&Search::note_result, this));
   for (const Batch& batch : archive.open_batches()) {
-    for (IndividualId id = batch.first_id; const Batch::Entry& entry : batch.entries) {
-      repeats_.note_asked(id++, entry.candidate);
-      if (entry.candidate.origin == SuccessiveHalving::origin)
-        halvings_.at(entry.candidate.role).note_promoted(entry.candidate);
+    for (IndividualId id = batch.first_id; const Candidate& candidate : batch.candidates) {
+      repeats_.note_asked(id++, candidate);
+      if (candidate.origin == SuccessiveHalving::origin)
+        halvings_.at(candidate.role).note_promoted(candidate);
     }
   }
   // A child can do without weights that were lost.

@@ -1,5 +1,6 @@
 #include "producer/study/study.hpp"
 
+#include "tasks/contract/coevolution/pedigree.hpp"
 #include "tasks/contract/interfaces/search.hpp"
 
 namespace brood::producer {
@@ -38,7 +39,7 @@ void Study::resume() {
   tally_ = archive.tally();
   for (Batch& batch : archive.open_batches()) batches_.emplace_back(std::move(batch)).stored = true;
   for (const OpenBatch& batch : batches_) {
-    const std::string& start = batch.entries.front().candidate.start;
+    const std::string& start = batch.candidates.front().start;
     if (!start.empty()) require_intact(folder().weights() / start, start);
   }
   search_.resume(archive);
@@ -58,7 +59,7 @@ Study::Status Study::current() const {
   Tally& tally = status.tally;
   if (!paused_ && !is_closed_) tally.seconds += (running_time() - tally_time_).count();
   for (const OpenBatch& batch : batches_) {
-    if (batch.in_flight || is_by_hand()) status.in_flight += std::ssize(batch.entries);
+    if (batch.in_flight || is_by_hand()) status.in_flight += std::ssize(batch.candidates);
   }
   const bool out_of_time = tally.seconds >= 60 * tally.stop.minutes.value_or(HUGE_VAL);
   const bool has_met_stop =
@@ -95,6 +96,11 @@ void Study::set_paused(bool paused) {
   paused_ = paused;
 }
 
+void Study::send_trials(bool allowed) {
+  const std::scoped_lock lock(mutex_);
+  sends_trials_ = allowed;
+}
+
 void Study::change_stop(const Json& changes) {
   const std::scoped_lock lock(mutex_);
   StopConditions stop = tally_.stop;
@@ -126,7 +132,9 @@ void Study::commit_if_due() {
 }
 
 void Study::commit() {
+  const Time start = Clock::now();
   advance_clock();
+  store_pools();
   // Samples grow further apart, so a chart of any study has a few thousand at most.
   const bool sample_is_due = !last_sample_ || tally_.seconds > *last_sample_ * 1.005 + 0.25;
   if (unsampled_ && sample_is_due) {
@@ -140,13 +148,23 @@ void Study::commit() {
   }
   history_.commit(tally_, search_.algorithm(), search_.save());
   last_commit_ = Clock::now();
+  pacing_.note_commit(last_commit_ - start);
   unsaved_ = false;
   standings_.remove_discarded();
 }
 
+void Study::store_pools() {
+  const control::Pedigree* pedigree = search_.algorithm().pedigree();
+  if (pedigree == nullptr || pedigree->blob().empty() || pedigree->start().pools == stored_pools_)
+    return;
+  fs::create_directories(folder().pools());
+  write_file(folder().pools() / pedigree->start().pools, pedigree->blob());
+  stored_pools_ = pedigree->start().pools;
+}
+
 void Study::remove_unneeded_weights() {
   std::set<std::string> needed = search_.needed_weights();
-  for (const OpenBatch& batch : batches_) needed.insert(batch.entries.front().candidate.start);
+  for (const OpenBatch& batch : batches_) needed.insert(batch.candidates.front().start);
   weights_.keep_only(needed);
 }
 

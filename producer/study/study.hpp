@@ -38,6 +38,8 @@ class Study {
   /// The tasks that bring those in flight up to `slots`. They are on disk by then, as is all that
   /// came before, unless tasks are so brief that a crash costs only a moment's work.
   std::vector<wire::TaskSpec> next_tasks(int slots);
+  /// Whether assembled candidates go out as trials of their pedigree, or else with their genomes.
+  void send_trials(bool allowed);
   /// Tasks in flight that hold a generation up for far longer than any before them, as those of a
   /// lost worker do. Each is given once, for an idle slot to run too.
   std::vector<wire::TaskSpec> overdue_tasks(Time now);
@@ -86,6 +88,7 @@ class Study {
   void advance_clock();
   void commit_if_due();
   void commit();
+  void store_pools();
   void remove_unneeded_weights();
 
   // In batches.cpp: from candidates to tasks, and from their ends to individuals.
@@ -93,8 +96,8 @@ class Study {
   KeepRule keep_rule(const Batch& batch) const;
   wire::TaskSpec task_of(const Batch& batch) const;
   bool add_batch(int slots, const Status& status, std::int64_t budget);
-  void settle(Batches::iterator batch, std::vector<Outcome> outcomes);
-  void tell(IndividualId id, Batch::Entry& entry, Outcome outcome);
+  void settle(Batches::iterator batch, BatchResult result);
+  void tell(IndividualId id, Candidate candidate, Outcome outcome);
 
   // In by_hand.cpp.
   void add_given_trials();
@@ -110,6 +113,8 @@ class Study {
   mutable std::mutex mutex_;
   Tally tally_;
   Seconds tally_time_ = running_time();  // When `tally_.seconds` was right.
+  bool sends_trials_ = false;
+  std::string stored_pools_;  // The hash of the last.
   bool paused_ = false;
   bool is_closed_ = false;
   Batches batches_;  // The oldest first.

@@ -1,6 +1,8 @@
 #include "producer/study/tasks.hpp"
 
 #include "common/raw_json.hpp"
+#include "tasks/contract/coevolution/outcome_columns.hpp"
+#include "tasks/contract/coevolution/pedigree.hpp"
 #include "tasks/contract/interfaces/models.hpp"
 #include "tasks/contract/interfaces/search.hpp"
 
@@ -13,45 +15,82 @@ std::uint64_t evaluation_seed(const Definition& definition, IndividualId id) {
   return random_for(definition, id, Draw::evaluation).next() >> 32;
 }
 
+std::string settings_text(const Roles::Entry& role) {
+  Json settings = role.settings;
+  for (const std::string& name : worker_needs_of(*role.problem).unsent_settings)
+    settings.erase(name);
+  return to_text(settings);
+}
+
 std::string candidates_payload(const Batch& batch, const Definition& definition,
                                const Roles::Entry& role, const KeepRule& keep) {
   IndividualId id = batch.first_id;
   const std::string candidates =
-      raw_json::array_of(batch.entries, [&](std::string& out, const Batch::Entry& entry) {
+      raw_json::array_of(batch.candidates, [&](std::string& out, const Candidate& candidate) {
         out += fmt::format(R"({{"seed":{},"genome":{}}})", evaluation_seed(definition, id++),
-                           entry.genome_text);
+                           candidate.genome_text);
       });
   std::string optional_keys;
-  if (const auto latency = batch.entries.front().candidate.latency_ms)
+  if (const auto latency = batch.candidates.front().latency_ms)
     optional_keys += fmt::format(R"("latency_ms":{},)", *latency);
-  if (const std::string& start = batch.entries.front().candidate.start; !start.empty())
+  if (const std::string& start = batch.candidates.front().start; !start.empty())
     optional_keys += fmt::format(R"("start":"{}",)", start);
   if (role.problem->as<TrainsModels>() != nullptr) optional_keys += R"("takes_model":true,)";
   return fmt::format(R"({{"settings":{},"data":"{}","keep":{},{}"candidates":{}}})",
-                     to_text(role.settings), definition.training_hash, to_text(keep.to_json()),
+                     settings_text(role), definition.training_hash, to_text(keep.to_json()),
                      optional_keys, candidates);
+}
+
+/// The genome stays text: it may be most of the outcome, and is seldom looked into.
+Outcome outcome_in(const raw_json::Object& given, const Problem& problem) {
+  Json json = Json::object();
+  for (const auto& [key, value] : given.members()) {
+    if (key != "genome") json[key] = parse_json(value, "the result");
+  }
+  Outcome outcome = Outcome::from(json);
+  if (const auto* rewriting = problem.as<RewritesGenomes>()) {
+    const std::string_view genome = given.find("genome").value_or("null");
+    if (outcome.fitness) rewriting->check_rewritten(genome);
+    if (genome != "null") outcome.genome_text = genome;
+  }
+  return outcome;
+}
+
+BatchResult all_failed(std::size_t size, const std::string& error) {
+  return {.outcomes = std::vector(size, Outcome::failure(error))};
+}
+
+/// Whatever `read` throws fails all candidates.
+BatchResult checked_result(const wire::TaskStatus& ended, std::size_t size, const auto& read) try {
+  BatchResult result = read();
+  if (result.outcomes.size() != size)
+    throw Error("it has {} outcomes for {} candidates", result.outcomes.size(), size);
+  return result;
+} catch (const std::exception& error) {
+  return all_failed(size, fmt::format("the evaluator answered {:.200}, which makes no sense: {}",
+                                      ended.outcome, error.what()));
 }
 
 }  // namespace
 
 bool awaits_timing(const Batch& batch, const Problem& problem) {
-  return timing_of(problem) && !batch.entries.front().candidate.latency_ms;
+  return timing_of(problem) && !batch.candidates.front().latency_ms;
 }
 
 wire::TaskSpec task_for(const Batch& batch, const OpenedStudy& study, const Roles::Entry& role,
                         const KeepRule& keep) {
   const Definition& definition = study.definition;
   const Problem& problem = *role.problem;
-  const Batch::Entry& first = batch.entries.front();
+  const Candidate& first = batch.candidates.front();
   wire::TaskSpec task{.type = definition.problem.name,
                       .payload = {},
                       .key = batch.key,
                       .timeout = Seconds(60 * study.timeout_minutes)};
   const WorkerNeeds needs = worker_needs_of(problem);
   task.needs.version = needs.version;
-  if (const auto timing = timing_of(problem); timing && !first.candidate.latency_ms) {
+  if (const auto timing = timing_of(problem); timing && !first.latency_ms) {
     task.type = timing->type;
-    task.payload = to_text(problem.as<Timed>()->timing_payload(first.candidate.genome));
+    task.payload = to_text(problem.as<Timed>()->timing_payload(first.genome));
     return task;
   }
   if (const auto* program = problem.as<RunsProgram>()) {
@@ -65,11 +104,24 @@ wire::TaskSpec task_for(const Batch& batch, const OpenedStudy& study, const Role
   if (needs.cores > 1) task.needs.cores = needs.cores;
   if (!definition.training_hash.empty()) task.blobs.push_back(definition.training_hash);
   std::ranges::copy(definition.training_shards, std::back_inserter(task.blobs));
-  if (!first.candidate.start.empty()) task.blobs.push_back(first.candidate.start);
+  if (!first.start.empty()) task.blobs.push_back(first.start);
   return task;
 }
 
-std::optional<Outcome> take_timing(Batch::Entry& entry, const wire::TaskStatus& ended,
+wire::TaskSpec trials_task_for(const Batch& batch, const OpenedStudy& study,
+                               const Roles::Entry& role, const control::Pedigree& pedigree) {
+  wire::TaskSpec task{
+      .type = study.definition.problem_kind().trials_type.value_or(""),
+      .payload = fmt::format(R"({{"settings":{},"first_ticket":{},"count":{},"pedigree":{}}})",
+                             to_text(role.settings), batch.candidates.front().ticket,
+                             batch.candidates.size(), pedigree.text()),
+      .key = batch.key,
+      .timeout = Seconds(60 * study.timeout_minutes)};
+  if (!pedigree.blob().empty()) task.blobs.push_back(pedigree.start().pools);
+  return task;
+}
+
+std::optional<Outcome> take_timing(Candidate& candidate, const wire::TaskStatus& ended,
                                    const Problem& problem) {
   if (ended.state != wire::State::done)
     return Outcome::failure("its timing failed: " + ended.outcome);
@@ -80,12 +132,11 @@ std::optional<Outcome> take_timing(Batch::Entry& entry, const wire::TaskStatus& 
         fmt::format("its timing gave {:.200}, with no latency_ms", ended.outcome));
   const double latency = measured;
   const double limit = timing_of(problem).value_or(Timing{}).limit_ms;
-  Candidate& candidate = entry.candidate;
   if (latency <= limit) {
     candidate.latency_ms = latency;
   } else if (auto smaller = problem.as<Timed>()->shrink(candidate.genome, 0.8 * limit / latency)) {
     candidate.genome = std::move(*smaller);
-    entry.genome_text = to_text(candidate.genome);
+    candidate.genome_text = to_text(candidate.genome);
   } else {
     return Outcome::failure(fmt::format(
         "even at its narrowest it takes {:.3g} ms, over the limit of {} ms, so it was not trained",
@@ -95,32 +146,35 @@ std::optional<Outcome> take_timing(Batch::Entry& entry, const wire::TaskStatus& 
 }
 
 BatchResult result_of(const wire::TaskStatus& ended, std::size_t size, const Problem& problem) {
-  const auto all_failed = [&](const std::string& error) {
-    return BatchResult{.outcomes = std::vector(size, Outcome::failure(error))};
-  };
-  if (ended.state != wire::State::done) return all_failed(ended.outcome);
-  try {
+  if (ended.state != wire::State::done) return all_failed(size, ended.outcome);
+  return checked_result(ended, size, [&]() -> BatchResult {
     if (const auto* program = problem.as<RunsProgram>())
       return {.outcomes = {program->outcome_of(ended.outcome)}};
-    Json json = parse_json(ended.outcome, "the result");
-    BatchResult result;
-    const auto* rewriting = problem.as<RewritesGenomes>();
-    for (Json& given : json.at("outcomes")) {
-      Outcome& outcome = result.outcomes.emplace_back(Outcome::from(std::move(given)));
-      if (rewriting == nullptr) {
-        outcome.genome = nullptr;
-      } else if (outcome.fitness) {
-        rewriting->check_rewritten(outcome.genome);
+    const raw_json::Object given(ended.outcome);
+    BatchResult result{.outcomes = {}, .seconds = given.number("seconds", -HUGE_VAL, HUGE_VAL)};
+    for (const raw_json::Object& outcome : raw_json::objects(given.at("outcomes"), wire::max_batch))
+      result.outcomes.push_back(outcome_in(outcome, problem));
+    return result;
+  });
+}
+
+BatchResult result_of_trials(const wire::TaskStatus& ended, std::size_t size) {
+  return checked_result(ended, size, [&] {
+    const Json given = parse_json(ended.outcome, "the result");
+    const auto columns = control::OutcomeColumns::from(given);
+    BatchResult result{
+        .outcomes = {}, .seconds = given.at("seconds").get<double>(), .columns = ended.outcome};
+    result.outcomes.reserve(size);
+    for (double best = -HUGE_VAL; const double fitness : columns.fitness) {
+      if (std::isfinite(fitness) && fitness <= best) {
+        result.outcomes.push_back({.fitness = fitness, .metrics = nullptr});
+      } else {
+        result.outcomes.push_back(columns.at(result.outcomes.size()));
+        best = result.outcomes.back().fitness.value_or(best);
       }
     }
-    if (result.outcomes.size() != size)
-      throw Error("it has {} outcomes for {} candidates", result.outcomes.size(), size);
-    if (json.contains("seconds")) result.seconds = json.at("seconds").get<double>();
     return result;
-  } catch (const std::exception& error) {
-    return all_failed(fmt::format("the evaluator answered {:.200}, which makes no sense: {}",
-                                  ended.outcome, error.what()));
-  }
+  });
 }
 
 void add_details(Outcome& failure, const wire::TaskStatus& ended) {

@@ -34,6 +34,8 @@ struct Evaluation {
   std::function<Outcome(const Json& genome, std::uint64_t seed, Assignment&)> candidate = {};
   /// For any other payload, as DiTEF's producers and users' scripts send.
   std::function<Json(const Json& payload)> plain = {};
+  /// For a run of trials of a pedigree, whose blob is in that folder.
+  std::function<Json(const Json& payload, const std::filesystem::path& blobs)> trials = {};
   /// For a `Timed::timing_payload`.
   Json (*timing)(const Json& payload) = nullptr;
   /// Throws if it cannot work on this machine.
@@ -45,7 +47,7 @@ struct Evaluation {
 using Evaluations = std::map<std::string, Evaluation, std::less<>>;
 
 /// Under each task type of the problem.
-void add_evaluation(Evaluations& all, const ProblemKind& kind, const Evaluation& evaluation);
+void add_evaluation(Evaluations& all, const ProblemKind& kind, Evaluation evaluation);
 
 /// Answers each line of `in` with one on `out`, until `in` ends.
 void serve(const Evaluations& evaluations, std::istream& in, std::ostream& out);

@@ -1,6 +1,8 @@
 // A problem whose genomes are graphs with innovation numbers, as EXAMM needs them.
 #pragma once
 
+#include <fmt/ranges.h>
+
 #include "tasks/contract/problem.hpp"
 
 namespace brood {
@@ -12,6 +14,11 @@ struct Order {
     Json json{{"class", residue}, {"mutations", mutations}};
     json["parents"] = std::move(parents);
     return json;
+  }
+  /// The same, for parents that are text.
+  std::string text_with(const std::vector<std::string_view>& texts) const {
+    return fmt::format(R"({{"class":{},"mutations":{},"parents":[{}]}})", residue, mutations,
+                       fmt::join(texts, ","));
   }
 
   Json::array_t parents;  // None for a first graph, or two with the fitter first.
@@ -25,7 +32,9 @@ class GraphProblem : public Problem {
   /// Takes an `Order` as JSON.
   virtual Genome breed(const Json& order, Random& random) const = 0;
   /// Its nodes and edges.
-  virtual std::size_t parts_of(const Genome& genome) const = 0;
+  virtual std::size_t parts_of(std::string_view genome_text) const = 0;
+  /// One that a simple method has fitted to the training data, if there is any.
+  virtual std::optional<Genome> fitted_graph() const = 0;
 };
 
 }  // namespace brood

@@ -32,18 +32,16 @@ std::optional<double> number_among(const Json& metrics, const std::string& name)
   return found->get<double>();
 }
 
-Outcome Outcome::from(Json json) {
+Outcome Outcome::from(const Json& json) {
   if (json.contains("error"))
     return {.error = json.at("error"),
             .worker = json.value("worker", ""),
             .metrics = named_metrics(json.value("metrics", Json())),
-            .is_struck = json.value("struck", Json()) == true,
-            .genome = std::move(json["genome"])};
+            .is_struck = json.value("struck", Json()) == true};
   Outcome outcome{.fitness = json.at("fitness").get<double>(),
                   .metrics = named_metrics(json.value("metrics", Json())),
                   .curves = drawable_curves(json.value("curves", Json())),
-                  .seconds = json.value("seconds", 0.0),
-                  .genome = std::move(json["genome"])};
+                  .seconds = json.value("seconds", 0.0)};
   if (!std::isfinite(*outcome.fitness)) return failure("its fitness is not a finite number");
   if (json.contains("cost"))
     outcome.tradeoff = {.quality = json.at("quality"), .cost = json.at("cost")};

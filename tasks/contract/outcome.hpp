@@ -31,9 +31,9 @@ std::optional<double> number_among(const Json& metrics, const std::string& name)
 struct Outcome {
   static Outcome failure(std::string error) { return {.error = std::move(error)}; }
   static Outcome struck() { return {.error = "struck out", .is_struck = true}; }
+  // These two leave the genome out.
   /// Whatever does not hold a finite fitness is a failure.
-  static Outcome from(Json json);
-  /// Without the genome.
+  static Outcome from(const Json& json);
   Json to_json() const;
 
   std::optional<double> fitness = {};  // Empty for a failure.
@@ -49,7 +49,7 @@ struct Outcome {
   std::string weights = {};
   bool is_struck = false;  // A wrong entry, which counts for nothing.
   /// The genome as it came out, where evaluating changes it. It takes the candidate's place.
-  Json genome = nullptr;
+  std::string genome_text = {};
 };
 
 /// Travels with a task, so that only models that may be kept are ever uploaded.

@@ -79,6 +79,8 @@ struct ProblemKind {
   std::vector<std::string> aliases = {};
   /// The task type that `Evaluation::timing` serves.
   std::optional<std::string> timing_type = {};
+  /// The task type that `Evaluation::trials` serves.
+  std::optional<std::string> trials_type = {};
   /// `brood predict` and `brood evaluate`. Null if its models take no files.
   void (*predict)(const RunnableModel&, const PredictRequest&, std::ostream& out) = nullptr;
   Findings (*evaluate)(const RunnableModel&, const EvaluateRequest&) = nullptr;

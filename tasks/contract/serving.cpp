@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "common/blob_file.hpp"
+#include "common/raw_json.hpp"
 #include "common/time.hpp"
 #include "nn/export/formats.hpp"
 #include "nn/model_file.hpp"
@@ -21,7 +22,7 @@ void attach_exports(Outcome& outcome, Assignment& assignment) {
   }
 }
 
-Json evaluate_candidates(const Evaluation& evaluation, const Json& request) {
+std::string evaluate_candidates(const Evaluation& evaluation, const Json& request) {
   const Time start = Clock::now();
   const Json& payload = request.at("payload");
   Assignment assignment{.settings = payload.at("settings"),
@@ -33,29 +34,28 @@ Json evaluate_candidates(const Evaluation& evaluation, const Json& request) {
   if (payload.contains("latency_ms")) assignment.latency_ms = payload["latency_ms"].get<double>();
   if (payload.contains("start"))
     assignment.start = assignment.shards / payload["start"].get<std::string>();
-  Json answer;
-  Json& outcomes = answer["result"]["outcomes"] = Json::array();
-  for (const Json& candidate : payload.at("candidates")) {
-    Outcome outcome =
-        evaluation.candidate(candidate.at("genome"), candidate.at("seed"), assignment);
-    if (outcome.files.contains("model") && !payload.contains("takes_model"))
-      attach_exports(outcome, assignment);
-    outcomes.push_back(outcome.to_json());
-    if (!outcome.genome.is_null()) outcomes.back()["genome"] = std::move(outcome.genome);
-  }
-  answer["result"]["seconds"] = since(start).count();
-  answer["outbox"] = assignment.attached;
-  return answer;
+  const std::string outcomes =
+      raw_json::array_of(payload.at("candidates"), [&](std::string& out, const Json& candidate) {
+        Outcome outcome =
+            evaluation.candidate(candidate.at("genome"), candidate.at("seed"), assignment);
+        if (outcome.files.contains("model") && !payload.contains("takes_model"))
+          attach_exports(outcome, assignment);
+        out += to_text(outcome.to_json());
+        if (!outcome.genome_text.empty())
+          out.insert(out.size() - 1, R"(,"genome":)" + outcome.genome_text);
+      });
+  return fmt::format(R"({{"result":{{"outcomes":{},"seconds":{}}},"outbox":{}}})", outcomes,
+                     since(start).count(), raw_json::quote_all(assignment.attached));
 }
 
-Json answer_to(const Evaluations& evaluations, const std::string& line) {
+std::string answer_to(const Evaluations& evaluations, const std::string& line) {
   // The router has bounded the depth already.
   const Json request = Json::parse(line);
   if (request.contains("self_test")) {
     for (const auto& [type, evaluation] : evaluations) {
       if (evaluation.self_test) evaluation.self_test();
     }
-    return {{"result", true}};
+    return R"({"result":true})";
   }
   const std::string type = request.at("type");
   const auto found = evaluations.find(type.substr(0, type.find(':')));
@@ -64,8 +64,10 @@ Json answer_to(const Evaluations& evaluations, const std::string& line) {
   const Json& payload = request.at("payload");
   if (evaluation.candidate && payload.contains("candidates"))
     return evaluate_candidates(evaluation, request);
+  if (evaluation.trials)
+    return to_text({{"result", evaluation.trials(payload, request.value("blobs", ""))}});
   if (!evaluation.plain) throw Error("a task of type {} must hold a study's candidates", type);
-  return {{"result", evaluation.plain(payload)}};
+  return to_text({{"result", evaluation.plain(payload)}});
 }
 
 }  // namespace
@@ -76,7 +78,8 @@ std::string Assignment::attach(std::string_view bytes) {
   return hash;
 }
 
-void add_evaluation(Evaluations& all, const ProblemKind& kind, const Evaluation& evaluation) {
+void add_evaluation(Evaluations& all, const ProblemKind& kind, Evaluation evaluation) {
+  if (kind.trials_type) all[*kind.trials_type] = {.trials = std::exchange(evaluation.trials, {})};
   all[kind.name] = evaluation;
   for (const std::string& alias : kind.aliases) all[alias] = evaluation;
   if (kind.timing_type) all[*kind.timing_type] = {.plain = evaluation.timing};
@@ -85,7 +88,7 @@ void add_evaluation(Evaluations& all, const ProblemKind& kind, const Evaluation&
 void serve(const Evaluations& evaluations, std::istream& in, std::ostream& out) {
   for (std::string line; std::getline(in, line);) {
     try {
-      line = to_text(answer_to(evaluations, line));
+      line = answer_to(evaluations, line);
     } catch (const std::exception& error) {
       line = to_text({{"error", error.what()}});
     }

@@ -1,9 +1,9 @@
 // Problems in which small networks of logistic units act in a simulation, alone or as a team.
 #pragma once
 
+#include "tasks/contract/coevolution/wiring.hpp"
 #include "tasks/contract/interfaces/models.hpp"
 #include "tasks/contract/vector_problem.hpp"
-#include "tasks/contract/wiring.hpp"
 
 namespace brood::control {
 

@@ -1,21 +1,61 @@
 #include "tasks/control/evaluation.hpp"
 
+#include "common/files.hpp"
+#include "common/time.hpp"
+#include "tasks/contract/coevolution/outcome_columns.hpp"
+#include "tasks/contract/coevolution/pedigree.hpp"
 #include "tasks/control/control.hpp"
 #include "tasks/control/double_pole/double_pole.hpp"
 #include "tasks/control/prey_capture/prey_capture.hpp"
 
 namespace brood::control {
+namespace {
+
+/// It keeps the last task's problem and generation, as the next is likely to go on from them.
+class ControlEvaluation {
+ public:
+  explicit ControlEvaluation(ProblemKind kind) : kind_(std::move(kind)) {}
+
+  Outcome operator()(const Json& genome, std::uint64_t, Assignment& assignment) {
+    const ControlProblem& problem = problem_with(assignment.settings);
+    return problem.evaluate(Team::from(genome, problem.wiring()));
+  }
+
+  Json operator()(const Json& payload, const fs::path& blobs) {
+    const Time start = Clock::now();
+    const ControlProblem& problem = problem_with(payload.at("settings"));
+    const std::int64_t first = payload.at("first_ticket");
+    const ReadBlob read_blob = [&](const std::string& hash) { return read_file(blobs / hash); };
+    const Pedigree& pedigree =
+        Pedigree::follow(pedigree_, payload.at("pedigree"), first, read_blob);
+    Team::from(pedigree.team(first).to_genome(), problem.wiring());  // All have this one's shape.
+    OutcomeColumns columns;
+    for (std::int64_t trial = 0, count = payload.at("count"); trial < count; ++trial)
+      columns.add(problem.evaluate(pedigree.team(first + trial)));
+    Json result = columns.to_json();
+    result["seconds"] = since(start).count();
+    return result;
+  }
+
+ private:
+  const ControlProblem& problem_with(const Json& settings) {
+    if (!problem_ || settings_ != settings) {
+      problem_ = kind_.make(resolve(kind_.settings, settings), nullptr);
+      settings_ = settings;
+    }
+    return dynamic_cast<const ControlProblem&>(*problem_);
+  }
+
+  ProblemKind kind_;
+  Json settings_;
+  std::shared_ptr<Problem> problem_;
+  std::optional<Pedigree> pedigree_;
+};
+
+}  // namespace
 
 Evaluation evaluation(const ProblemKind& kind) {
-  return {.candidate = [kind, settings = Json(), made = std::shared_ptr<Problem>()](
-                           const Json& genome, std::uint64_t, Assignment& assignment) mutable {
-    if (!made || settings != assignment.settings) {
-      made = kind.make(resolve(kind.settings, assignment.settings), nullptr);
-      settings = assignment.settings;
-    }
-    const auto& problem = dynamic_cast<const ControlProblem&>(*made);
-    return problem.evaluate(Team::from(genome, problem.wiring()));
-  }};
+  return {.candidate = ControlEvaluation(kind), .trials = ControlEvaluation(kind)};
 }
 
 }  // namespace brood::control

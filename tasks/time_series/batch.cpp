@@ -4,9 +4,7 @@
 #include <span>
 
 namespace brood::series {
-namespace {
 
-/// `begin` and `end` count from the start of each piece.
 Batch batch_of(std::span<const Piece> pieces, std::int64_t begin, std::int64_t end) {
   const std::size_t inputs = pieces[0].recording->inputs.size() / pieces[0].recording->rows;
   const std::size_t outputs = pieces[0].recording->targets.size() / pieces[0].recording->rows;
@@ -30,8 +28,6 @@ Batch batch_of(std::span<const Piece> pieces, std::int64_t begin, std::int64_t e
   }
   return batch;
 }
-
-}  // namespace
 
 std::vector<Piece> pieces_of(std::span<const Recording> recordings, std::int64_t rows) {
   std::vector<Piece> pieces;

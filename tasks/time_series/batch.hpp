@@ -30,6 +30,8 @@ struct Batch {
   double scored_rows = 0;
 };
 
+/// `begin` and `end` count from the start of each piece, and the rows before that are unscored.
+Batch batch_of(std::span<const Piece> pieces, std::int64_t begin, std::int64_t end);
 /// Cuts them into pieces of at most `rows` rows.
 std::vector<Piece> pieces_of(std::span<const Recording> recordings, std::int64_t rows);
 /// Lays the pieces out in their order, save that longer ones come first.

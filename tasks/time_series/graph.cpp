@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/raw_json.hpp"
 #include "tasks/contract/packing.hpp"
 
 namespace brood::series {
@@ -59,9 +60,10 @@ Graph Graph::from(const Json& genome) try {
   throw Misuse("the genome is no graph of nodes, edges and weights: {}", error.what());
 }
 
-std::size_t Graph::parts_in(const Json& genome) {
+std::size_t Graph::parts_in(std::string_view genome_text) {
+  const raw_json::Object genome(genome_text);
   const auto records = [&](const char* key) {
-    return genome.at(key).get_ref<const std::string&>().size() * 3 / 4 / sizeof(NodeRecord);
+    return genome.required_text(key).size() * 3 / 4 / sizeof(NodeRecord);
   };
   return records("nodes") + records("edges");
 }
@@ -79,6 +81,14 @@ Json Graph::to_json() const {
   return {{"nodes", pack_numbers<NodeRecord>(node_records)},
           {"edges", pack_numbers<EdgeRecord>(edge_records)},
           {"weights", pack_numbers<float>(weights())}};
+}
+
+/// Base64 has nothing to escape, and looking for that would take most of the time.
+std::string Graph::to_text() const {
+  const Json json = to_json();
+  const auto packed = [&](const char* key) { return json.at(key).get<std::string_view>(); };
+  return fmt::format(R"({{"edges":"{}","nodes":"{}","weights":"{}"}})", packed("edges"),
+                     packed("nodes"), packed("weights"));
 }
 
 std::size_t Graph::place_of(Innovation id) const {

@@ -38,8 +38,9 @@ struct Edge {
 struct Graph {
   /// Throws `Misuse` unless it is a sound graph.
   static Graph from(const Json& genome);
-  static std::size_t parts_in(const Json& genome);
+  static std::size_t parts_in(std::string_view genome_text);
   Json to_json() const;
+  std::string to_text() const;
 
   /// The position of a node, or `nodes.size()` if there is none of that number.
   std::size_t place_of(Innovation id) const;

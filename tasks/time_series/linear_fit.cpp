@@ -11,6 +11,10 @@ namespace {
 /// A fit takes time in the square of its weights, so wide files get fewer rows of the past.
 constexpr std::int64_t most_lagged_weights = 256;
 constexpr std::array<std::int64_t, 6> lags_to_try{1, 2, 3, 5, 10, 20};
+// Of the values from earlier rows, a sparse fit takes so many, if each gains that share of its
+// error.
+constexpr std::int64_t most_sparse_weights = 64;
+constexpr double least_sparse_gain = 0.0005;
 
 std::int64_t inputs_of(const Recording& one) { return std::ssize(one.inputs) / one.rows; }
 std::int64_t outputs_of(const Recording& one) { return std::ssize(one.targets) / one.rows; }
@@ -42,10 +46,12 @@ class NormalEquations {
   NormalEquations(const std::vector<Recording>& training, std::int64_t lags)
       : inputs_(inputs_of(training.at(0))),
         products_(Eigen::MatrixXd::Zero(lags * inputs_, lags * inputs_)),
-        aims_(Eigen::MatrixXd::Zero(lags * inputs_, outputs_of(training[0]))) {
+        aims_(Eigen::MatrixXd::Zero(lags * inputs_, outputs_of(training[0]))),
+        squares_(Eigen::VectorXd::Zero(aims_.cols())) {
     each_block_of_rows(training, lags, [&](const Eigen::MatrixXd& x, const Eigen::MatrixXd& y) {
       products_.selfadjointView<Eigen::Lower>().rankUpdate(x);
       aims_ += x * y.transpose();
+      squares_ += y.rowwise().squaredNorm();
     });
     // So that a column that is constant, or the sum of others, does no harm.
     products_.diagonal().array() += 1e-9 * (1 + products_.diagonal().maxCoeff());
@@ -58,10 +64,42 @@ class NormalEquations {
     return {weights.data(), weights.data() + weights.size()};
   }
 
+  /// Forward selection: each step takes the value that explains most of what is left.
+  std::vector<double> solved_sparsely() const {
+    const Eigen::MatrixXd products = products_.selfadjointView<Eigen::Lower>();
+    Eigen::MatrixXd weights = Eigen::MatrixXd::Zero(aims_.rows(), aims_.cols());
+    const std::int64_t most = std::min(aims_.rows(), inputs_ + most_sparse_weights / aims_.cols());
+    for (Eigen::Index output = 0; output < aims_.cols(); ++output) {
+      // All three without what the chosen values explain.
+      Eigen::MatrixXd left = products;
+      Eigen::VectorXd aims = aims_.col(output);
+      double squares = squares_[output];
+      std::vector<Eigen::Index> chosen;
+      while (std::ssize(chosen) < most) {
+        Eigen::VectorXd gains = aims.cwiseAbs2().cwiseQuotient(left.diagonal());
+        gains(chosen).setZero();
+        Eigen::Index next = std::ssize(chosen);
+        if (next >= inputs_ && gains.maxCoeff(&next) <= least_sparse_gain * std::abs(squares))
+          break;
+        chosen.push_back(next);
+        squares -= gains[next];
+        const Eigen::VectorXd shares = left.col(next) / left(next, next);
+        aims -= shares * aims[next];
+        left -= shares * left.row(next).eval();
+      }
+      const Eigen::VectorXd own = Eigen::MatrixXd(products(chosen, chosen))
+                                      .llt()
+                                      .solve(Eigen::VectorXd(aims_(chosen, output)));
+      weights(chosen, output) = own;
+    }
+    return {weights.data(), weights.data() + weights.size()};
+  }
+
  private:
   std::int64_t inputs_;
   Eigen::MatrixXd products_;
   Eigen::MatrixXd aims_;
+  Eigen::VectorXd squares_;  // Of each output.
 };
 
 }  // namespace
@@ -82,6 +120,13 @@ LinearFit::LinearFit(const std::vector<Recording>& training,
   std::vector<double> errors(choices.size());
   std::ranges::transform(choices, errors.begin(), error_with);
   weights_ = equations.solved(choices[std::ranges::min_element(errors) - errors.begin()]);
+}
+
+LinearFit LinearFit::sparse(const std::vector<Recording>& training, std::int64_t lags) {
+  lags = std::clamp<std::int64_t>(most_lagged_weights / inputs_of(training.at(0)), 1, lags);
+  LinearFit fit;
+  fit.weights_ = NormalEquations(training, lags).solved_sparsely();
+  return fit;
 }
 
 LinearFit::LinearFit(std::vector<double> weights, const Columns& columns)

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "tasks/time_series/graph.hpp"
 #include "tasks/time_series/linear_fit.hpp"
 
 namespace brood::series {
@@ -146,13 +147,16 @@ Data load_series(const Json& settings, const fs::path& path) {
   };
   Recordings validation = scored_on("Validation", Split::validation);
   validation.training = std::move(training);
+  validation.scores_whole = true;
 
   Data data;
   if (source.splits.contains(Split::test)) data.test = scored_on("Test", Split::test).pack();
   data.summary = {{"columns", columns},
                   {"notes", notes},
                   {"linear_fit", linear.weights()},
-                  {"lagged_fit", lagged.weights()}};
+                  {"lagged_fit", lagged.weights()},
+                  {"sparse_fit", LinearFit::sparse(validation.training, max_delay + 1).weights()},
+                  {"scores_whole", true}};
   data.fingerprint = source.fingerprint();
   source = {};  // Makes room for the largest copy.
   data.training = validation.pack();

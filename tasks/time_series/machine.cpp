@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "tasks/time_series/gradients.hpp"
+#include "tasks/time_series/lanes.hpp"
 
 namespace brood::series {
 namespace {
@@ -32,25 +33,18 @@ std::ptrdiff_t offset_of(const Program::Link& link, const Program& program) {
 }
 
 void step_forward(const Program& program, const Step& step, Block* now) {
-  Block sum{};
-  for (const Program::Link& link : step.links) {
-    const Block& source = now[offset_of(link, program)];
-    const float weight = program.weights[link.weight];
-    for_each_sequence([&](std::size_t sequence) { sum[sequence] += weight * source[sequence]; });
-  }
+  Lanes sum{};
+  for (const Program::Link& link : step.links)
+    sum = sum + Lanes::of(now[offset_of(link, program)]) * program.weights[link.weight];
+  sum.store(now[step.sum()]);
   const Block* before = now - program.slots;
-  const float* weights = &program.weights[step.first_weight];
-  Block& kept_sum = now[step.sum()];
-  for_each_sequence([&](std::size_t sequence) { kept_sum[sequence] = sum[sequence]; });
-  with_cell(step.cell,
-            [&, slot = step.slot, state = step.state, memory = step.memory()](auto cell) {
-              for_each_sequence([&](std::size_t sequence) {
-                Real remembered = cell == Cell::lstm ? before[memory][sequence] : 0;
-                const CellStep<Real> formula{weights, sum[sequence], before[state][sequence]};
-                now[slot][sequence] = formula.value(cell, remembered).value;
-                if (cell == Cell::lstm) now[memory][sequence] = remembered.value;
-              });
-            });
+  with_cell(step.cell, [&](auto cell) {
+    Lanes memory = cell == Cell::lstm ? Lanes::of(before[step.memory()]) : Lanes{};
+    const CellStep<Lanes> formula{&program.weights[step.first_weight], sum,
+                                  Lanes::of(before[step.state])};
+    formula.value(cell, memory).store(now[step.slot]);
+    if (cell == Cell::lstm) memory.store(now[step.memory()]);
+  });
 }
 
 void step_back(const Program& program, const Step& step, const Block* now, Block* gradients,
@@ -92,23 +86,22 @@ void step_back(const Program& program, const Step& step, const Block* now, Block
 
 BROOD_FOR_EACH_FAMILY
 Block run_forward(const Program& program, const Batch& batch, Block* now) {
-  Block squares{};
+  Lanes squares{};
   const Block* input = batch.inputs.data();
   const Block* target = batch.targets.data();
   for (const Block& scored : batch.scored) {
-    for (int i = 0; i < program.inputs; ++i, ++input)
-      for_each_sequence([&](std::size_t sequence) { now[i][sequence] = (*input)[sequence]; });
+    for (int i = 0; i < program.inputs; ++i) Lanes::of(*input++).store(now[i]);
     for (const Step& step : program.steps) step_forward(program, step, now);
-    for (int i = 0; i < program.outputs; ++i, ++target) {
-      const Block& output = now[program.inputs + i];
-      for_each_sequence([&](std::size_t sequence) {
-        const float error = scored[sequence] * (output[sequence] - (*target)[sequence]);
-        squares[sequence] += error * error;
-      });
+    for (int i = 0; i < program.outputs; ++i) {
+      const Lanes error =
+          Lanes::of(scored) * (Lanes::of(now[program.inputs + i]) - Lanes::of(*target++));
+      squares = squares + error * error;
     }
     now += program.slots;
   }
-  return squares;
+  Block sums;
+  squares.store(sums);
+  return sums;
 }
 
 /// Gives half the gradients of the summed squares.
@@ -148,6 +141,20 @@ double Machine::forward(const Batch& batch) {
   }
   last_rows_ = batch.rows;
   return total(run_forward(program_, batch, &values_[start_of(0)]));
+}
+
+Machine::State Machine::state() const {
+  State state;
+  for (const auto [slot, delay] : program_.state) {
+    if (slot >= program_.inputs) state.push_back(values_[start_of(last_rows_ - delay) + slot]);
+  }
+  return state;
+}
+
+void Machine::set_state(const State& state) {
+  for (auto next = state.begin(); const auto [slot, delay] : program_.state) {
+    if (slot >= program_.inputs) values_[start_of(last_rows_ - delay) + slot] = *next++;
+  }
 }
 
 std::vector<float> Machine::gradient(const Batch& batch) {

@@ -15,6 +15,10 @@ class Machine {
   const Block& output(int row, int index) const {
     return values_[start_of(row) + program_.inputs + index];
   }
+  /// What the last batch leaves for the next, apart from its inputs.
+  using State = std::vector<Block>;
+  State state() const;
+  void set_state(const State& state);
   /// Of the mean squared error, after `forward` on a batch that starts its sequences.
   std::vector<float> gradient(const Batch& batch);
 

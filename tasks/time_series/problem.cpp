@@ -7,7 +7,7 @@
 #include "tasks/contract/interfaces/display.hpp"
 #include "tasks/contract/interfaces/models.hpp"
 #include "tasks/contract/interfaces/search.hpp"
-#include "tasks/time_series/breeding.hpp"
+#include "tasks/time_series/breeder.hpp"
 #include "tasks/time_series/loading.hpp"
 #include "tasks/time_series/model.hpp"
 #include "tasks/time_series/time_series.hpp"
@@ -18,36 +18,19 @@
 namespace brood::series {
 namespace {
 
-std::vector<std::string> hidden_cell_names() {
-  std::vector<std::string> names;
-  for (const CellKind& kind : cell_kinds | std::views::drop(static_cast<int>(Cell::simple)))
-    names.emplace_back(kind.name);
-  return names;
-}
-
-std::vector<Cell> cells_named(const Json& names) {
-  std::vector<Cell> cells;
-  for (const Json& name : names) {
-    const std::string known = checked(Setting::choice("cells", hidden_cell_names(), ""), name);
-    cells.push_back(static_cast<Cell>(std::ranges::find(cell_kinds, known, &CellKind::name) -
-                                      cell_kinds.begin()));
-  }
-  if (cells.empty()) throw SettingError("cells", "must name at least one");
-  return cells;
-}
-
 class TimeSeries : public GraphProblem,
                    public RewritesGenomes,
                    public TestsGenomes,
+                   public HasWorkerNeeds,
                    public HoldsWeights,
                    public HasViews,
                    public GenomeIsModel {
  public:
   TimeSeries(const Json& settings, const Json& summary)
       : columns_(summary.at("columns")),
-        cells_(cells_named(settings.at("cells"))),
-        max_parts_((columns_.inputs.size() + 1) * (columns_.outputs.size() + 1) - 1 +
-                   settings.at("max_parts").get<std::size_t>()),
+        breeder_(settings, columns_),
+        sparse_fit_(summary.value("sparse_fit", std::vector<double>())),
+        scores_whole_(summary.value("scores_whole", false)),
         details_(settings.get<datasets::RecordingFormat>()) {
     for (const char* fit : {"linear_fit", "lagged_fit"}) {
       if (summary.contains(fit)) details_[fit] = summary[fit];
@@ -55,23 +38,17 @@ class TimeSeries : public GraphProblem,
   }
 
   Genome breed(const Json& order, Random& random) const override {
-    const Json& parents = order.at("parents");
-    const Graph first = parents.empty()
-                            ? first_graph(static_cast<int>(columns_.inputs.size()),
-                                          static_cast<int>(columns_.outputs.size()), random)
-                            : Graph::from(parents[0]);
-    Graph child =
-        parents.size() > 1 ? series::cross(first, Graph::from(parents[1]), random) : first;
-    Innovations innovations(order.at("class"));
-    for (int left = order.at("mutations"); left > 0;) {
-      const auto mutation = static_cast<Mutation>(random.below(mutation_count));
-      left -= series::mutate(child, mutation, cells_, innovations, random) ? 1 : 0;
-    }
-    if (child.parts() > max_parts_) prune(child);
-    return (child.parts() > max_parts_ ? first : child).to_json();
+    return breeder_.breed(order, random).to_json();
   }
 
-  std::size_t parts_of(const Genome& genome) const override { return Graph::parts_in(genome); }
+  std::optional<Genome> fitted_graph() const override {
+    const auto graph = sparse_fit_.empty() ? std::nullopt : breeder_.graph_of_fit(sparse_fit_);
+    return graph ? std::make_optional(graph->to_json()) : std::nullopt;
+  }
+
+  std::size_t parts_of(std::string_view text) const override { return Graph::parts_in(text); }
+
+  WorkerNeeds worker_needs() const override { return {.version = {0, scores_whole_ ? 4 : 0, 0}}; }
 
   Genome random(Random& random) const override { return breed_unnumbered({}, 3, random); }
   Genome mutate(Genome genome, int mutations, Random& random) const override {
@@ -81,13 +58,19 @@ class TimeSeries : public GraphProblem,
     return breed_unnumbered({first, second}, 0, random);
   }
 
-  void check_rewritten(const Genome& genome) const override {
-    if (Graph::parts_in(genome) == 0) throw Error("its graph is empty");
+  void check_rewritten(std::string_view text) const override {
+    if (Graph::parts_in(text) == 0) throw Error("its graph is empty");
   }
 
   Json test_metrics(const Genome& genome, const DataFiles& data) const override {
     if (!data.test) return nullptr;
     return score(Graph::from(genome), Recordings::unpack(read_file(*data.test)));
+  }
+
+  std::optional<std::string> shortfall(const Json& metrics, std::string_view split) const override {
+    const auto fit = number_among(metrics, "lagged_linear_mse");
+    if (!fit || number_among(metrics, "mse") < fit) return std::nullopt;
+    return fmt::format("On the {} split it does not beat a linear fit on the latest rows.", split);
   }
 
   std::vector<std::string> views() const override { return {"graph", "forecast"}; }
@@ -118,8 +101,9 @@ class TimeSeries : public GraphProblem,
   }
 
   Columns columns_;
-  std::vector<Cell> cells_;
-  std::size_t max_parts_;
+  Breeder breeder_;
+  std::vector<double> sparse_fit_;  // Studies before version 0.4 have none.
+  bool scores_whole_;
   Json details_;  // What a model must know to read files, and to be compared with the baseline.
 };
 

@@ -18,7 +18,9 @@ double Columns::unscaled(std::size_t output, float value, std::span<const float>
 
 Recordings Recordings::unpack(std::string_view bytes) {
   const Json header = recordings_kind.open(bytes);
-  Recordings all{.columns = header.at("columns"), .baselines = header.at("baselines")};
+  Recordings all{.columns = header.at("columns"),
+                 .baselines = header.at("baselines"),
+                 .scores_whole = header.value("scores_whole", false)};
   for (const Json& entry : header.at("recordings")) {
     Recording one{
         .name = entry.at("name"), .rows = entry.at("rows"), .first_row = entry.at("first_row")};
@@ -41,8 +43,10 @@ std::string Recordings::pack() const {
       numbers += one.inputs.size() + one.targets.size();
     }
   }
-  std::string bytes = recordings_kind.start(
-      {{"columns", columns}, {"baselines", baselines}, {"recordings", entries}});
+  std::string bytes = recordings_kind.start({{"columns", columns},
+                                             {"baselines", baselines},
+                                             {"recordings", entries},
+                                             {"scores_whole", scores_whole}});
   bytes.reserve(bytes.size() + numbers * sizeof(float));
   for (const std::vector<Recording>* split : {&training, &scored}) {
     for (const Recording& one : *split) {

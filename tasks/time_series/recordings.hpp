@@ -55,6 +55,8 @@ struct Recordings {
   std::vector<Recording> training = {};  // Empty in the file of the test.
   std::vector<Recording> scored = {};    // The validation, or the test.
   Json baselines = {};  // Mean squared errors on `scored`, by their names as metrics.
+  /// Whether validation runs through each recording whole. Studies before version 0.4 score pieces.
+  bool scores_whole = false;
 };
 
 }  // namespace brood::series

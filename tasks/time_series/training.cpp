@@ -34,21 +34,6 @@ struct Errors {
   double rows = 0;
 };
 
-std::vector<Batch> batches_of(std::vector<Piece> pieces) {
-  std::vector<Batch> batches;
-  for_each_batch(std::move(pieces), [&](Batch batch) { batches.push_back(std::move(batch)); });
-  return batches;
-}
-
-/// As long as they can be and still fill a batch, so that a state that drifts has time to.
-std::vector<Piece> long_pieces_of(const std::vector<Recording>& recordings) {
-  std::int64_t rows = 0;
-  for (const Recording& recording : recordings) rows += recording.rows;
-  const auto count =
-      static_cast<std::int64_t>(sequences - std::min(recordings.size(), sequences / 2));
-  return pieces_of(recordings, std::max<std::int64_t>(batch_rows, (rows + count - 1) / count));
-}
-
 }  // namespace
 
 Program program_for(const Graph& graph, const Columns& columns) {
@@ -61,12 +46,10 @@ Program program_for(const Graph& graph, const Columns& columns) {
 }
 
 Trainer::Trainer(const Recordings& recordings)
-    : columns_(recordings.columns),
-      baselines_(recordings.baselines),
-      validation_(batches_of(long_pieces_of(recordings.scored))) {
+    : columns_(recordings.columns), baselines_(recordings.baselines), validation_(recordings) {
   std::vector<Piece> pieces = pieces_of(recordings.training, batch_rows);
   Random(0).shuffle(pieces);
-  training_ = batches_of(std::move(pieces));
+  for_each_batch(std::move(pieces), [&](Batch batch) { training_.push_back(std::move(batch)); });
 }
 
 Outcome Trainer::train(Graph graph, const Recipe& recipe, Random& random) const {
@@ -74,9 +57,7 @@ Outcome Trainer::train(Graph graph, const Recipe& recipe, Random& random) const 
   Machine machine(program);
   double best = HUGE_VAL;
   const auto validate = [&] {
-    Errors errors;
-    for (const Batch& batch : validation_) errors.add(machine, batch);
-    const double error = errors.mean(columns_);
+    const double error = Errors{validation_.squares(machine), validation_.rows()}.mean(columns_);
     if (error < best) {
       best = error;
       graph.set_weights(program.weights);
@@ -99,7 +80,7 @@ Outcome Trainer::train(Graph graph, const Recipe& recipe, Random& random) const 
     outcome.curves["loss"].push_back(errors.mean(columns_));
     outcome.curves["quality"].push_back(validate());
   }
-  outcome.genome = graph.to_json();
+  outcome.genome_text = graph.to_text();
   if (!std::isfinite(best)) {
     outcome.error = "its forecasts grow beyond all bounds";
     return outcome;

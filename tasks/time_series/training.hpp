@@ -3,7 +3,7 @@
 
 #include "common/random.hpp"
 #include "tasks/contract/outcome.hpp"
-#include "tasks/time_series/batch.hpp"
+#include "tasks/time_series/validation.hpp"
 
 namespace brood::series {
 
@@ -26,7 +26,7 @@ class Trainer {
   Columns columns_;
   Json baselines_;
   std::vector<Batch> training_;
-  std::vector<Batch> validation_;
+  Validation validation_;
 };
 
 /// The metrics of a graph that runs through each scored recording from its start to its end.

@@ -26,6 +26,7 @@ def waves(lab):
 @pytest.mark.parametrize("place", ["workers", "producer"])
 def test_a_search_learns_what_no_linear_fit_can(lab, waves, place):
     algorithm = {"name": "examm", "islands": 2, "members": 4, "breed_on": place}
+    algorithm["fitted_island"] = False
     stop = {"fitness": -4, "evaluations": 3000}
     study = lab.study_file(PROBLEM, algorithm=algorithm, stop=stop, seed=1)
     result = lab.start("search", study, "--data", waves, "--json").result()
@@ -33,6 +34,15 @@ def test_a_search_learns_what_no_linear_fit_can(lab, waves, place):
     assert result["best"]["fitness"] == -result["best"]["metrics"]["mse"]
     assert result["test"]["mse"] < result["test"]["linear_mse"] / 3
     assert result["test"]["linear_mse"] < result["test"]["persistence_mse"]
+
+
+def test_a_report_says_when_a_linear_fit_is_not_beaten(lab, waves):
+    algorithm = {"name": "examm", "fitted_island": False}
+    study = lab.study_file(PROBLEM | {"epochs": 0}, algorithm=algorithm, stop={"evaluations": 3})
+    sentence = "On the test split it does not beat a linear fit on the latest rows."
+    assert sentence in lab.run("search", study, "--data", waves, "--out=s").out
+    assert sentence in lab.run("export", "s", "model.onnx").out
+    assert sentence in lab.start("search", study, "--out=s", "--json").result()["shortfall"]
 
 
 def test_no_innovation_number_has_two_meanings_after_kills(lab, waves):

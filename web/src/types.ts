@@ -114,6 +114,7 @@ export interface Individual extends Row {
   genome: unknown;
   metrics: Record<string, unknown>;
   test: Record<string, unknown> | null;
+  shortfall: string;
   curves: { loss: number[]; quality: (number | null)[] } | null;
   error: string | null;
   worker: string | null;

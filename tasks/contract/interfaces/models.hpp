@@ -82,6 +82,11 @@ class TestsGenomes {
   virtual ~TestsGenomes() = default;
   /// Null if there are no such cases.
   virtual Json test_metrics(const Genome& genome, const DataFiles& data) const = 0;
+  /// A sentence, if the metrics of a split show that something simpler is as good.
+  virtual std::optional<std::string> shortfall(const Json& /*metrics*/,
+                                               std::string_view /*split*/) const {
+    return std::nullopt;
+  }
 };
 
 }  // namespace brood

@@ -49,7 +49,7 @@ class RewritesGenomes {
  public:
   virtual ~RewritesGenomes() = default;
   /// Throws if the genome of a successful outcome is unfit to breed from.
-  virtual void check_rewritten(const Genome& genome) const = 0;
+  virtual void check_rewritten(std::string_view genome_text) const = 0;
 };
 
 /// Candidates are timed by a task of this type before they are trained.
@@ -77,6 +77,8 @@ struct WorkerNeeds {
   int cores = 1;  // For one evaluation.
   /// The first version of brood whose workers evaluate these genomes as they are meant.
   std::array<int, 3> version = {};
+  /// These have their defaults and stay out of payloads, as older workers would refuse them.
+  std::vector<std::string> unsent_settings = {};
 };
 
 /// Not every worker can evaluate it.

@@ -1,3 +1,4 @@
+#include "tasks/contract/interfaces/search.hpp"
 #include "tasks/control/double_pole/double_pole.hpp"
 #include "tasks/control/double_pole/trial.hpp"
 
@@ -14,14 +15,27 @@ constexpr int start_count = 625;
 constexpr int starts_for_success = 200;
 constexpr int replayed_steps = 3000;
 
-/// Every combination of five values for the cart and the long pole, and for their velocities.
+/// Of the cart's position and the long pole's angle, each followed by its velocity.
+constexpr std::array start_ranges{2.16, 1.35, 3.6 * degree, 8.6 * degree};
+
+/// Every combination of five values for those.
 State varied_start(int number) {
   constexpr std::array shares{-0.9, -0.5, 0.0, 0.5, 0.9};
-  constexpr std::array ranges{2.16, 1.35, 3.6 * degree, 8.6 * degree};
   State start{};
-  for (std::size_t i = 0; i < ranges.size(); ++i, number /= 5)
-    start[i] = ranges[i] * shares[number % 5];
+  for (std::size_t i = 0; i < start_ranges.size(); ++i, number /= 5)
+    start[i] = start_ranges[i] * shares[number % 5];
   return start;
+}
+
+/// The usual one, and then some drawn from the same ranges, always alike and off that grid.
+std::vector<State> training_starts(std::size_t count) {
+  std::vector starts(count, usual_start);
+  Random random(1);
+  for (State& start : std::span(starts).subspan(1)) {
+    for (std::size_t i = 0; i < start_ranges.size(); ++i)
+      start[i] = start_ranges[i] * random.uniform(-1, 1);
+  }
+  return starts;
 }
 
 control::Wiring pole_wiring(const Json& settings) {
@@ -37,14 +51,24 @@ control::Wiring pole_wiring(const Json& settings) {
           .hidden = settings.at("hidden")};
 }
 
-class DoublePole : public control::ControlProblem {
+class DoublePole : public control::ControlProblem, public HasWorkerNeeds {
  public:
   explicit DoublePole(const Json& settings)
       : ControlProblem("double_pole", pole_wiring(settings)),
         cart_{.half_lengths = {0.5, settings.at("short_pole").get<double>() / 2}},
-        damping_(settings.at("fitness") == "damping") {}
+        damping_(settings.at("fitness") == "damping"),
+        starts_(training_starts(settings.at("trials"))) {
+    if (damping_ && starts_.size() > 1)
+      throw SettingError("trials", "must be 1 with the damping fitness, which has its own starts");
+  }
+
+  WorkerNeeds worker_needs() const override {
+    if (starts_.size() > 1) return {.version = {0, 4, 0}};
+    return {.unsent_settings = {"trials"}};
+  }
 
   Outcome evaluate(const Team& team) const override {
+    if (starts_.size() > 1) return evaluate_from_all_starts(team);
     Trial trial(cart_, wiring(), team, usual_start);
     if (!damping_) {
       trial.lasts(success_steps);
@@ -97,6 +121,18 @@ class DoublePole : public control::ControlProblem {
   }
 
  private:
+  Outcome evaluate_from_all_starts(const Team& team) const {
+    double steps = 0;
+    int balanced = 0;
+    for (const State& start : starts_) {
+      Trial trial(cart_, wiring(), team, start);
+      balanced += trial.lasts(short_steps) ? 1 : 0;
+      steps += trial.steps();
+    }
+    return {.fitness = steps / static_cast<double>(starts_.size()),
+            .metrics = {{"starts", starts_.size()}, {"balanced_starts", balanced}}};
+  }
+
   /// Gruau's fitness, which a network cannot earn by shaking the cart.
   static double damping_of(Trial& trial) {
     std::array<double, damped_steps> unrest{};
@@ -125,6 +161,7 @@ class DoublePole : public control::ControlProblem {
 
   Cart cart_;
   bool damping_;
+  std::vector<State> starts_;
 };
 
 }  // namespace
@@ -136,6 +173,9 @@ ProblemKind problem_kind() {
       .settings = {Setting::flag("velocities", true, "Whether the network sees them."),
                    Setting::choice("fitness", {"steps", "damping"},
                                    "The steps that it lasts, or also how calmly it ends them."),
+                   Setting::integer("trials", 1, 1, 5000,
+                                    "Its starts: the usual one, and then scattered ones. With "
+                                    "several, the fitness is the mean of up to 1000 steps."),
                    Setting::real("short_pole", 0.1, 0.05, 1, "Its length in metres."),
                    Setting::choice("network", {"auto", "feed_forward", "recurrent"},
                                    "auto is recurrent without velocities."),
@@ -145,7 +185,8 @@ ProblemKind problem_kind() {
       },
       .algorithm = [](const Json&) { return std::string("esp"); },
       .algorithm_defaults = {{"sigma", 1}, {"first_sigma", 3}},
-      .export_file = "controller.onnx"};
+      .export_file = "controller.onnx",
+      .trials_type = "double_pole_trials"};
 }
 
 }  // namespace brood::poles

@@ -107,7 +107,8 @@ ProblemKind problem_kind() {
       .algorithm = [](const Json&) { return std::string("multi_agent_esp"); },
       .algorithm_defaults =
           {{"neurons", 100}, {"trials", 2}, {"patience", 200}, {"sigma", 1}, {"first_sigma", 3}},
-      .export_file = "controller.onnx"};
+      .export_file = "controller.onnx",
+      .trials_type = "prey_capture_trials"};
 }
 
 }  // namespace brood::prey

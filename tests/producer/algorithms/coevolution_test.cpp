@@ -1,5 +1,7 @@
 #include "producer/algorithms/algorithm.hpp"
+#include "tasks/contract/coevolution/pedigree.hpp"
 #include "tests/errors.hpp"
+#include "tests/fuzz.hpp"
 #include "tests/tasks/control/controllers.hpp"
 
 namespace brood::producer {
@@ -22,23 +24,40 @@ struct Coevolver {
     return settings;
   }
 
-  /// Results come in any order.
+  /// Results come in any order. It gives the teams in that of asking.
   std::vector<Team> generation(const TeamFitness& fitness, bool restarts = false) {
     std::vector<Candidate> out;
     while (auto candidate = algorithm->ask(random)) out.push_back(*candidate);
-    random.shuffle(out);
     std::vector<Team> teams;
     for (const Candidate& candidate : out) {
-      teams.push_back(Team::from(candidate.genome, task.problem.wiring()));
-      algorithm->tell(++last_id, candidate, fitness(teams.back()), random);
+      teams.push_back(Team::from(algorithm->genome_of(candidate), task.problem.wiring()));
+    }
+    const std::int64_t first_ticket = out.at(0).ticket;
+    if (out[0].is_assembled() && random.chance(0.5)) expect_follower_to_have(teams, first_ticket);
+    random.shuffle(out);
+    for (const Candidate& candidate : out) {
+      algorithm->tell(++last_id, candidate, fitness(teams[candidate.ticket - first_ticket]),
+                      random);
+      const control::Pedigree& pedigree = *algorithm->pedigree();
+      blobs.try_emplace(pedigree.start().pools, pedigree.blob());
       if (!restarts || last_id % 7 != 0) continue;
       const Json state = Json::parse(to_text(algorithm->save()));
       algorithm = kind.make(settings, task.roles);
-      algorithm->restore(state, nullptr);
+      algorithm->restore(state, {.blob = read_blob});
     }
     return teams;
   }
 
+  /// As a worker does, which misses some generations.
+  void expect_follower_to_have(const std::vector<Team>& teams, std::int64_t ticket) {
+    const Json text = Json::parse(algorithm->pedigree()->text());
+    const control::Pedigree& own = control::Pedigree::follow(follower, text, ticket, read_blob);
+    for (const Team& team : teams) ASSERT_EQ(own.team(ticket++).weights, team.weights);
+  }
+
+  std::map<std::string, std::string> blobs;
+  control::ReadBlob read_blob = [this](const std::string& hash) { return blobs.at(hash); };
+  std::optional<control::Pedigree> follower;
   Controllers task;
   const AlgorithmKind& kind;
   Json settings;
@@ -94,6 +113,56 @@ TEST_P(EachCoevolution, GoesOnExactlyFromItsSavedState) {
   for (int i = 0; i < 12; ++i)
     ASSERT_EQ(whole.generation(coarse).at(0).weights,
               broken.generation(coarse, true).at(0).weights);
+}
+
+TEST_P(EachCoevolution, ALongPedigreeStartsAnewFromABlob) {
+  const Json large{{"neurons", 100}, {"trials", 10}};
+  Coevolver whole(GetParam(), {{"hidden", 2}}, large);
+  std::size_t longest = 0;
+  for (int i = 0; i < 15; ++i) {
+    whole.generation(weight_sum);
+    longest = std::max(longest, whole.algorithm->pedigree()->text().size());
+  }
+  EXPECT_GT(whole.blobs.size(), 2);
+  EXPECT_LT(longest, 40'000);
+}
+
+TEST(Pedigree, BreedsAsStoredStudiesNeed) {
+  for (const bool blends : {false, true}) {
+    control::Pedigree pedigree({.neurons = 8,
+                                .trials = 2,
+                                .ranks_by_best = blends,
+                                .blends = blends,
+                                .hidden = {2},
+                                .neuron_sizes = {2, 2},
+                                .seed = 1,
+                                .models = {{}, {1, 2}}});
+    std::vector<double> fitness(16);
+    for (int generation = 0; generation < 5; ++generation) {
+      for (int trial = 0; trial < 16; ++trial)
+        fitness[trial] = weight_sum(pedigree.team(16 * generation + trial));
+      fitness[3] = NAN;
+      pedigree.breed(fitness);
+    }
+    EXPECT_NEAR(weight_sum(pedigree.team(80)), blends ? 20.2728 : 16.82966, 1e-4);
+  }
+}
+
+TEST(Pedigree, ADamagedOneIsRefusedOrGivesATeam) {
+  Coevolver search("esp", {{"hidden", 2}}, {{"neurons", 4}, {"trials", 1}});
+  for (int i = 0; i < 2; ++i) search.generation(weight_sum);
+  const FuzzCounts counts =
+      fuzz(search.algorithm->pedigree()->text(), 1500, [](const std::string& text) {
+        std::optional<control::Pedigree> known;
+        try {
+          EXPECT_FALSE(control::Pedigree::follow(known, parse_json(text, "it"), 9, nullptr)
+                           .team(9)
+                           .weights.empty());
+        } catch (const std::exception& error) {
+          throw Misuse("{}", error.what());
+        }
+      });
+  EXPECT_GT(counts.accepted, 10);
 }
 
 TEST(Esp, AfterTwoFruitlessBurstsItDropsANeedlessNeuronOrElseAddsOne) {

@@ -13,17 +13,20 @@ namespace {
 using series::Graph;
 
 struct Archipelago {
-  explicit Archipelago(const Json& given)
+  explicit Archipelago(const Json& given, const std::vector<double>& fit = {})
       : roles(series::problem_kind(), resolve(series::problem_kind().settings, {{"max_parts", 25}}),
-              {{"columns", series::Columns{.inputs = {{"a"}, {"b"}}, .outputs = {{"a"}}}}}),
+              {{"columns", series::Columns{.inputs = {{"a"}, {"b"}}, .outputs = {{"a"}}}},
+               {"sparse_fit", fit}}),
         settings(resolve(examm_kind().settings, given)),
         algorithm(examm_kind().make(settings, roles)) {}
 
   /// What a worker does with it.
   Candidate bred(Candidate candidate) {
+    candidate.genome = algorithm->genome_of(candidate);
     if (Order::is_one(candidate.genome))
       candidate.genome =
           dynamic_cast<GraphProblem&>(*roles.main().problem).breed(candidate.genome, random);
+    candidate.genome_text = to_text(candidate.genome);
     return candidate;
   }
   Candidate ask() { return algorithm->ask(random).value_or(Candidate{}); }
@@ -92,8 +95,8 @@ TEST(Examm, InnovationNumbersNeverCollideThroughLostAndRepeatedTasksAndResumes) 
         study.told.resize(std::get<2>(saved));
         parents.resize(study.told.size());
         study.algorithm = examm_kind().make(study.settings, study.roles);
-        study.algorithm->restore(std::get<0>(saved),
-                                 [&](IndividualId id) { return study.told.at(id - 1); });
+        study.algorithm->restore(
+            std::get<0>(saved), {.genome = [&](IndividualId id) { return study.told.at(id - 1); }});
         ASSERT_EQ(study.algorithm->save(), std::get<0>(saved));
       }
     }
@@ -109,12 +112,38 @@ TEST(Examm, IslandsTakeTurnsAndMostChildrenAreMutants) {
     const Candidate child = study.ask();
     ++origins[child.origin];
     ASSERT_EQ(child.population, i % 4 + 1);
-    ASSERT_TRUE(Order::is_one(child.genome));
+    ASSERT_TRUE(Order::is_one(study.algorithm->genome_of(child)));
     ASSERT_TRUE(std::ranges::is_sorted(child.parents, std::greater()));  // The fitter first.
   }
   EXPECT_NEAR(origins["clone"], 1400, 80);
   EXPECT_NEAR(origins["within_island"], 400, 60);
   EXPECT_NEAR(origins["across_islands"], 200, 50);
+}
+
+TEST(Examm, TheFirstIslandStartsFromTheLinearFit) {
+  Archipelago study({{"islands", 2}, {"members", 2}}, {0.5, 0, 0, -0.25});
+  const Candidate first = study.bred(study.ask());
+  EXPECT_EQ(Graph::from(first.genome).weights(), (std::vector{0.0F, 0.5F, 0.0F, -0.25F}));
+  EXPECT_THAT(first.parents, testing::IsEmpty());
+  EXPECT_EQ(study.ask().origin, "random");
+  EXPECT_EQ(study.ask().origin, "fitted");
+  EXPECT_EQ(Archipelago({{"fitted_island", false}}, {0.5, 0}).ask().origin, "random");
+}
+
+TEST(Examm, TheFittedIslandIsNeverEmptiedAndNoParentOfOthers) {
+  for (const double lead : {-100, 100}) {
+    Archipelago study({{"islands", 3}, {"members", 2}, {"repopulate_every", 9}}, {0.5, 0});
+    std::set<IndividualId> of_fit;
+    for (IndividualId id = 1; id <= 300; ++id) {
+      const Candidate child = study.bred(study.ask());
+      const bool is_of_fit = child.population == 1;
+      if (is_of_fit) of_fit.insert(id);
+      ASSERT_FALSE(is_of_fit && child.origin == "repopulation");
+      for (const IndividualId parent : child.parents)
+        ASSERT_TRUE(is_of_fit || !of_fit.contains(parent));
+      study.tell(child, study.random.uniform() + (is_of_fit ? lead : 0));
+    }
+  }
 }
 
 TEST(Examm, TheWorstIslandIsRefilledWithMutantsOfTheBestGraph) {

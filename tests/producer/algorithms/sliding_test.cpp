@@ -85,7 +85,8 @@ TEST(Sliding, GoesOnExactlyFromASavedState) {
   const Json state = Json::parse(broken.algorithm->save().dump());
   broken.algorithm =
       sliding_kind().make(resolve(sliding_kind().settings, Json::object()), broken.roles);
-  broken.algorithm->restore(state, [&](IndividualId id) { return broken.asked.at(id - 1).genome; });
+  broken.algorithm->restore(
+      state, {.genome = [&](IndividualId id) { return broken.asked.at(id - 1).genome; }});
   broken.run(199);
   EXPECT_EQ(broken.algorithm->save(), whole.algorithm->save());
 }

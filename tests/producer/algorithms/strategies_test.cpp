@@ -42,7 +42,7 @@ struct Strategist {
   void restart() {
     const Json state = Json::parse(to_text(algorithm->save()));
     algorithm = kind.make(settings, roles);
-    algorithm->restore(state, nullptr);
+    algorithm->restore(state, {});
   }
 
   /// Results come in any order, and some fail. Gives every fitness, in the order of telling.

@@ -1,9 +1,12 @@
 #include "producer/study/study.hpp"
 
 #include <span>
+#include <sstream>
+
 #include "common/blob_file.hpp"
 #include "producer/api/changes.hpp"
 #include "producer/store/archive.hpp"
+#include "tasks/control/prey_capture/prey_capture.hpp"
 #include "tests/errors.hpp"
 
 namespace brood::producer {
@@ -97,6 +100,58 @@ TEST_F(StudyTest, TheCountIsExactThroughKillsAndChangingBudgets) {
               budget);
   }
   EXPECT_GT(largest_batch, 10);
+}
+
+TEST_F(StudyTest, TrialsAndGenomesGiveTheSameStudyThroughKills) {
+  Evaluations evaluations;
+  add_evaluation(evaluations, prey::problem_kind(), prey::evaluation());
+  constexpr int budget = 3700;
+  Random random(3);
+  const auto run = [&](const std::string& name, double share_of_trials) {
+    const StudyRequest request{
+        .problem = Choice{.name = "prey_capture", .settings = {{"predators", 1}, {"hidden", 1}}},
+        .stop = {.evaluations = budget},
+        .seed = 1,
+        .out = folder.path() / name};
+    for (study.reset(); !study || !study->status().finished;) {
+      if (share_of_trials > 0 && random.chance(0.1)) study.reset();
+      if (!study) study = std::make_unique<Study>(open_study(request));
+      study->send_trials(random.chance(share_of_trials));
+      auto tasks = study->next_tasks(3);
+      random.shuffle(tasks);
+      for (const wire::TaskSpec& task : tasks) {
+        std::stringstream in(to_text({{"type", task.type},
+                                      {"payload", Json::parse(task.payload)},
+                                      {"blobs", study->folder().pools()}}));
+        std::stringstream out;
+        serve(evaluations, in, out);
+        study->finish_task(task.key,
+                           {.id = "",
+                            .type = task.type,
+                            .state = wire::State::done,
+                            .outcome = to_text(Json::parse(out).at("result"))},
+                           nullptr);
+        if (random.chance(0.2)) study->save();
+      }
+    }
+    study->save();
+    return Archive({request.out});
+  };
+  Archive genomes = run("genomes", 0);
+  Archive mixed = run("mixed", 0.8);
+  EXPECT_LT(mixed.database().integer("SELECT count(*) FROM details"), budget * 3 / 4);
+  EXPECT_FALSE(fs::is_empty(mixed.folder().pools()));
+  const Roles roles = mixed.definition().make_roles();
+  Assignment assignment{
+      .settings = roles.main().settings, .data = {}, .keep = {}, .latency_ms = {}, .outbox = {}};
+  for (IndividualId id = budget; id > 0; id -= 37) {
+    const Genome genome = mixed.genome(id).value_or(Genome());
+    ASSERT_EQ(genome, genomes.genome(id).value_or(Genome())) << id;
+    ASSERT_EQ(mixed.outcome(id).value_or(Outcome{}).to_json(),
+              evaluations.at("prey_capture").candidate(genome, 0, assignment).to_json());
+  }
+  EXPECT_FALSE(mixed.genome(budget + 1));
+  EXPECT_FALSE(mixed.outcome(budget + 1));
 }
 
 TEST_F(StudyTest, ATaskThatHoldsAGenerationUpGoesToAnIdleSlotOnce) {

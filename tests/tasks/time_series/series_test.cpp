@@ -1,5 +1,6 @@
 #include <set>
 
+#include "tasks/contract/graph_problem.hpp"
 #include "tasks/time_series/loading.hpp"
 #include "tasks/time_series/time_series.hpp"
 #include "tasks/time_series/training.hpp"
@@ -22,7 +23,8 @@ TEST(Graphs, EveryMutationGivesASoundGraphOrChangesNothing) {
       const bool changed =
           mutate(graph, static_cast<Mutation>(mutation), all_cells, innovations, random);
       ASSERT_EQ(Graph::from(graph.to_json()).to_json() != before, changed) << mutation;
-      ASSERT_EQ(Graph::parts_in(graph.to_json()), graph.parts());
+      ASSERT_EQ(Graph::parts_in(graph.to_text()), graph.parts());
+      ASSERT_EQ(graph.to_text(), to_text(graph.to_json()));
       if (changed) worked.insert(mutation);
     }
   }
@@ -73,6 +75,37 @@ TEST(Graphs, ADamagedGenomeIsRefusedOrRuns) {
                                    EXPECT_EQ(run_through(program, recording, 3).size(), 3);
                                  });
   EXPECT_GT(counts.accepted, 10);
+}
+
+TEST(Validation, GivesTheErrorOfRunningThroughEachRecordingWhole) {
+  Random random(6);
+  for (const int files : {1, 2, 5, 40}) {
+    Recordings recordings{.columns = {.inputs = {{"a"}, {"b"}}, .outputs = {{"a"}}},
+                          .scores_whole = true};
+    while (std::ssize(recordings.scored) < files)
+      recordings.scored.push_back(
+          random_recording(random.between(1, 4000 / files + 200), 2, 1, random));
+    const Trainer trainer(recordings);
+    for (int nodes = 0; nodes < 4; ++nodes) {
+      const Graph graph = grown_graph(2, 1, nodes, all_cells, random);
+      const double whole = score(graph, recordings)["mse"];
+      EXPECT_NEAR(trainer.train(graph, {}, random).metrics["mse"], whole, 1e-4 * whole);
+    }
+  }
+}
+
+TEST(Validation, AStateThatDriftsCountsInFullExceptInOlderStudies) {
+  Random random(7);
+  Graph graph = first_graph(1, 1, random);
+  const Innovation output = graph.nodes.back().id;
+  graph.edges.push_back({.id = 9, .from = output, .to = output, .delay = 1});
+  graph.set_weights({0.01F, 0, 1});  // It adds up its bias.
+  Recordings recordings{.columns = {.inputs = {{"a"}}, .outputs = {{"a"}}},
+                        .scored = {random_recording(3000, 1, 1, random)}};
+  const double whole = score(graph, recordings)["mse"];
+  EXPECT_LT(Trainer(recordings).train(graph, {}, random).metrics["mse"], whole / 100);
+  recordings.scores_whole = true;
+  EXPECT_NEAR(Trainer(recordings).train(graph, {}, random).metrics["mse"], whole, 1e-4 * whole);
 }
 
 class SeriesFiles : public testing::Test {
@@ -133,6 +166,24 @@ TEST_F(SeriesFiles, AWaveNeedsTwoRowsWhichTheLaggedFitFinds) {
   EXPECT_LT(baselines["lagged_linear_mse"], 0.005);
 }
 
+TEST_F(SeriesFiles, TheFittedGraphHasTheFewEarlierValuesThatMatter) {
+  Random random(8);
+  std::vector<double> x(3010);
+  random.add_noise(x, 1);
+  std::string text = "x,same,y\n";
+  for (int row = 10; row < 3010; ++row)
+    text += fmt::format("{},1,{}\n", x[row], x[row - 4] - 2 * x[row - 9] + 0.1 * random.normal());
+  const Json settings =
+      resolve(problem_kind().settings, {{"outputs", "y"}, {"inputs", {"x", "same"}}});
+  const Data data = load({{"a.csv", text}}, settings);
+  const auto problem = problem_kind().make(settings, data.summary);
+  const Graph graph = Graph::from(problem->as<GraphProblem>()->fitted_graph().value_or(Genome()));
+  EXPECT_LT(graph.edges.size(), 9);
+  const Json test = score(graph, Recordings::unpack(data.test));
+  EXPECT_LT(test["mse"], 1.05 * test["lagged_linear_mse"].get<double>());
+  EXPECT_LT(test["mse"], test["linear_mse"].get<double>() / 20);
+}
+
 TEST_F(SeriesFiles, OneFileIsSplitInTimeAndATargetLiesAHorizonAhead) {
   const Data data = load({{"a.csv", table(100)}}, {{"horizon", 3}, {"inputs", "x"}});
   const Recordings recordings = Recordings::unpack(data.training);
@@ -177,7 +228,8 @@ TEST_F(SeriesFiles, TrainingLowersTheErrorAndGivesTheWeightsOfTheBestEpoch) {
   const double best = std::ranges::min(outcome.curves["quality"].get<std::vector<double>>());
   EXPECT_LT(best, untrained / 100);
   EXPECT_EQ(outcome.fitness, -best);
-  EXPECT_NEAR(score(Graph::from(outcome.genome), recordings)["mse"], best, 1e-3 * best);
+  EXPECT_NEAR(score(Graph::from(Json::parse(outcome.genome_text)), recordings)["mse"], best,
+              1e-3 * best);
 }
 
 }  // namespace

@@ -159,6 +159,7 @@ export function IndividualPage({ study, id }: { study: Study; id: string }) {
         {individual.test && (
           <Card heading="Metrics on the test split, which the search never saw" wide>
             <Facts values={individual.test} />
+            {individual.shortfall && <p>{individual.shortfall}</p>}
             {study.notes.length > 0 && <p class="hint">{study.notes.join(" ")}</p>}
           </Card>
         )}

@@ -1,4 +1,4 @@
-#include "tasks/contract/wiring.hpp"
+#include "tasks/contract/coevolution/wiring.hpp"
 
 #include "tasks/contract/packing.hpp"
 #include "tasks/contract/vector_problem.hpp"

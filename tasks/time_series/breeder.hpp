@@ -1,0 +1,27 @@
+// Carries out orders for graphs within a study's limits, on the producer or on a worker.
+#pragma once
+
+#include "tasks/time_series/breeding.hpp"
+#include "tasks/time_series/recordings.hpp"
+
+namespace brood::series {
+
+std::vector<std::string> hidden_cell_names();
+
+class Breeder {
+ public:
+  Breeder(const Json& settings, const Columns& columns);
+
+  /// Takes an `Order` as JSON.
+  Graph breed(const Json& order, Random& random) const;
+  /// The graph that computes a `LinearFit` with those weights, unless it would be too large.
+  std::optional<Graph> graph_of_fit(std::span<const double> weights) const;
+
+ private:
+  int inputs_;
+  int outputs_;
+  std::vector<Cell> cells_;
+  std::size_t max_parts_;
+};
+
+}  // namespace brood::series
