@@ -61,8 +61,9 @@ void Coevolution::tell(IndividualId id, Candidate candidate, std::optional<doubl
 
 void Coevolution::breed(const Round& round) {
   if (!pedigree_) return;
-  note_rankings(pedigree_->breed(round.fitness), round);
-  pedigree_->shorten();
+  control::Pedigree& pedigree = *pedigree_;
+  note_rankings(pedigree.breed(round.fitness), round);
+  pedigree.shorten();
 }
 
 void Coevolution::note_rankings(const std::vector<control::Ranking>& rankings, const Round& round) {

@@ -143,7 +143,7 @@ class Examm : public Algorithm {
     if (members.size() < capacity_) {
       if (islands_[home].emptied_at > 0)
         return {"repopulation", {&best_island().members.front()}, 2};
-      if (is_fitted(islands_[home])) return {"fitted", {&*fit_}, asked_ == 1 ? 0 : 1};
+      if (fit_ && home == 0) return {"fitted", {&*fit_}, asked_ == 1 ? 0 : 1};
       return {"random", {}, 1};
     }
     const std::size_t first = random.below(members.size());

@@ -35,7 +35,7 @@ std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
 
   // With brief tasks a slot would often wait for its next, unless that is queued already.
   const int spares = search_.algorithm().asks_ahead() && pacing_.has_brief_tasks()
-                         ? std::min<int>(slots, wire::max_batch - slots)
+                         ? std::min(slots, static_cast<int>(wire::max_batch) - slots)
                          : 0;
 
   std::ptrdiff_t free_slots = slots - std::ranges::count(batches_, true, &OpenBatch::in_flight);

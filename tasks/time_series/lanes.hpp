@@ -7,7 +7,7 @@
 namespace brood::series {
 
 /// Each operation works on all four vectors, so the processor overlaps their long chains.
-struct Lanes {
+struct alignas(sizeof(FloatVector)) Lanes {
   static Lanes squash(Lanes x) {
     apply_tanh(x.a);
     apply_tanh(x.b);

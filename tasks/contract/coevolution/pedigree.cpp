@@ -11,6 +11,7 @@ namespace {
 constexpr BundleKind pools_kind{"neuron pools", 1};
 /// Every task carries the fitness since the start, and every start is a blob on three disks.
 constexpr std::size_t most_fitness_bytes = 24'000;
+constexpr std::size_t most_neuron_weights = 128;
 
 std::size_t places_of(const Pedigree::Start& start) {
   const auto within = [](auto value, decltype(value) most) { return value >= 1 && value <= most; };
@@ -19,7 +20,7 @@ std::size_t places_of(const Pedigree::Start& start) {
       within(start.hidden.size(), max_agents) &&
       std::ranges::all_of(start.hidden, [&](int count) { return within(count, max_hidden); }) &&
       std::ranges::all_of(start.neuron_sizes,
-                          [&](std::size_t size) { return within(size, 2 * max_hidden); });
+                          [&](std::size_t size) { return within(size, most_neuron_weights); });
   const std::size_t places = is_sound ? std::reduce(start.hidden.begin(), start.hidden.end()) : 0;
   if (!is_sound || (start.neuron_sizes.size() != 1 && start.neuron_sizes.size() != places))
     throw Misuse("the pedigree's pools make no team");

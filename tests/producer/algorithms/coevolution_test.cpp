@@ -29,9 +29,9 @@ struct Coevolver {
     std::vector<Candidate> out;
     while (auto candidate = algorithm->ask(random)) out.push_back(*candidate);
     std::vector<Team> teams;
-    for (const Candidate& candidate : out) {
+    teams.reserve(out.size());
+    for (const Candidate& candidate : out)
       teams.push_back(Team::from(algorithm->genome_of(candidate), task.problem.wiring()));
-    }
     const std::int64_t first_ticket = out.at(0).ticket;
     if (out[0].is_assembled() && random.chance(0.5)) expect_follower_to_have(teams, first_ticket);
     random.shuffle(out);
