@@ -48,10 +48,11 @@ Outcome outcome_in(const raw_json::Object& given, const Problem& problem) {
     if (key != "genome") json[key] = parse_json(value, "the result");
   }
   Outcome outcome = Outcome::from(json);
-  if (const auto* rewriting = problem.as<RewritesGenomes>()) {
-    const std::string_view genome = given.find("genome").value_or("null");
-    if (outcome.fitness) rewriting->check_rewritten(genome);
-    if (genome != "null") outcome.genome_text = genome;
+  const auto* rewriting = problem.as<RewritesGenomes>();
+  const std::string_view genome = given.find("genome").value_or("null");
+  if (rewriting != nullptr && (outcome.fitness || genome != "null")) {
+    rewriting->check_rewritten(genome);
+    outcome.genome_text = genome;
   }
   return outcome;
 }

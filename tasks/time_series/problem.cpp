@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "common/files.hpp"
+#include "common/raw_json.hpp"
 #include "tasks/contract/graph_problem.hpp"
 #include "tasks/contract/interfaces/display.hpp"
 #include "tasks/contract/interfaces/models.hpp"
@@ -60,6 +61,8 @@ class TimeSeries : public GraphProblem,
 
   void check_rewritten(std::string_view text) const override {
     if (Graph::parts_in(text) == 0) throw Error("its graph is empty");
+    // That has read its three strings. Anything else might be a NaN, which cannot be stored.
+    if (raw_json::Object(text).members().size() > 3) parse_json(text, "the genome");
   }
 
   Json test_metrics(const Genome& genome, const DataFiles& data) const override {

@@ -121,8 +121,11 @@ def test_a_gap_is_named_and_no_study_is_begun(lab, waves):
     assert not (lab.folder / "s").exists()
 
 
-def test_an_evaluator_that_gives_no_graph_back_fails_its_candidates(lab, waves):
-    answer = json.dumps({"result": {"outcomes": [{"fitness": 1}]}})
+@pytest.mark.parametrize(
+    "rest", [{}, {"genome": {"nodes": "A" * 24, "edges": "", "weights": "", "loss": math.nan}}]
+)
+def test_an_evaluator_that_gives_no_graph_back_fails_its_candidates(lab, waves, rest):
+    answer = json.dumps({"result": {"outcomes": [{"fitness": 1} | rest]}})
     (lab.folder / "fake.sh").write_text(f"while read -r line; do echo '{answer}'; done")
     flags = ["--data", waves, "--evaluations=2", "--run=time_series=sh fake.sh"]
     assert "makes no sense" in lab.run("search", lab.study_file(PROBLEM), *flags, status=1).log
