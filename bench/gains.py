@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import csv
+import itertools
 import json
 import os
 import shutil
@@ -21,7 +22,8 @@ from tests.system.harness import ROOT
 
 MINUTES = 2
 CORES = len(os.sched_getaffinity(0))
-FIXED_SHARES = (1 / 16, 1 / 4, 1)  # Of the time, for the plot.
+FIXED_SHARES = (1, 1 / 4, 1 / 16)  # Of the time, for the plot.
+FIXED_NAMES = {"plain": "fixed network", "recipe": "fixed network, with the search's recipe"}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=absolute, help="RoboEireann's patches")
@@ -51,22 +53,39 @@ def search(
     return result | {"validation": result["best"]["metrics"]}
 
 
-def train_fixed(seed: int, share: float) -> Any:
+def fixed_genome(training: str, epochs: int) -> Any:
+    """The recipe has the middle of the ranges that a search draws from. As in its longer trainings,
+    weights decay as much in all as in 15 epochs."""
+    genome = json.loads((ROOT / "examples/genome.json").read_text()) | {"training_epochs": epochs}
+    if training == "recipe":
+        genome["initial_learning_rate"] = 0.04
+        genome["recipe"] = {
+            "augmentation": 0.85,
+            "weight_decay": 0.06 * 15 / epochs,
+            "balance": 0.45,
+            "warmup": 0.02,
+            "muon": True,
+            "accumulation": 4,
+            "mining": 0.4,
+        }
+    return genome
+
+
+def train_fixed(share: float, training: str, seed: int) -> Any:
     """For that share of all the CPU time that a search has."""
 
     def train(epochs: int) -> Any:
         with new_lab() as lab:
-            words = ["--epochs", epochs, "--seed", seed, "--json"]
-            return lab.start("train", ROOT / "examples/genome.json", flags.data, *words).result(
-                3600
-            )
+            (lab.folder / "genome.json").write_text(json.dumps(fixed_genome(training, epochs)))
+            words = ["genome.json", flags.data, "--seed", seed, "--json"]
+            return lab.start("train", *words).result(3600)
 
     def run() -> Any:
         patches = len(list((flags.data / "train").rglob("*.png")))
         epoch_seconds = patches / train(20)["samples_per_second"]
         return train(round(share * CORES * MINUTES * 60 / epoch_seconds))
 
-    return remembered(f"fixed-{share:.2f}-{seed}", run)
+    return remembered(f"fixed-{training}-{share:.2f}-{seed}", run)
 
 
 def error_of(result: Any) -> float:
@@ -74,7 +93,9 @@ def error_of(result: Any) -> float:
 
 
 def compare(rows: dict[str, list[Any]]) -> None:
-    print_head(["", "validation error, by seed", "mean", "test AP, mean"])
+    """The first row is the search's."""
+    print_head(["", "validation error, by seed", "mean", "the search's over it", "test AP, mean"])
+    own = mean(map(error_of, next(iter(rows.values()))))
     for name, runs in rows.items():
         errors = [error_of(run) for run in runs]
         test = mean(run["test"]["average_precision"] for run in runs)
@@ -82,10 +103,9 @@ def compare(rows: dict[str, list[Any]]) -> None:
             name,
             ", ".join(f"{error:.4f}" for error in errors),
             f"{mean(errors):.4f}",
+            f"{own / mean(errors):.2f}",
             f"{test:.3f}",
         )
-    first, *_, last = (mean(map(error_of, runs)) for runs in rows.values())
-    print(f"\nThe first has {first / last:.2f} of the last one's error.")
 
 
 def beside_random() -> None:
@@ -101,9 +121,11 @@ def beside_random() -> None:
 
 def beside_fixed() -> None:
     own = [search("search-50000", seed, "--max-macs=50000") for seed in seeds]
+    runs = list(itertools.product(FIXED_SHARES, FIXED_NAMES, seeds))
     with ThreadPoolExecutor(CORES) as pool:
-        fixed = [list(pool.map(train_fixed, seeds, [share] * len(seeds))) for share in FIXED_SHARES]
-    compare({"the search": own, "the fixed network": fixed[-1]})
+        trained = dict(zip(runs, pool.map(lambda run: train_fixed(*run), runs), strict=True))
+    fixed = {name: [trained[1, key, seed] for seed in seeds] for key, name in FIXED_NAMES.items()}
+    compare({"the search": own} | fixed)
 
 
 def split_off_recordings() -> tuple[Path, Path]:
@@ -168,15 +190,15 @@ def draw() -> None:
                     label=f"{name}, {len(curves)} seeds",
                 )
         plot.set(title=f"{macs:,} MACs", xlabel=f"seconds on {CORES} cores")
-    files = [list(flags.out.glob(f"fixed-{share:.2f}-*.json")) for share in FIXED_SHARES]
-    fixed = [mean(error_of(json.loads(file.read_text())) for file in some) for some in files]
-    plots[50_000].plot(
-        [60 * MINUTES * share for share in FIXED_SHARES],
-        fixed,
-        "s:",
-        color="C2",
-        label=f"fixed network, {len(files[-1])} seeds",
-    )
+    for colour, (training, name) in enumerate(FIXED_NAMES.items(), start=2):
+        files = [list(flags.out.glob(f"fixed-{training}-{s:.2f}-*.json")) for s in FIXED_SHARES]
+        plots[50_000].plot(
+            [60 * MINUTES * share for share in FIXED_SHARES],
+            [mean(error_of(json.loads(file.read_text())) for file in some) for some in files],
+            "s:",
+            color=f"C{colour}",
+            label=f"{name}, {len(files[0])} seeds",
+        )
     plots[15_000].set_ylabel("validation error")
     for plot in plots.values():
         plot.set_ylim(bottom=0)
