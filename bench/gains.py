@@ -203,7 +203,7 @@ def draw() -> None:
     for plot in plots.values():
         plot.set_ylim(bottom=0)
         plot.grid(alpha=0.3)
-        plot.legend()
+        plot.legend(fontsize="small")
     figure.savefig(flags.out / "gains.png", dpi=110)
 
 
