@@ -8,6 +8,7 @@ paths:
   /v1/study:
     get:
       summary: What is searched, and how far it has come
+      description: All that it counts or names is saved, so the other routes and a download have it.
       parameters:
         - name: page
           in: query

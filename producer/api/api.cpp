@@ -76,7 +76,7 @@ std::vector<Api::Operation> Api::operations() {
 http::Response Api::get_study(const http::Request& request) {
   if (live_ && request.parameter("page")) live_->open_pages.note_one();
   const Study::Status status =
-      live_ ? live_->study.status() : Study::Status{.tally = archive_.tally()};
+      live_ ? live_->study.saved_status() : Study::Status{.tally = archive_.tally()};
   const Tally& tally = status.tally;
   Json display = describe_display(*roles_.main().problem, definition_);
   if (live_ && live_->study.is_by_hand()) display["pages"].push_back("trials");

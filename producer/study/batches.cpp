@@ -120,8 +120,8 @@ bool Study::add_batch(int slots, const Status& status, std::int64_t budget) {
       history_.note_pedigree(batch.first_id - (first.ticket - pedigree.start().first_ticket),
                              pedigree.text());
   }
+  begin_change();
   batches_.push_back({std::move(batch)});
-  unsaved_ = true;
   return true;
 }
 
@@ -157,7 +157,7 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
 void Study::settle(Batches::iterator batch, BatchResult result) {
   std::vector<Outcome>& outcomes = result.outcomes;
   advance_clock();
-  unsaved_ = true;
+  begin_change();
   if (batch->stored) history_.close_batch(*batch);
   const auto count = std::clamp<std::int64_t>(tally_.evaluations_left(), 0, std::ssize(outcomes));
   if (count > 0 && !result.columns.empty()) history_.add_columns(batch->first_id, result.columns);

@@ -51,6 +51,11 @@ Study::Status Study::status() const {
   return current();
 }
 
+Study::Status Study::saved_status() const {
+  const std::scoped_lock lock(mutex_);
+  return before_unsaved_ ? *before_unsaved_ : current();
+}
+
 Study::Status Study::current() const {
   Status status{.tally = tally_,
                 .paused = paused_,
@@ -94,6 +99,7 @@ void Study::set_paused(bool paused) {
   const std::scoped_lock lock(mutex_);
   advance_clock();
   paused_ = paused;
+  commit();
 }
 
 void Study::send_trials(bool allowed) {
@@ -121,9 +127,13 @@ void Study::advance_clock() {
   tally_time_ = now;
 }
 
+void Study::begin_change() {
+  if (!before_unsaved_) before_unsaved_ = current();
+}
+
 void Study::commit_if_due() {
   const Seconds age = since(last_commit_);
-  const bool has_news_due = unsaved_ && !pacing_.may_delay_commit(age);
+  const bool has_news_due = before_unsaved_ && !pacing_.may_delay_commit(age);
   const bool has_stale_clock = !paused_ && age > clock_save_period;
   if (!has_news_due && !has_stale_clock) return;
   commit();
@@ -149,7 +159,7 @@ void Study::commit() {
   history_.commit(tally_, search_.algorithm(), search_.save());
   last_commit_ = Clock::now();
   pacing_.note_commit(last_commit_ - start);
-  unsaved_ = false;
+  before_unsaved_.reset();
   standings_.remove_discarded();
 }
 

@@ -34,6 +34,8 @@ class Study {
     bool is_closed = false;
   };
   Status status() const;
+  /// The last status that had no unsaved change, so all that it counts or names is on disk.
+  Status saved_status() const;
 
   /// The tasks that bring those in flight up to `slots`. They are on disk by then, as is all that
   /// came before, unless tasks are so brief that a crash costs only a moment's work.
@@ -86,6 +88,8 @@ class Study {
   Status current() const;
   bool keeps_failing() const;
   void advance_clock();
+  /// Call it before a change whose commit may be delayed.
+  void begin_change();
   void commit_if_due();
   void commit();
   void store_pools();
@@ -125,7 +129,7 @@ class Study {
   std::optional<IndividualId> last_id_at_success_;
   Time last_commit_ = {};
   std::optional<double> last_sample_;
-  bool unsaved_ = false;
+  std::optional<Status> before_unsaved_;  // Empty while all is saved.
   bool unsampled_ = false;
   History history_;
 };

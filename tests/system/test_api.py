@@ -21,13 +21,17 @@ def paused(search):
     api = search.dashboard()
     until(lambda: api.get("/v1/study")["evaluations"] > 300)
     api.ok("PATCH", "/v1/study", {"paused": True})
-    until(
-        lambda: (
-            (study := api.get("/v1/study"))["in_flight"] == 0
-            and study["evaluations"] == api.get("/v1/individuals")["total"]
-        )
-    )
+    until(lambda: api.get("/v1/study")["in_flight"] == 0)
     return api
+
+
+def test_what_a_running_study_counts_or_names_can_be_fetched(lab):
+    api = lab.start("search", lab.study_file({"name": "bitvector", "bits": 5000})).dashboard()
+    until(lambda: api.get("/v1/study")["best"])
+    for _ in range(30):
+        study = api.get("/v1/study")
+        assert api.get(f"/v1/individuals/{study['best']['id']}")["id"] == study["best"]["id"]
+        assert api.get("/v1/individuals?limit=1")["total"] >= study["evaluations"]
 
 
 def test_a_pause_stops_work_and_the_clock_and_a_budget_can_be_set(search, paused):

@@ -102,6 +102,35 @@ TEST_F(StudyTest, TheCountIsExactThroughKillsAndChangingBudgets) {
   EXPECT_GT(largest_batch, 10);
 }
 
+TEST_F(StudyTest, ItsSavedStatusIsWhatTheFolderHoldsAndNeverGoesBack) {
+  open(2000);
+  Random random(7);
+  std::vector<wire::TaskSpec> out;
+  Tally last;
+  while (!study->status().finished) {
+    if (out.empty() || random.chance(0.5)) {
+      std::ranges::copy(study->next_tasks(3), std::back_inserter(out));
+    } else {
+      answer(out.back());
+      out.pop_back();
+    }
+    if (random.chance(0.05)) study->save();
+    const Tally saved = study->saved_status().tally;
+    const Tally stored = Archive({folder.path()}).tally();
+    ASSERT_EQ(saved.evaluations, stored.evaluations);
+    ASSERT_EQ(saved.best.has_value(), stored.best.has_value());
+    ASSERT_GE(saved.seconds, std::exchange(last, saved).seconds);
+  }
+}
+
+TEST_F(StudyTest, APauseShowsAtOnceAndSavesWhatCameBeforeIt) {
+  open(100);
+  answer(study->next_tasks(1).at(0));
+  study->set_paused(true);
+  EXPECT_TRUE(study->saved_status().paused);
+  EXPECT_EQ(Archive({folder.path()}).tally().evaluations, 1);
+}
+
 TEST_F(StudyTest, TrialsAndGenomesGiveTheSameStudyThroughKills) {
   Evaluations evaluations;
   add_evaluation(evaluations, prey::problem_kind(), prey::evaluation());
