@@ -8,6 +8,8 @@ option(BROOD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitize
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Each unit compiles the same templates of JSON, fmt and the standard library, so fewer are cheaper.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 

@@ -8,7 +8,7 @@ namespace brood::nn {
 namespace {
 
 /// A convolution, separable or not, or a dense layer, with its biases and batch norms.
-struct Block {
+struct Stage {
   const Layer& spatial() const { return depthwise != nullptr ? *depthwise : *linear; }
   int inputs() const { return linear->in.channels; }
   int outputs() const { return linear->out.channels; }
@@ -16,26 +16,26 @@ struct Block {
   const Layer* depthwise = nullptr;
   const Layer* linear = nullptr;
   std::vector<const Layer*> affines = {};
-  long reduction = 1;  // The image's width over that of the block's input.
+  long reduction = 1;  // The image's width over that of the stage's input.
 };
 
-std::vector<Block> blocks_of(const Network& network) {
-  std::vector<Block> blocks;
+std::vector<Stage> stages_of(const Network& network) {
+  std::vector<Stage> stages;
   const Layer* depthwise = nullptr;
   for (const Layer& layer : network.layers()) {
     if (layer.kind == Layer::Kind::depthwise) {
       depthwise = &layer;
     } else if (layer.is_linear()) {
-      Block& block = blocks.emplace_back(std::exchange(depthwise, nullptr), &layer);
-      block.reduction = std::lround(1.0 * network.input().width / block.spatial().in.width);
-    } else if (layer.finish.affine != Affine::none && !blocks.empty()) {
-      blocks.back().affines.push_back(&layer);
+      Stage& stage = stages.emplace_back(std::exchange(depthwise, nullptr), &layer);
+      stage.reduction = std::lround(1.0 * network.input().width / stage.spatial().in.width);
+    } else if (layer.finish.affine != Affine::none && !stages.empty()) {
+      stages.back().affines.push_back(&layer);
     }
   }
-  return blocks;
+  return stages;
 }
 
-int likeness(const Block& one, const Block& other) {
+int likeness(const Stage& one, const Stage& other) {
   if (one.linear->kind != other.linear->kind) return 0;
   const std::array alike{one.reduction == other.reduction,
                          one.spatial().stride == other.spatial().stride,
@@ -46,20 +46,20 @@ int likeness(const Block& one, const Block& other) {
   return 1 + static_cast<int>(std::ranges::count(alike, true));
 }
 
-/// For each of `blocks` its like among `others`, or null. Both keep their order, as in the
+/// For each of `stages` its like among `others`, or null. Both keep their order, as in the
 /// alignment of two sequences, and the last goes with the last.
-std::vector<const Block*> aligned(const std::vector<Block>& blocks,
-                                  const std::vector<Block>& others) {
-  std::vector best(blocks.size(), std::vector<int>(others.size()));
-  for (std::size_t i = 1; i < blocks.size(); ++i) {
+std::vector<const Stage*> aligned(const std::vector<Stage>& stages,
+                                  const std::vector<Stage>& others) {
+  std::vector best(stages.size(), std::vector<int>(others.size()));
+  for (std::size_t i = 1; i < stages.size(); ++i) {
     for (std::size_t j = 1; j < others.size(); ++j) {
       best[i][j] = std::max({best[i - 1][j], best[i][j - 1],
-                             best[i - 1][j - 1] + likeness(blocks[i - 1], others[j - 1])});
+                             best[i - 1][j - 1] + likeness(stages[i - 1], others[j - 1])});
     }
   }
-  std::vector<const Block*> likes(blocks.size());
+  std::vector<const Stage*> likes(stages.size());
   likes.back() = &others.back();
-  for (std::size_t i = blocks.size() - 1, j = others.size() - 1; i > 0 && j > 0;) {
+  for (std::size_t i = stages.size() - 1, j = others.size() - 1; i > 0 && j > 0;) {
     if (best[i][j] == best[i - 1][j]) {
       --i;
     } else if (best[i][j] == best[i][j - 1]) {
@@ -71,12 +71,12 @@ std::vector<const Block*> aligned(const std::vector<Block>& blocks,
   return likes;
 }
 
-/// For each output channel of a block, the one of its like that it continues.
+/// For each output channel of a stage, the one of its like that it continues.
 using Sources = std::vector<std::optional<int>>;
 
-Sources first_channels(const Block& block, const Block& like) {
-  Sources sources(block.outputs());
-  for (int i = 0; i < std::min(block.outputs(), like.outputs()); ++i) sources[i] = i;
+Sources first_channels(const Stage& stage, const Stage& like) {
+  Sources sources(stage.outputs());
+  for (int i = 0; i < std::min(stage.outputs(), like.outputs()); ++i) sources[i] = i;
   return sources;
 }
 
@@ -93,14 +93,14 @@ void match_classes(Sources& sources, const Model& child, const Model& parent) {
   }
 }
 
-/// What a block does with one input channel, as [output][tap].
-Eigen::MatrixXf filters_of(const Block& block, const std::vector<float>& weights, int input) {
-  const int taps = block.spatial().taps();
-  const float* const linear = &weights[block.linear->first_weight + input];
-  return Eigen::MatrixXf::NullaryExpr(block.outputs(), taps, [&](auto output, auto tap) {
-    if (block.depthwise == nullptr) return linear[(output * taps + tap) * block.inputs()];
-    return linear[output * block.inputs()] *
-           weights[block.depthwise->first_weight + std::ptrdiff_t{input} * taps + tap];
+/// What a stage does with one input channel, as [output][tap].
+Eigen::MatrixXf filters_of(const Stage& stage, const std::vector<float>& weights, int input) {
+  const int taps = stage.spatial().taps();
+  const float* const linear = &weights[stage.linear->first_weight + input];
+  return Eigen::MatrixXf::NullaryExpr(stage.outputs(), taps, [&](auto output, auto tap) {
+    if (stage.depthwise == nullptr) return linear[(output * taps + tap) * stage.inputs()];
+    return linear[output * stage.inputs()] *
+           weights[stage.depthwise->first_weight + std::ptrdiff_t{input} * taps + tap];
   });
 }
 
@@ -132,31 +132,31 @@ class Heir {
  public:
   Heir(Parameters& own, const Parameters& parents) : own_(own), parents_(parents) {}
 
-  void take(const Block& block, const Block& like, const Sources& sources) {
-    for (int input = 0; input < block.inputs(); ++input) {
-      Eigen::MatrixXf filters = Eigen::MatrixXf::Zero(like.outputs(), block.linear->taps());
-      if (input < like.inputs()) filters = linear_part(block, like, input);
-      for (int output = 0; output < block.outputs(); ++output) {
+  void take(const Stage& stage, const Stage& like, const Sources& sources) {
+    for (int input = 0; input < stage.inputs(); ++input) {
+      Eigen::MatrixXf filters = Eigen::MatrixXf::Zero(like.outputs(), stage.linear->taps());
+      if (input < like.inputs()) filters = linear_part(stage, like, input);
+      for (int output = 0; output < stage.outputs(); ++output) {
         const std::optional<int> source = sources[output];
         for (int tap = 0; source && tap < filters.cols(); ++tap)
-          weight(block, output, tap, input) = filters(*source, tap);
+          weight(stage, output, tap, input) = filters(*source, tap);
         if (source && input < like.inputs()) taken_ += filters.cols();
       }
     }
-    for (std::size_t i = 0; i < std::min(block.affines.size(), like.affines.size()); ++i)
-      take_affine(*block.affines[i], *like.affines[i], sources);
+    for (std::size_t i = 0; i < std::min(stage.affines.size(), like.affines.size()); ++i)
+      take_affine(*stage.affines[i], *like.affines[i], sources);
   }
 
   /// A little of the random weights stays, so that its channels can come to differ.
-  void pass_through(const Block& block) {
-    if (block.linear->kind == Layer::Kind::dense) return;
+  void pass_through(const Stage& stage) {
+    if (stage.linear->kind == Layer::Kind::dense) return;
     const auto centre_of = [](const Layer& layer) { return layer.taps() / 2; };
-    for (const Layer* layer : {block.depthwise, block.linear}) {
+    for (const Layer* layer : {stage.depthwise, stage.linear}) {
       if (layer != nullptr) weights_of(*layer) *= 0.1F;
     }
-    for (int channel = 0; channel < std::min(block.inputs(), block.outputs()); ++channel) {
-      weight(block, channel, centre_of(*block.linear), channel) = 1;
-      if (const Layer* layer = block.depthwise)
+    for (int channel = 0; channel < std::min(stage.inputs(), stage.outputs()); ++channel) {
+      weight(stage, channel, centre_of(*stage.linear), channel) = 1;
+      if (const Layer* layer = stage.depthwise)
         weights_of(*layer)[channel * layer->taps() + centre_of(*layer)] = 1;
     }
   }
@@ -167,24 +167,24 @@ class Heir {
   Eigen::Map<Eigen::VectorXf> weights_of(const Layer& layer) {
     return {&own_.weights[layer.first_weight], static_cast<Eigen::Index>(layer.weight_count())};
   }
-  float& weight(const Block& block, int output, int tap, int input) {
+  float& weight(const Stage& stage, int output, int tap, int input) {
     return weights_of(
-        *block.linear)[(output * block.linear->taps() + tap) * block.inputs() + input];
+        *stage.linear)[(output * stage.linear->taps() + tap) * stage.inputs() + input];
   }
 
   /// Gives an input's weights in the linear layer, and sets those in the depthwise one.
-  Eigen::MatrixXf linear_part(const Block& block, const Block& like, int input) {
+  Eigen::MatrixXf linear_part(const Stage& stage, const Stage& like, int input) {
     Eigen::MatrixXf filters =
-        with_taps_of(block.spatial(), like.spatial(), filters_of(like, parents_.weights, input));
-    if (block.depthwise == nullptr) return filters;
-    auto kernel = weights_of(*block.depthwise).segment(input * filters.cols(), filters.cols());
+        with_taps_of(stage.spatial(), like.spatial(), filters_of(like, parents_.weights, input));
+    if (stage.depthwise == nullptr) return filters;
+    auto kernel = weights_of(*stage.depthwise).segment(input * filters.cols(), filters.cols());
     taken_ += kernel.size();
     if (like.depthwise == nullptr) {
       kernel = common_kernel(filters, kernel);
     } else {
       const Eigen::Index taps = like.depthwise->taps();
       const float* const first = &parents_.weights[like.depthwise->first_weight + input * taps];
-      kernel = with_taps_of(*block.depthwise, *like.depthwise, Eigen::MatrixXf::Map(first, 1, taps))
+      kernel = with_taps_of(*stage.depthwise, *like.depthwise, Eigen::MatrixXf::Map(first, 1, taps))
                    .transpose();
     }
     return filters * kernel / (kernel.squaredNorm() + 1e-30F);
@@ -216,19 +216,19 @@ class Heir {
 }  // namespace
 
 double inherit(Model& child, const Model& parent) {
-  const std::vector<Block> blocks = blocks_of(child.network);
-  const std::vector<Block> others = blocks_of(parent.network);
-  if (blocks.empty() || others.empty()) return 0;
-  const std::vector<const Block*> likes = aligned(blocks, others);
+  const std::vector<Stage> stages = stages_of(child.network);
+  const std::vector<Stage> others = stages_of(parent.network);
+  if (stages.empty() || others.empty()) return 0;
+  const std::vector<const Stage*> likes = aligned(stages, others);
   Heir heir(child.parameters, parent.parameters);
-  for (std::size_t i = 0; i < blocks.size(); ++i) {
+  for (std::size_t i = 0; i < stages.size(); ++i) {
     if (likes[i] == nullptr) {
-      heir.pass_through(blocks[i]);
+      heir.pass_through(stages[i]);
       continue;
     }
-    Sources sources = first_channels(blocks[i], *likes[i]);
-    if (i + 1 == blocks.size()) match_classes(sources, child, parent);
-    heir.take(blocks[i], *likes[i], sources);
+    Sources sources = first_channels(stages[i], *likes[i]);
+    if (i + 1 == stages.size()) match_classes(sources, child, parent);
+    heir.take(stages[i], *likes[i], sources);
   }
   return static_cast<double>(heir.taken()) / static_cast<double>(child.network.weight_count());
 }

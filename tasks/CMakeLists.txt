@@ -22,8 +22,6 @@ function(add_to_problem source target library)
     add_library(${target} OBJECT)
     get_target_property(dependencies ${library} LINK_LIBRARIES)
     target_link_libraries(${target} PRIVATE ${dependencies})
-    # Each unit parses the same heavy headers, so fewer are cheaper.
-    set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
     target_sources(${library} PRIVATE $<TARGET_OBJECTS:${target}>)
   endif()
   target_sources(${target} PRIVATE ${source})

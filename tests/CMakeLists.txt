@@ -8,7 +8,7 @@ file(GLOB torch_sources CONFIGURE_DEPENDS
 list(REMOVE_ITEM sources ${torch_sources})
 
 add_executable(brood-tests ${sources})
-set_target_properties(brood-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 6)
+set_target_properties(brood-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
 target_link_libraries(brood-tests
   PRIVATE brood_evaluations brood_kernels brood_producer brood_router brood_worker
           Eigen3::Eigen GTest::gmock_main)
