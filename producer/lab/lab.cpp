@@ -115,6 +115,7 @@ void Lab::look_after(const std::string& name, Study& study) try {
 
 void Lab::note_exit(const std::string& name, Study& study, const std::string& ending) {
   const std::unique_ptr<StudyProcess> process = std::move(study.process);
+  study.summary = {};  // However long its last commit took.
   exits_.notify_all();
   if (process->is_stopping()) return;
   Orders& orders = study.orders;

@@ -5,12 +5,19 @@
 namespace brood::producer {
 namespace {
 
+/// A commit is written before readers can see it, and the times of files are coarse. For so long
+/// after a write, a study may change although its files seem not to.
+constexpr Seconds time_to_settle{10};
+
+/// Empty while the database's files have not settled.
 std::vector<std::int64_t> stamp_of(const StudyFolder& folder) {
   std::vector<std::int64_t> stamp;
   for (const std::string& file :
        {folder.database().string(), folder.database().string() + "-wal"}) {
     std::error_code absent;
-    stamp.push_back(fs::last_write_time(file, absent).time_since_epoch().count());
+    const fs::file_time_type written = fs::last_write_time(file, absent);
+    if (!absent && abs(fs::file_time_type::clock::now() - written) < time_to_settle) return {};
+    stamp.push_back(written.time_since_epoch().count());
     stamp.push_back(static_cast<std::int64_t>(fs::file_size(file, absent)));
   }
   return stamp;
@@ -41,7 +48,7 @@ Json read_summary(const StudyFolder& folder) try {
 }  // namespace
 
 const Json& Summary::of(const StudyFolder& folder) {
-  if (std::vector<std::int64_t> stamp = stamp_of(folder); stamp != stamp_) {
+  if (std::vector<std::int64_t> stamp = stamp_of(folder); stamp.empty() || stamp != stamp_) {
     stamp_ = std::move(stamp);
     json_ = read_summary(folder);
   }

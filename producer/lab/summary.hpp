@@ -1,4 +1,4 @@
-// A study's line in a lab's list. It is read again only when the database has changed.
+// A study's line in a lab's list. It is read again only if the database may have changed.
 #pragma once
 
 #include "common/json.hpp"

@@ -8,8 +8,10 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import sys
 import tarfile
+import time
 import zipfile
 from pathlib import Path
 
@@ -151,6 +153,23 @@ def test_folders_that_are_copied_in_appear_and_run_on_another_routers_workers(la
     assert reaches(api, name, "ended")["evaluations"] == 60
     assert api.call("GET", f"/v1/studies/{name}/individuals.csv").body.count(b"\n") == 61
     lab.run("export", "lab/Jürgen's 1+1", "best.json")
+
+
+def test_the_list_shows_a_commit_that_left_the_files_times_and_sizes_as_they_were(lab):
+    """So it seems to a reader that comes between a commit's writing and its end."""
+    lab.run("search", lab.study_file(**BITS), "--out=lab/one")
+    api = serve(lab)
+    files = [lab.folder / "lab/one" / name for name in ("study.db", "study.db-wal")]
+    written = time.time()
+    with contextlib.closing(sqlite3.connect(files[0], autocommit=True)) as database:
+        for count in (51, 52):
+            database.execute(
+                "UPDATE study SET tally = json_set(tally, '$.evaluations', ?)", [count]
+            )
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            for file in files:
+                os.utime(file, (written, written))
+            assert api.get("/v1/studies/one")["evaluations"] == count
 
 
 def test_the_study_of_the_command_line_also_answers_at_the_top_and_a_larger_budget_extends_it(lab):
