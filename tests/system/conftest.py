@@ -27,7 +27,9 @@ def lab(tmp_path):
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
     with Lab(tmp_path_factory.mktemp("database")) as lab:
-        yield Postgres(lab)
+        server = Postgres(lab)
+        yield server
+        server.crash()  # A clean end syncs every test's database, and a disk may be slow.
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
