@@ -7,13 +7,15 @@ import json
 import os
 import random
 import signal
+import subprocess
 from xml.etree import ElementTree
 
 import numpy
 import pytest
 from PIL import Image
 
-from tests.system.harness import ROOT, children_of, is_running, started_by, until
+from tests.system.c_programs import GCC
+from tests.system.harness import BROOD, ROOT, children_of, is_running, started_by, until
 
 CLASSES = ["=left", "middle", "right"]
 
@@ -31,6 +33,26 @@ def bars(lab):
             )
     (lab.folder / "net.json").write_text('{"hidden": [21, 10], "learning_rate": 0.003}')
     return ["train", "net.json", "bars"]
+
+
+@pytest.fixture
+def container(lab):
+    """Starts a program with process ids that begin at 1, and the folder shm as its /dev/shm."""
+    (lab.folder / "shm").mkdir()
+    unshare = ["unshare", "--pid", "--kill-child", "--mount-proc"]
+    unshare += [] if os.geteuid() == 0 else ["--map-root-user"]
+    shell = [*unshare, "sh", "-c", 'mount --bind shm /dev/shm && exec "$@"', "sh"]
+    if lab.spawn(*shell, "true").wait() != 0:
+        pytest.skip("needs the privilege to make namespaces")
+    return lambda *command: lab.spawn(*shell, *command)
+
+
+def segment_of(launcher):
+    """MPICH names a job's shared memory by the FNV-1a hash of a text with the launcher's id."""
+    hash = 0x811C9DC5
+    for byte in f"kvs_{launcher}_0".encode():
+        hash = (hash ^ byte) * 0x01000193 % 2**32
+    return f"mpich_shm_{hash:x}_0"
 
 
 def classes_by(lab, model):
@@ -131,6 +153,28 @@ def test_no_rank_outlives_a_killed_training(lab, bars):
     assert len(ranks) == 2
     program.kill()
     until(lambda: not any(map(is_running, ranks)))
+
+
+def test_a_killed_training_leaves_none_of_its_ranks_shared_memory(lab, bars, container):
+    program = container(BROOD, *bars, "--epochs=1000", "--batch-size=1", "--ranks=2")
+    program.says("epoch 1 of")
+    program.kill()
+    assert list(lab.folder.glob("shm/mpich_*")) == []
+
+
+def test_ranks_start_though_a_killed_job_had_their_launchers_process_id(lab, bars, container):
+    prefix = GCC.parents[1]
+    mpi = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lmpi"]
+    source = ROOT / "tests/system/killed_rank.c"
+    subprocess.run([GCC, source, *mpi, "-o", lab.folder / "job"], check=True)
+    launcher = ["env", "UCX_TLS=self,sm", "UCX_MODULES=none", prefix / "bin/mpiexec.gforker"]
+    container(*launcher, "-n", 2, "./job").wait()
+    for pid in range(2, 200):
+        (lab.folder / "shm" / segment_of(pid)).hardlink_to(lab.folder / "shm" / segment_of(1))
+
+    assert container(BROOD, *bars, "--epochs=2", "--ranks=2", "--json").result(60)["epochs"] == 2
+    # It did meet one of them, and removed it.
+    assert len(list(lab.folder.glob("shm/mpich_*"))) == 198
 
 
 def test_a_worker_evaluates_each_candidate_on_several_ranks(lab, bars):

@@ -10,9 +10,12 @@ namespace {
 
 Command command_for(const Placement& placement, const fs::path& folder) {
   // On one machine, this launcher and these transports open no port and need no plug-in.
+  // NOLOCAL leaves the messages to UCX's shared memory. MPICH's own is named by the launcher's
+  // process id, and would deliver what a killed job of that id left in it.
   Command command =
       placement.hosts.empty()
-          ? Command{"env", "UCX_TLS=self,sm", "UCX_MODULES=none", mpi_program("mpiexec.gforker")}
+          ? Command{"env", "UCX_TLS=self,sm", "UCX_MODULES=none", "MPIR_CVAR_NOLOCAL=1",
+                    mpi_program("mpiexec.gforker")}
           : Command{mpi_program("mpiexec.hydra"), "-hosts", placement.hosts, "-wdir", "/"};
   command.insert(command.end(),
                  {"-n", std::to_string(placement.ranks), this_program(), "rank", folder});

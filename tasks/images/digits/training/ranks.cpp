@@ -1,13 +1,25 @@
 #include "tasks/images/digits/training/ranks.hpp"
 
 #include <dlfcn.h>
+#include <sys/mman.h>
 
+#include <fstream>
 #include <thread>
 
 namespace brood::digits {
 namespace {
 
 constexpr int collecting = 2;  // A tag beside the phases.
+
+/// MPICH removes its shared memory only in MPI_Finalize, which a killed rank never reaches. After
+/// MPI_Init, all ranks have mapped it, and none needs its name.
+void unlink_shared_memory() {
+  std::ifstream mappings("/proc/self/maps");
+  for (std::string line; std::getline(mappings, line);) {
+    const std::size_t name = line.rfind("/mpich_shm_");
+    if (name != std::string::npos) shm_unlink(&line[name]);
+  }
+}
 
 }  // namespace
 
@@ -22,6 +34,7 @@ fs::path mpi_program(const std::string& name) {
 Ranks Ranks::join() {
   Ranks ranks;
   MPI_Init(nullptr, nullptr);
+  unlink_shared_memory();
   MPI_Comm_rank(MPI_COMM_WORLD, &ranks.own_);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks.count_);
   return ranks;
