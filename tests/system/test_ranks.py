@@ -16,6 +16,7 @@ from PIL import Image
 
 from tests.system.c_programs import GCC
 from tests.system.harness import BROOD, ROOT, children_of, is_running, started_by, until
+from tests.system.mounts import spawner_with_mount
 
 CLASSES = ["=left", "middle", "right"]
 
@@ -39,12 +40,8 @@ def bars(lab):
 def container(lab):
     """Starts a program with process ids that begin at 1, and the folder shm as its /dev/shm."""
     (lab.folder / "shm").mkdir()
-    unshare = ["unshare", "--pid", "--kill-child", "--mount-proc"]
-    unshare += [] if os.geteuid() == 0 else ["--map-root-user"]
-    shell = [*unshare, "sh", "-c", 'mount --bind shm /dev/shm && exec "$@"', "sh"]
-    if lab.spawn(*shell, "true").wait() != 0:
-        pytest.skip("needs the privilege to make namespaces")
-    return lambda *command: lab.spawn(*shell, *command)
+    own_ids = ["--pid", "--kill-child", "--mount-proc"]
+    return spawner_with_mount(lab, "mount --bind shm /dev/shm", *own_ids)
 
 
 def segment_of(launcher):

@@ -1,23 +1,18 @@
 """Two machines with one folder, as over NFS. The second is this one with another boot id."""
 
-import os
 import uuid
 
 import pytest
 
 from tests.system.harness import BROOD, until
+from tests.system.mounts import spawner_with_mount
 
 
 @pytest.fixture
 def elsewhere(lab):
     (lab.folder / "boot_id").write_text(f"{uuid.uuid4()}\n")
-    mount = "mount --bind boot_id /proc/sys/kernel/random/boot_id"
-    unshare = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
-    if lab.spawn(*unshare, "sh", "-c", mount).wait() != 0:
-        pytest.skip("needs the privilege to make mount namespaces")
-    return lambda *words: lab.spawn(
-        *unshare, "sh", "-c", f'{mount} && exec "$@"', "sh", BROOD, *words
-    )
+    spawn = spawner_with_mount(lab, "mount --bind boot_id /proc/sys/kernel/random/boot_id")
+    return lambda *words: spawn(BROOD, *words)
 
 
 def test_a_study_is_open_on_one_machine_at_a_time(lab, elsewhere):
