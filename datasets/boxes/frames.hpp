@@ -36,6 +36,8 @@ struct Frame {
   int width = 0;
   int height = 0;
   std::vector<Box> boxes = {};  // Inside the frame, and not empty. A frame with none is a negative.
+  /// COCO's crowds and VOC's difficult boxes, which count neither as found nor as missed.
+  std::vector<Box> ignored = {};
 };
 
 struct LabelledFrames {
