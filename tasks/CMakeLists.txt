@@ -42,7 +42,7 @@ foreach(source IN LISTS sources)
   endif()
 endforeach()
 
-set_source_files_properties(time_series/machine.cpp
+set_source_files_properties(time_series/machine/machine.cpp
   PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math")
 # g++ warns wrongly of libtorch's own SmallVector there.
 set_source_files_properties(images/digits/training/shard.cpp

@@ -7,7 +7,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "nn/training/stock/tensors.hpp"
-#include "tasks/time_series/batch.hpp"
+#include "tasks/time_series/machine/batch.hpp"
 
 namespace brood::series {
 

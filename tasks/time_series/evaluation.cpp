@@ -1,8 +1,8 @@
 #include "common/files.hpp"
 #include "tasks/contract/graph_problem.hpp"
-#include "tasks/time_series/breeder.hpp"
+#include "tasks/time_series/graphs/breeder.hpp"
+#include "tasks/time_series/machine/training.hpp"
 #include "tasks/time_series/time_series.hpp"
-#include "tasks/time_series/training.hpp"
 
 namespace brood::series {
 namespace {

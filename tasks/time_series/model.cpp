@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "tasks/time_series/training.hpp"
+#include "tasks/time_series/machine/training.hpp"
 
 namespace brood::series {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "nn/model.hpp"
-#include "tasks/time_series/graph.hpp"
-#include "tasks/time_series/recordings.hpp"
+#include "tasks/time_series/data/recordings.hpp"
+#include "tasks/time_series/graphs/graph.hpp"
 
 namespace brood::series {
 

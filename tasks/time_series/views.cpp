@@ -1,8 +1,8 @@
 #include "tasks/time_series/views.hpp"
 
 #include "common/errors.hpp"
-#include "tasks/time_series/breeding.hpp"
-#include "tasks/time_series/training.hpp"
+#include "tasks/time_series/graphs/breeding.hpp"
+#include "tasks/time_series/machine/training.hpp"
 
 namespace brood::series {
 namespace {

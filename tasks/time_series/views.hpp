@@ -1,8 +1,8 @@
 // What the dashboard draws of a graph. docs/openapi/producer.yaml has the forms.
 #pragma once
 
-#include "tasks/time_series/graph.hpp"
-#include "tasks/time_series/recordings.hpp"
+#include "tasks/time_series/data/recordings.hpp"
+#include "tasks/time_series/graphs/graph.hpp"
 
 namespace brood::series {
 

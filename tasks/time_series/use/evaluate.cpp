@@ -4,8 +4,8 @@
 
 #include "common/log.hpp"
 #include "common/random.hpp"
-#include "tasks/time_series/linear_fit.hpp"
-#include "tasks/time_series/loading.hpp"
+#include "tasks/time_series/data/linear_fit.hpp"
+#include "tasks/time_series/data/loading.hpp"
 #include "tasks/time_series/use/forecaster.hpp"
 #include "tasks/time_series/use/plot.hpp"
 #include "tasks/time_series/use/use.hpp"

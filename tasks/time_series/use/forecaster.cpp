@@ -1,6 +1,6 @@
 #include "tasks/time_series/use/forecaster.hpp"
 
-#include "tasks/time_series/batch.hpp"
+#include "tasks/time_series/machine/batch.hpp"
 
 namespace brood::series {
 

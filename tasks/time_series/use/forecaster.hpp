@@ -3,7 +3,7 @@
 
 #include "datasets/tables/recording_file.hpp"
 #include "tasks/contract/model_use.hpp"
-#include "tasks/time_series/recordings.hpp"
+#include "tasks/time_series/data/recordings.hpp"
 
 namespace brood::series {
 

@@ -2,8 +2,8 @@
 
 #include "producer/algorithms/algorithm.hpp"
 #include "tasks/contract/graph_problem.hpp"
-#include "tasks/time_series/graph.hpp"
-#include "tasks/time_series/recordings.hpp"
+#include "tasks/time_series/data/recordings.hpp"
+#include "tasks/time_series/graphs/graph.hpp"
 #include "tasks/time_series/time_series.hpp"
 #include "tests/errors.hpp"
 

@@ -1,8 +1,8 @@
 // Random recurrent graphs and recordings.
 #pragma once
 
-#include "tasks/time_series/batch.hpp"
-#include "tasks/time_series/breeding.hpp"
+#include "tasks/time_series/graphs/breeding.hpp"
+#include "tasks/time_series/machine/batch.hpp"
 
 namespace brood::series {
 

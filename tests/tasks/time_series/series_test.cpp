@@ -1,9 +1,9 @@
 #include <set>
 
 #include "tasks/contract/graph_problem.hpp"
-#include "tasks/time_series/loading.hpp"
+#include "tasks/time_series/data/loading.hpp"
+#include "tasks/time_series/machine/training.hpp"
 #include "tasks/time_series/time_series.hpp"
-#include "tasks/time_series/training.hpp"
 #include "tests/errors.hpp"
 #include "tests/fuzz.hpp"
 #include "tests/tasks/time_series/graphs.hpp"

@@ -8,9 +8,9 @@
 #include "nn/runtime/onnx_session.hpp"
 #include "tasks/images/digits/model.hpp"
 #include "tasks/images/digits/training/shard.hpp"
-#include "tasks/time_series/machine.hpp"
+#include "tasks/time_series/machine/machine.hpp"
+#include "tasks/time_series/machine/training.hpp"
 #include "tasks/time_series/model.hpp"
-#include "tasks/time_series/training.hpp"
 #include "tests/autograd.hpp"
 #include "tests/tasks/time_series/graphs.hpp"
 

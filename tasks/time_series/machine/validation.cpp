@@ -1,4 +1,4 @@
-#include "tasks/time_series/validation.hpp"
+#include "tasks/time_series/machine/validation.hpp"
 
 #include <algorithm>
 #include <cmath>

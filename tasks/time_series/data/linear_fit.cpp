@@ -1,4 +1,4 @@
-#include "tasks/time_series/linear_fit.hpp"
+#include "tasks/time_series/data/linear_fit.hpp"
 
 #include <Eigen/Cholesky>
 #include <numeric>

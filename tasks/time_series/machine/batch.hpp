@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "tasks/time_series/program.hpp"
-#include "tasks/time_series/recordings.hpp"
+#include "tasks/time_series/data/recordings.hpp"
+#include "tasks/time_series/machine/program.hpp"
 
 namespace brood::series {
 

@@ -1,8 +1,8 @@
 // Carries out orders for graphs within a study's limits, on the producer or on a worker.
 #pragma once
 
-#include "tasks/time_series/breeding.hpp"
-#include "tasks/time_series/recordings.hpp"
+#include "tasks/time_series/data/recordings.hpp"
+#include "tasks/time_series/graphs/breeding.hpp"
 
 namespace brood::series {
 

@@ -1,4 +1,4 @@
-#include "tasks/time_series/batch.hpp"
+#include "tasks/time_series/machine/batch.hpp"
 
 #include <algorithm>
 #include <span>

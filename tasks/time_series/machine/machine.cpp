@@ -1,11 +1,11 @@
-#include "tasks/time_series/machine.hpp"
+#include "tasks/time_series/machine/machine.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <ranges>
 
-#include "tasks/time_series/gradients.hpp"
-#include "tasks/time_series/lanes.hpp"
+#include "tasks/time_series/machine/gradients.hpp"
+#include "tasks/time_series/machine/lanes.hpp"
 
 namespace brood::series {
 namespace {

@@ -1,4 +1,4 @@
-#include "tasks/time_series/program.hpp"
+#include "tasks/time_series/machine/program.hpp"
 
 #include <algorithm>
 

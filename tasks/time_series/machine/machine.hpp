@@ -1,7 +1,7 @@
 // Runs a program forwards and backwards through time, on many sequences at once.
 #pragma once
 
-#include "tasks/time_series/batch.hpp"
+#include "tasks/time_series/machine/batch.hpp"
 
 namespace brood::series {
 

@@ -1,4 +1,4 @@
-#include "tasks/time_series/breeder.hpp"
+#include "tasks/time_series/graphs/breeder.hpp"
 
 #include <ranges>
 

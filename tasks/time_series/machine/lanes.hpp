@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nn/vectors.hpp"
-#include "tasks/time_series/program.hpp"
+#include "tasks/time_series/machine/program.hpp"
 
 namespace brood::series {
 

@@ -1,11 +1,11 @@
-#include "tasks/time_series/training.hpp"
+#include "tasks/time_series/machine/training.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 #include "common/errors.hpp"
 #include "nn/training/optimizer.hpp"
-#include "tasks/time_series/machine.hpp"
+#include "tasks/time_series/machine/machine.hpp"
 
 namespace brood::series {
 namespace {

@@ -1,7 +1,7 @@
 // The baseline that a recurrent network must beat: least squares on the latest rows.
 #pragma once
 
-#include "tasks/time_series/recordings.hpp"
+#include "tasks/time_series/data/recordings.hpp"
 
 namespace brood::series {
 

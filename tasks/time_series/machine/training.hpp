@@ -3,7 +3,7 @@
 
 #include "common/random.hpp"
 #include "tasks/contract/outcome.hpp"
-#include "tasks/time_series/validation.hpp"
+#include "tasks/time_series/machine/validation.hpp"
 
 namespace brood::series {
 

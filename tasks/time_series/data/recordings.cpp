@@ -1,4 +1,4 @@
-#include "tasks/time_series/recordings.hpp"
+#include "tasks/time_series/data/recordings.hpp"
 
 #include "common/bundle.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "datasets/tables/recordings.hpp"
 #include "tasks/contract/problem.hpp"
-#include "tasks/time_series/recordings.hpp"
+#include "tasks/time_series/data/recordings.hpp"
 
 namespace brood::series {
 

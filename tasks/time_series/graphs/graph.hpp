@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "common/json.hpp"
-#include "tasks/time_series/cells.hpp"
+#include "tasks/time_series/graphs/cells.hpp"
 
 namespace brood::series {
 

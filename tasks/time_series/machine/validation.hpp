@@ -2,7 +2,7 @@
 // end.
 #pragma once
 
-#include "tasks/time_series/machine.hpp"
+#include "tasks/time_series/machine/machine.hpp"
 
 namespace brood::series {
 

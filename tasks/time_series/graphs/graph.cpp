@@ -1,4 +1,4 @@
-#include "tasks/time_series/graph.hpp"
+#include "tasks/time_series/graphs/graph.hpp"
 
 #include <algorithm>
 

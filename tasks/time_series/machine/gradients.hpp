@@ -2,8 +2,8 @@
 #pragma once
 
 #include "nn/vectors.hpp"
-#include "tasks/time_series/cells.hpp"
-#include "tasks/time_series/program.hpp"
+#include "tasks/time_series/graphs/cells.hpp"
+#include "tasks/time_series/machine/program.hpp"
 
 namespace brood::series {
 

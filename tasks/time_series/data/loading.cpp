@@ -1,10 +1,10 @@
-#include "tasks/time_series/loading.hpp"
+#include "tasks/time_series/data/loading.hpp"
 
 #include <cmath>
 #include <set>
 
-#include "tasks/time_series/graph.hpp"
-#include "tasks/time_series/linear_fit.hpp"
+#include "tasks/time_series/data/linear_fit.hpp"
+#include "tasks/time_series/graphs/graph.hpp"
 
 namespace brood::series {
 namespace {

@@ -1,7 +1,7 @@
 // A graph as a flat list of steps over a row of slots, without the parts that reach no output.
 #pragma once
 
-#include "tasks/time_series/graph.hpp"
+#include "tasks/time_series/graphs/graph.hpp"
 
 namespace brood::series {
 

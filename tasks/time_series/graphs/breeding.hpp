@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/random.hpp"
-#include "tasks/time_series/graph.hpp"
+#include "tasks/time_series/graphs/graph.hpp"
 
 namespace brood::series {
 
