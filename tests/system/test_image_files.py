@@ -52,6 +52,8 @@ def pixels_read(lab, files):
 def test_images_are_read_as_a_viewer_shows_them(lab):
     image = picture()
     palette = image.quantize(200)
+    see_through = image.copy()
+    see_through.putalpha(60)
     files = {
         **{f"turned{n}.jpg": turned("JPEG", n) for n in range(1, 9)},
         "turned.png": turned("PNG", 6),
@@ -63,7 +65,9 @@ def test_images_are_read_as_a_viewer_shows_them(lab):
         "progressive.JPG": saved(image, "JPEG", progressive=True),
         "really_a_webp.jpg": saved(image, "WEBP", lossless=True),
         "animated.webp": saved(image, "WEBP", save_all=True, append_images=[image.rotate(90)]),
-        "alpha.png": saved(image.convert("RGBA"), "PNG"),
+        "alpha.png": saved(see_through, "PNG"),
+        "alpha.tif": saved(see_through, "TIFF"),
+        "gray_alpha.tif": saved(see_through.convert("LA"), "TIFF"),
         "palette.png": saved(palette, "PNG"),
         "alpha.bmp": saved(image.convert("RGBA"), "BMP"),
         "colour.bmp": saved(image, "BMP"),

@@ -63,6 +63,15 @@ Number tiff_field(const TiffFile& file, ttag_t tag) {
   return value;
 }
 
+/// libtiff multiplies colour by alpha, unless the file says that this has been done.
+void keep_colour_under_alpha(const TiffFile& file) {
+  std::uint16_t count = 0;
+  const std::uint16_t* given = nullptr;
+  if (TIFFGetField(file.get(), TIFFTAG_EXTRASAMPLES, &count, &given) == 0 || count == 0) return;
+  std::vector<std::uint16_t> kinds(count, EXTRASAMPLE_ASSOCALPHA);
+  TIFFSetField(file.get(), TIFFTAG_EXTRASAMPLES, count, kinds.data());
+}
+
 }  // namespace
 
 StoredImage decode_tiff(std::string_view bytes, Decoding decoding) {
@@ -77,6 +86,7 @@ StoredImage decode_tiff(std::string_view bytes, Decoding decoding) {
       .has_16_bits = tiff_field<std::uint16_t>(file, TIFFTAG_BITSPERSAMPLE) == 16};
   if (decoding == Decoding::size_only) return stored;
 
+  keep_colour_under_alpha(file);
   // libtiff can mirror but not transpose. Asked for the file's own orientation, it does neither.
   Image& image = stored.image;
   std::vector<std::uint32_t> packed(image.pixels.size() / 3);
