@@ -63,7 +63,7 @@ ImageFile decode_file(const fs::path& file, std::string_view bytes, Decoding dec
   result.image = stored.orientation.upright(std::move(image));
   return result;
 } catch (const Error& error) {
-  throw Error("{} is no readable image: {}; replace or remove it", file.string(), error.what());
+  throw DamagedImage(file, error.what());
 }
 
 }  // namespace

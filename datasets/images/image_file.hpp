@@ -18,6 +18,16 @@ struct ImageFile {
   std::optional<std::string> warning = {};
 };
 
+/// A file that could be read, but whose bytes give no whole picture.
+class DamagedImage : public Error {
+ public:
+  DamagedImage(const fs::path& file, std::string_view cause)
+      : Error("{} is no readable image: {}; replace or remove it", file.string(), cause),
+        cause(cause) {}
+
+  std::string cause;
+};
+
 /// Errors name the file.
 ImageFile read_image_file(const fs::path& file, Decoding decoding);
 
