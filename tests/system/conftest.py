@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.system.harness import BROOD, ROOT, Lab
+from tests.system.harness import BROOD, RELEASES, ROOT, Lab
 from tests.system.image import Images
 from tests.system.network import own_network
 from tests.system.postgres import Postgres
@@ -101,6 +101,12 @@ def real(tmp_path_factory):
         return folder / file.name.removesuffix(".tar.gz")
 
     return find
+
+
+@pytest.fixture(params=RELEASES)
+def release(request, real):
+    """Runs a test with the studies, models and router's store of each release."""
+    return real(f"released/{request.param}.tar.gz")
 
 
 @pytest.fixture

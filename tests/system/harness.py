@@ -19,6 +19,7 @@ from urllib.parse import urlsplit
 ROOT = Path(__file__).parents[2]
 BROOD = Path(os.environ.get("BROOD_PROGRAM", ROOT / "build/bin/brood")).resolve()
 LAB_TOOLS = ROOT / ".conda/lab/bin"
+RELEASES = ["e15424c", "0dfaef9"]  # The commits whose stored files must still open.
 EVALUATOR = shlex.join([sys.executable, str(Path(__file__).with_name("evaluator.py"))])
 
 

@@ -39,10 +39,9 @@ def test_a_store_in_use_or_from_a_newer_brood_is_refused(lab, router):
     assert "newer brood" in lab.run("router", "--port=0", status=1).log
 
 
-def test_the_released_store_opens_with_its_tasks(lab, real):
-    released = real("released/e15424c.tar.gz")
-    waiting = json.loads((released / "expected.json").read_text())["waiting"]
-    lab.store = shutil.copytree(released / "store", lab.folder / "store") / "router.db"
+def test_the_released_store_opens_with_its_tasks(lab, release):
+    waiting = json.loads((release / "expected.json").read_text())["waiting"]
+    lab.store = shutil.copytree(release / "store", lab.folder / "store") / "router.db"
     router = lab.router()
     assert [router.submit(0, key=f"key-{n}") for n in range(len(waiting))] == waiting
     leases = router.lease(9, types=["frozen"])

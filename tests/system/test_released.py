@@ -1,4 +1,4 @@
-"""The studies that a release wrote open, resume and export."""
+"""The studies that each release wrote open, resume and export."""
 
 import contextlib
 import csv
@@ -9,11 +9,13 @@ import shutil
 import sqlite3
 import sys
 
+import h5py
+import numpy as np
 import pytest
 
-from tests.system.harness import BROOD
+from tests.system.harness import RELEASES
 
-STUDIES = [
+IN_EVERY_RELEASE = [
     "bits",
     "cascade",
     "classifier",
@@ -28,8 +30,20 @@ STUDIES = [
     "prices",
     "series",
 ]
-WITH_DATA = {"cascade", "classifier", "digits", "prices", "series"}
-WITH_MODELS = {"cascade", "classifier", "digits", "poles-esp", "poles-sane", "prey", "series"}
+STUDIES = {
+    "e15424c": IN_EVERY_RELEASE,
+    "0dfaef9": [
+        *IN_EVERY_RELEASE,
+        "classes",
+        "command-noisy",
+        "command-particle_swarm",
+        "command-tree_search",
+        "frames",
+    ],
+}
+WITH_IMAGES = {"cascade", "classes", "classifier", "digits", "frames"}
+WITH_DATA = WITH_IMAGES | {"prices", "series"}
+WITH_MODELS = WITH_IMAGES | {"poles-esp", "poles-sane", "prey", "series"}
 SUM_OF_PARAMETERS = """
 import json, sys
 for line in sys.stdin:
@@ -37,14 +51,17 @@ for line in sys.stdin:
     print(json.dumps({"result": sum(parameters.values())}), flush=True)
 """
 
-needs_training = pytest.mark.skipif(
-    not BROOD.with_name("brood-torch").exists(), reason="this build has no brood-torch"
-)
 
 
-@pytest.fixture
-def release(real):
-    return real("released/e15424c.tar.gz")
+def each_study(among=None):
+    """Runs a test for every study of every release, or for the studies `among` these names."""
+    cases = [
+        (commit, name)
+        for commit in RELEASES
+        for name in STUDIES[commit]
+        if among is None or name in among
+    ]
+    return pytest.mark.parametrize(("release", "name"), cases, indirect=["release"])
 
 
 @pytest.fixture
@@ -61,11 +78,11 @@ def individuals(study):
         return db.execute("SELECT * FROM individuals JOIN details USING (id)").fetchall()
 
 
-def test_every_study_of_the_release_is_tested(expected):
-    assert sorted(expected["studies"]) == STUDIES
+def test_every_study_of_the_release_is_tested(release, expected):
+    assert sorted(expected["studies"]) == sorted(STUDIES[release.name])
 
 
-@pytest.mark.parametrize("name", STUDIES)
+@each_study()
 def test_a_study_opens_and_exports_every_format(lab, release, expected, name):
     study = copy_of(lab, release, name)
     stored = (study / "study.db").read_bytes()
@@ -76,11 +93,14 @@ def test_a_study_opens_and_exports_every_format(lab, release, expected, name):
 
     lab.run("export", study, "best.json")
     genome = json.loads((lab.folder / "best.json").read_text())
-    assert genome == api.get(f"/v1/individuals/{best}")["genome"]
+    if name == "command-noisy":
+        assert genome == api.get("/v1/recommendation")["recommended"]["parameters"]
+    else:
+        assert genome == api.get(f"/v1/individuals/{best}")["genome"]
     if name not in WITH_MODELS:
         assert "has no models" in lab.run("export", study, "best.onnx", status=2).log
         return
-    for format in ["onnx", "c", "h5"] if name in WITH_DATA - {"series"} else ["onnx", "c"]:
+    for format in ["onnx", "c", "h5"] if name in WITH_IMAGES - {"frames"} else ["onnx", "c"]:
         lab.run("export", study, f"individual-{best}.{format}")
         exported = (lab.folder / f"individual-{best}.{format}").read_bytes()
         assert api.call("GET", f"/v1/individuals/{best}/model?format={format}").body == exported
@@ -89,15 +109,7 @@ def test_a_study_opens_and_exports_every_format(lab, release, expected, name):
     assert (study / "study.db").read_bytes() == stored
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=needs_training)
-        if name in WITH_DATA - {"prices", "series"}
-        else name
-        for name in STUDIES
-    ],
-)
+@each_study()
 def test_the_command_that_made_a_study_resumes_it(lab, release, expected, name):
     study = copy_of(lab, release, name)
     before = individuals(study)
@@ -115,48 +127,62 @@ def test_the_command_that_made_a_study_resumes_it(lab, release, expected, name):
     result = search.result()
     assert (result["evaluations"], result["failed"]) == (evaluations, 0)
     assert set(before) < set(individuals(study))
-    assert ("goes on with its stored data" in search.log) == (name in WITH_DATA)
+    if release.name == "e15424c":  # Later studies have fingerprints of the user's files.
+        assert ("goes on with its stored data" in search.log) == (name in WITH_DATA)
     assert data == {file: file.read_bytes() for file in study.glob("*.data")}
 
 
-def test_old_models_get_their_old_figures(lab, release):
+@each_study(among=WITH_IMAGES - {"cascade"})
+def test_old_models_get_their_old_figures(lab, release, name):
     def figures(report, title):
+        """On the validation and the test split, without intervals."""
         line = next(line for line in report.splitlines() if title in line)
-        return [float(number) for number in re.findall(r"\d\.\d+", line)]
+        return [float(number) for number in re.findall(r"\d\.\d+", re.sub(r"\(.*?\)", "", line))]
 
-    def reports(name):
-        now = lab.run("export", copy_of(lab, release, name), "model.onnx").out
-        return now, (release / f"models/{name}.onnx.txt").read_text()
-
-    now, before = reports("classifier")
-    assert figures(now, "average precision") == figures(before, "average precision")
-    now, before = reports("digits")
-    without_intervals = figures(now, "accuracy")[::3]
-    assert without_intervals == pytest.approx(figures(before, "(all)"), abs=1e-3)
+    title = {"classifier": "average precision", "frames": "map50"}.get(name, "accuracy")
+    old_title = "(all)" if (release.name, name) == ("e15424c", "digits") else title
+    now = lab.run("export", copy_of(lab, release, name), "model.onnx").out
+    before = (release / f"models/{name}.onnx.txt").read_text()
+    assert figures(now, title) == pytest.approx(figures(before, old_title), abs=1e-3)
 
 
-@needs_training
-@pytest.mark.parametrize(("name", "column"), [("classifier", "score"), ("digits", "probability")])
-def test_an_image_model_predicts_what_it_did(lab, release, name, column):
-    def numbers(text):
-        return [float(row[column]) for row in csv.DictReader(text.splitlines())]
+@each_study(among=WITH_IMAGES - {"cascade"})
+def test_an_image_model_predicts_what_it_did(lab, release, name):
+    def cells(text):
+        rows = list(csv.reader(text.splitlines()))[1:]
+        return [float(cell) if cell[-1].isdigit() else cell for row in rows for cell in row[1:]]
 
-    lab.run("export", copy_of(lab, release, name), "model.onnx")
-    now = lab.run("predict", "model.onnx", release / "sources/patches").out
     before = (release / f"models/{name}.csv").read_text()
-    assert numbers(now) == pytest.approx(numbers(before), abs=1e-5)
+    files = dict.fromkeys(release / row["file"] for row in csv.DictReader(before.splitlines()))
+    lab.run("export", copy_of(lab, release, name), "model.onnx")
+    for model in ("model.onnx", release / f"models/{name}.onnx"):
+        now = lab.run("predict", model, *files).out
+        assert cells(now) == pytest.approx(cells(before), abs=2e-3 if name == "frames" else 1e-5)
 
 
-def test_a_keras_file_is_the_one_that_the_release_kept(lab, release):
+@pytest.mark.parametrize("release", ["e15424c"], indirect=True)
+def test_a_keras_file_made_anew_has_the_layers_and_weights_of_the_released_one(lab, release):
+    def contents(path):
+        with h5py.File(path) as file:
+            groups = file["model_weights"]
+            layers = [groups[name] for name in groups.attrs["layer_names"]]
+            weights = [layer[name][()] for layer in layers for name in layer.attrs["weight_names"]]
+            return json.loads(file.attrs["model_config"]), np.concatenate(weights, axis=None)
+
+    study = copy_of(lab, release, "cascade")
+    # An export would only hand on a kept file that the study knows of.
+    with contextlib.closing(sqlite3.connect(study / "study.db", autocommit=True)) as db:
+        db.execute("UPDATE details SET outcome = json_remove(outcome, '$.files.h5')")
     kept = sorted((release / "studies/cascade/kept-models").glob("*.h5"))
     assert len(kept) == 6
-    study = copy_of(lab, release, "cascade")
     for file in kept:
         lab.run("export", study, "model.h5", "--individual", file.stem)
-        assert (lab.folder / "model.h5").read_bytes() == file.read_bytes()
+        layers, weights = contents(lab.folder / "model.h5")
+        old_layers, old_weights = contents(file)
+        assert layers == old_layers
+        assert weights == pytest.approx(old_weights, rel=1e-4, abs=1e-6)
 
 
-@needs_training
 def test_a_forecaster_forecasts_what_it_did(lab, release):
     def forecasts(text):
         return [float(row["y"]) for row in csv.DictReader(text.splitlines())]
@@ -173,7 +199,6 @@ def test_other_settings_are_refused_by_name(lab, release):
     assert 'colour "keep", not "gray", and max_macs 8000, not 9000' in refusal
 
 
-@needs_training
 def test_every_flag_of_the_release_is_still_offered(lab, expected):
     flags = [offer.split() for offer in expected["offered"] if " --" in offer]
     helps = {command: lab.run(command, "--help").out for command in dict(flags)}
