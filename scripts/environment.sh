@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Conda environments in .conda, for ./run. Call these from the top of the checkout.
+# Conda environments in .conda and npm's packages, for ./run and the Dockerfile.
+# Call these from the top of the checkout.
 
 micromamba_release=https://github.com/mamba-org/micromamba-releases/releases/download/2.3.3-0
 micromamba_sha256=9496f94a8b78c536573c93d946ec9bba74bd9ff79ee55aaa4b546e30db8f511b
@@ -24,21 +25,6 @@ package_manager() {
   }
 }
 
-# Older checkouts have their environments in .env, which is where Compose looks for a file of variables.
-# They hold their own path, so they cannot be moved. Whatever else is there stays.
-remove_old_environments() {
-  local name
-  [[ -d .env && ! -L .env ]] || return 0
-  for name in brood cuda keras lab lint package peers; do
-    if [[ -d .env/$name/conda-meta ]]; then
-      echo "Removing .env/$name; environments are now in .conda" >&2
-      rm -rf ".env/$name"
-    fi
-  done
-  rm -f .env/micromamba .env/micromamba.partial
-  rmdir --ignore-fail-on-non-empty .env
-}
-
 # create_environment NAME FILE
 create_environment() {
   local prefix=$PWD/.conda/$1 manager stamp
@@ -55,7 +41,6 @@ create_environment() {
   rm -rf "$prefix"
   "$manager" env create --yes --prefix "$prefix" --file "$2" >&2
   echo "$stamp" >"$prefix/stamp"
-  remove_old_environments
 }
 
 # use_environment NAME FILE
@@ -63,4 +48,11 @@ use_environment() {
   create_environment "$@"
   export BROOD_PREFIX=$PWD/.conda/$1
   export PATH=$BROOD_PREFIX/bin:$PATH
+}
+
+# Needs npm on the PATH. It compares contents, as a copied checkout has other times.
+install_packages() {
+  if cmp --silent package-lock.json node_modules/stamp; then return; fi
+  npm ci >&2
+  cp package-lock.json node_modules/stamp
 }

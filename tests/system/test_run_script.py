@@ -12,7 +12,7 @@ import pytest
 
 from tests.system.harness import ROOT
 
-TOOLS = ["bash", "cat", "chmod", "curl", "mkdir", "mv", "rm", "rmdir", "sha256sum", "uname"]
+TOOLS = ["bash", "cat", "chmod", "curl", "mkdir", "mv", "rm", "sha256sum", "uname"]
 MANAGER = b'#!/bin/sh\necho "$0 $*" >> calls\nmkdir -p "$5"\n'
 
 
@@ -61,24 +61,3 @@ def test_a_manager_on_the_path_is_used(tmp_path, set_up, name):
     (tmp_path / "bin" / name).chmod(0o755)
     assert set_up().returncode == 0
     assert f"bin/{name} env create" in (tmp_path / "calls").read_text()
-
-
-@pytest.mark.parametrize("users_own", [[], [".env/bin/activate"]])
-def test_the_old_folder_of_environments_makes_way_for_composes_file(tmp_path, set_up, users_own):
-    (tmp_path / "release/micromamba-linux-64").write_bytes(MANAGER)
-    for name in [".env/brood/conda-meta/history", ".env/micromamba", *users_own]:
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).touch()
-    assert "Removing .env/brood" in set_up().stderr
-    left = [
-        str(file.relative_to(tmp_path)) for file in tmp_path.glob(".env/**/*") if file.is_file()
-    ]
-    assert left == users_own
-    assert (tmp_path / ".env").exists() == bool(users_own)
-
-
-def test_composes_file_of_variables_is_left_alone(tmp_path, set_up):
-    (tmp_path / "release/micromamba-linux-64").write_bytes(MANAGER)
-    (tmp_path / ".env").write_text("BROOD_STUDY=mine")
-    assert set_up().returncode == 0
-    assert (tmp_path / ".env").read_text() == "BROOD_STUDY=mine"
