@@ -1,4 +1,4 @@
-add_library(brood_program STATIC path_kind.cpp program.cpp)
+add_library(brood_program STATIC program.cpp)
 target_link_libraries(brood_program PUBLIC brood_genomes CLI11::CLI11)
 
 add_executable(brood

@@ -1,10 +1,10 @@
 // `brood data`: the audit of a data set, as a problem would read it.
 #include "cli/commands.hpp"
-#include "cli/path_kind.hpp"
 #include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "datasets/audit.hpp"
-#include "producer/study/request.hpp"
+#include "producer/open/path_kind.hpp"
+#include "producer/open/request.hpp"
 #include "tasks/contract/problem.hpp"
 
 namespace brood::cli {
@@ -38,8 +38,8 @@ void declare_data(CLI::App& command, DataFlags& flags) {
 
 datasets::Audit audit_for(const DataFlags& flags) {
   producer::StudyRequest request;
-  const PathKind source = require_kind(flags.source, {PathKind::data, PathKind::study_file},
-                                       "data takes data or a study file");
+  const PathKind source = producer::require_kind(
+      flags.source, {PathKind::data, PathKind::study_file}, "data takes data or a study file");
   if (source == PathKind::study_file) {
     request = producer::StudyRequest::read(flags.source);
     if (!flags.data.empty()) request.data = flags.data;

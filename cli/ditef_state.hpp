@@ -1,7 +1,7 @@
 // Reads the folder in which DiTEF's producer keeps its populations of networks.
 #pragma once
 
-#include "producer/study/request.hpp"
+#include "producer/open/request.hpp"
 
 namespace brood::cli {
 

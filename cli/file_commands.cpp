@@ -1,7 +1,7 @@
 // `brood export` and `render`.
 #include "cli/commands.hpp"
-#include "cli/path_kind.hpp"
 #include "common/log.hpp"
+#include "producer/open/path_kind.hpp"
 #include "producer/report/export.hpp"
 
 namespace brood::cli {
@@ -42,9 +42,10 @@ void declare_export(CLI::App& command, ExportFlags& flags) {
 }
 
 void run_export(ExportFlags& flags) {
-  require_kind(flags.folder, {PathKind::study_folder}, "export takes a study's folder first");
-  producer::Archive archive({flags.folder});
-  print(log::printable(producer::export_to_file(archive, flags.request)));
+  producer::require_kind(flags.folder, {PathKind::study_folder},
+                         "export takes a study's folder first");
+  producer::StudyReader reader({flags.folder});
+  print(log::printable(producer::export_to_file(reader, flags.request)));
 }
 
 struct RenderFlags {

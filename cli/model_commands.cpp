@@ -4,11 +4,11 @@
 
 #include <iostream>
 
-#include "cli/path_kind.hpp"
 #include "common/log.hpp"
 #include "nn/export/formats.hpp"
 #include "nn/from_onnx.hpp"
 #include "nn/runtime/onnx_session.hpp"
+#include "producer/open/path_kind.hpp"
 #include "producer/report/individual.hpp"
 #include "tasks/contract/outputs.hpp"
 #include "tasks/images/digits/perceptron.hpp"
@@ -24,9 +24,10 @@ void print_findings(const Findings& findings, bool as_json) {
 
 RunnableModel open_model(const fs::path& file, std::string_view command) {
   // An ONNX file may have any name, and may come through a pipe.
-  const PathKind kind = kind_of(file);
+  const PathKind kind = producer::kind_of(file);
   if (fs::is_directory(file) || (kind != PathKind::data && kind != PathKind::unknown_json))
-    require_kind(file, {PathKind::onnx_model}, fmt::format("{} takes an ONNX model", command));
+    producer::require_kind(file, {PathKind::onnx_model},
+                           fmt::format("{} takes an ONNX model", command));
   const nn::OnnxSession session(read_file(file), file);
   const auto without_batch = [](std::vector<nn::Sizes> tensors) {
     for (nn::Sizes& sizes : tensors)
@@ -138,7 +139,8 @@ void run_evaluate(EvaluateFlags& flags) {
   const EvaluateRequest& request = flags.request;
   require_folder_or_nothing(request.mistakes, "--mistakes");
   const RunnableModel model = open_model(flags.model, "evaluate");
-  require_kind(request.data, {PathKind::data}, "evaluate takes labelled data after the model");
+  producer::require_kind(request.data, {PathKind::data},
+                         "evaluate takes labelled data after the model");
   if (!request.mistakes.empty()) fs::create_directories(request.mistakes);
   print_findings(problem_of(model).evaluate(model, request), flags.json);
 }
@@ -232,14 +234,15 @@ void require_model_file(const fs::path& file) {
 }
 
 nn::Model first_model(const TrainFlags& flags) {
-  const PathKind kind = require_kind(flags.from, {PathKind::study_folder, PathKind::onnx_model},
-                                     "--from takes a study's folder or an ONNX model");
+  const PathKind kind =
+      producer::require_kind(flags.from, {PathKind::study_folder, PathKind::onnx_model},
+                             "--from takes a study's folder or an ONNX model");
   if (kind == PathKind::onnx_model)
     return nn::from_onnx(read_file(flags.from), flags.from.string());
-  producer::Archive archive({flags.from});
+  producer::StudyReader reader({flags.from});
   const auto id =
-      flags.individual.value_or(archive.tally().best.value_or(producer::Population::Member{}).id);
-  if (auto model = producer::model_of(archive, id)) return std::move(*model);
+      flags.individual.value_or(reader.tally().best.value_or(producer::Population::Member{}).id);
+  if (auto model = producer::model_of(reader, id)) return std::move(*model);
   throw Error("{} has kept no model{}", flags.from.string(),
               flags.individual ? fmt::format(" of individual {}", id) : "");
 }
@@ -247,8 +250,8 @@ nn::Model first_model(const TrainFlags& flags) {
 void run_train(TrainFlags& flags) {
   TrainRequest& request = flags.request;
   if (!flags.from.empty()) request.start = first_model(flags);
-  require_kind(request.genome_file, {PathKind::genome}, "train takes a genome");
-  require_kind(request.data, {PathKind::data}, "train takes data after the genome");
+  producer::require_kind(request.genome_file, {PathKind::genome}, "train takes a genome");
+  producer::require_kind(request.data, {PathKind::data}, "train takes data after the genome");
   if (!request.out.empty()) require_model_file(request.out);
   const Json genome = read_json(request.genome_file);
   const std::string name = flags.problem.empty() ? problem_named_in(genome) : flags.problem;

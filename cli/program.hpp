@@ -8,8 +8,11 @@
 #include "common/files.hpp"
 #include "common/json.hpp"
 #include "nn/training/stock/engine.hpp"
+#include "producer/open/path_kind.hpp"
 
 namespace brood::cli {
+
+using producer::PathKind;
 
 /// Parses, runs the chosen command and gives the exit status.
 int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands);

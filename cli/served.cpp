@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "cli/join_command.hpp"
-#include "producer/study/producer.hpp"
+#include "producer/api/producer.hpp"
 #include "web/pages.hpp"
 
 namespace brood::cli {

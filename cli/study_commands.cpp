@@ -2,14 +2,14 @@
 #include "cli/commands.hpp"
 #include "cli/join_command.hpp"
 #include "cli/local_cluster.hpp"
-#include "cli/path_kind.hpp"
 #include "cli/served.hpp"
 #include "cli/study_flags.hpp"
 #include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "common/stopping.hpp"
+#include "producer/api/producer.hpp"
+#include "producer/open/path_kind.hpp"
 #include "producer/report/terminal.hpp"
-#include "producer/study/producer.hpp"
 #include "tasks/contract/interfaces/search.hpp"
 #include "web/pages.hpp"
 
@@ -26,8 +26,8 @@ void announce(const producer::Study& study, const http::ServerOptions& options,
 }
 
 void report(const producer::Study& study, producer::Producer& running, bool json) {
-  producer::Archive archive(study.folder());
-  producer::Results results(archive);
+  producer::StudyReader reader(study.folder());
+  producer::Results results(reader);
   const Json summary = results.summary();
   const std::string text = producer::describe_result(results, summary);
   print(json ? to_text(summary) + '\n' : text);
@@ -184,7 +184,7 @@ void declare_show(CLI::App& command, ShowFlags& flags) {
 
 void run_show(ShowFlags& flags) {
   flags.dashboard.token = http::load_token(flags.token_file);
-  require_kind(flags.folder, {PathKind::study_folder}, "show takes a study's folder");
+  producer::require_kind(flags.folder, {PathKind::study_folder}, "show takes a study's folder");
   producer::Api api({flags.folder}, std::nullopt);
   const std::stop_token stop = stop_on_signals();
   const auto dashboard =

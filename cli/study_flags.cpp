@@ -1,9 +1,9 @@
 #include "cli/study_flags.hpp"
 
 #include "cli/ditef_state.hpp"
-#include "cli/path_kind.hpp"
 #include "common/log.hpp"
-#include "producer/store/archive.hpp"
+#include "producer/open/path_kind.hpp"
+#include "producer/store/reader.hpp"
 
 namespace brood::cli {
 namespace {
@@ -86,11 +86,11 @@ producer::StudyRequest StudyFlags::read_source() const {
   if (!source.empty() && is_out(source) && data_path.empty()) {
     kind = data;
   } else if (!source.empty()) {
-    kind = require_kind(source, {data, study_file, ditef_state},
-                        "a search takes data or a study file");
+    kind = producer::require_kind(source, {data, study_file, ditef_state},
+                                  "a search takes data or a study file");
   }
   if (!data_path.empty() && !is_out(data_path))
-    require_kind(data_path, {data}, "--data takes data");
+    producer::require_kind(data_path, {data}, "--data takes data");
 
   producer::StudyRequest request;
   if (kind == ditef_state) request = read_ditef_state(source);
@@ -104,7 +104,7 @@ producer::StudyRequest StudyFlags::read_source() const {
   return request;
 }
 
-bool StudyFlags::resumes() const { return !out.empty() && producer::Archive::exists({out}); }
+bool StudyFlags::resumes() const { return !out.empty() && producer::StudyReader::exists({out}); }
 
 producer::OpenedStudy StudyFlags::open() const {
   producer::StudyRequest request = read_source();
@@ -121,10 +121,10 @@ producer::OpenedStudy StudyFlags::open() const {
   request.keeps_data |= keeps_data;
   request.is_by_hand |= is_by_hand;
   if (!request.from.empty() && !resumes())
-    require_kind(request.from, {PathKind::study_folder}, "--from takes a study's folder");
+    producer::require_kind(request.from, {PathKind::study_folder}, "--from takes a study's folder");
   if (request.problem || resumes() || !request.from.empty()) return producer::open_study(request);
-  if (!problem_name && kind_of(request.data) == PathKind::table)
-    require_kind(request.data, {}, "with no problem named, a search takes images");
+  if (!problem_name && producer::kind_of(request.data) == PathKind::table)
+    producer::require_kind(request.data, {}, "with no problem named, a search takes images");
   const ProblemKind& kind =
       find_kind(problem_kinds(), problem_name.value_or(default_problem), "problem");
   if (!request.data.empty() || kind.render == nullptr) return producer::open_study(request);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/program.hpp"
-#include "producer/study/setup.hpp"
+#include "producer/open/open.hpp"
 
 namespace brood::cli {
 

@@ -1,9 +1,9 @@
 // `brood ask` and `tell`, for trials that a person runs.
 #include "cli/commands.hpp"
-#include "cli/path_kind.hpp"
 #include "cli/study_flags.hpp"
 #include "common/log.hpp"
 #include "datasets/tables/numbers.hpp"
+#include "producer/open/path_kind.hpp"
 #include "producer/report/terminal.hpp"
 
 namespace brood::cli {
@@ -14,7 +14,7 @@ producer::OpenedStudy open_by_hand(StudyFlags& flags) {
   flags.is_by_hand = true;
   producer::OpenedStudy opened = flags.open();
   if (!opened.is_new && flags.source.empty() && !flags.evaluations)
-    opened.stop = producer::Archive(opened.folder()).tally().stop;
+    opened.stop = producer::StudyReader(opened.folder()).tally().stop;
   return opened;
 }
 
@@ -87,11 +87,11 @@ Outcome outcome_in(const TellFlags& flags, const producer::Study& study) {
 }
 
 void run_tell(TellFlags& flags) {
-  require_kind(flags.study.out, {PathKind::study_folder}, "tell takes a study's folder");
+  producer::require_kind(flags.study.out, {PathKind::study_folder}, "tell takes a study's folder");
   producer::Study study(open_by_hand(flags.study));
   study.tell_trial(flags.id, outcome_in(flags, study), flags.corrects || flags.strikes);
-  producer::Archive archive(study.folder());
-  producer::Results results(archive);
+  producer::StudyReader reader(study.folder());
+  producer::Results results(reader);
   const Json summary = results.summary();
   print(flags.study.json ? to_text(summary) + '\n' : producer::describe_result(results, summary));
 }

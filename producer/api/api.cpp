@@ -33,8 +33,8 @@ std::string with_host_of(const http::Request& request, const std::string& comman
 }  // namespace
 
 Api::Api(StudyFolder folder, std::optional<Live> live)
-    : archive_(std::move(folder)),
-      definition_(archive_.definition()),
+    : reader_(std::move(folder)),
+      definition_(reader_.definition()),
       roles_(definition_.make_roles()),
       live_(std::move(live)) {}
 
@@ -76,7 +76,7 @@ std::vector<Api::Operation> Api::operations() {
 http::Response Api::get_study(const http::Request& request) {
   if (live_ && request.parameter("page")) live_->open_pages.note_one();
   const Study::Status status =
-      live_ ? live_->study.saved_status() : Study::Status{.tally = archive_.tally()};
+      live_ ? live_->study.saved_status() : Study::Status{.tally = reader_.tally()};
   const Tally& tally = status.tally;
   Json display = describe_display(*roles_.main().problem, definition_);
   if (live_ && live_->study.is_by_hand()) display["pages"].push_back("trials");
@@ -84,7 +84,7 @@ http::Response Api::get_study(const http::Request& request) {
   const Phase phase =
       live_ ? Phase::of(status, live_->cluster.load()) : Phase{"read_only", met_condition(tally)};
   const auto left = live_ && !status.is_closed ? seconds_left(tally) : std::nullopt;
-  return answer({{"name", fs::weakly_canonical(archive_.folder().path).filename().string()},
+  return answer({{"name", fs::weakly_canonical(reader_.folder().path).filename().string()},
                  {"version", version},
                  {"state", live_ ? live_state : "read_only"},
                  {"phase", phase.name},
@@ -123,15 +123,15 @@ http::Response Api::get_report(const http::Request&) {
   if (live_) {
     report_ = live_->open_pages.take_report();
   } else if (!report_) {
-    Results results(archive_);
+    Results results(reader_);
     report_ = describe_result(results, results.summary());
   }
   return answer(
       {{"text", report_ ? Json(*report_) : Json()},
-       {"show_command", "brood show " + shell_word(fs::absolute(archive_.folder().path))}});
+       {"show_command", "brood show " + shell_word(fs::absolute(reader_.folder().path))}});
 }
 
-http::Response Api::get_failures(const http::Request&) { return answer(group_failures(archive_)); }
+http::Response Api::get_failures(const http::Request&) { return answer(group_failures(reader_)); }
 
 http::Response Api::get_schema(const http::Request&) {
   return answer(
@@ -141,13 +141,12 @@ http::Response Api::get_schema(const http::Request&) {
 }
 
 http::Response Api::get_progress(const http::Request& request) {
-  return answer(
-      describe_progress(archive_, roles_.at(request.parameter("role").value_or("")).name));
+  return answer(describe_progress(reader_, roles_.at(request.parameter("role").value_or("")).name));
 }
 
 http::Response Api::get_parameters(const http::Request& request) {
   return answer(
-      describe_parameters(archive_, *roles_.main().problem,
+      describe_parameters(reader_, *roles_.main().problem,
                           std::llround(number_parameter(request, "offset", 0, 1e15).value_or(0)),
                           choice_parameter(request, "state", {"succeeded", "any"}) == "any"));
 }
@@ -160,7 +159,7 @@ http::Response Api::get_cluster(const http::Request& request) {
 
 http::Response Api::get_individuals(const http::Request& request) {
   return answer(
-      list_individuals(archive_, roles_, Selection::from(request),
+      list_individuals(reader_, roles_, Selection::from(request),
                        std::llround(number_parameter(request, "offset", 0, 1e15).value_or(0)),
                        std::llround(number_parameter(request, "limit", 1, 1000).value_or(50))));
 }
@@ -168,11 +167,11 @@ http::Response Api::get_individuals(const http::Request& request) {
 http::Response Api::get_individuals_csv(const http::Request& request) {
   return {.content_type = "text/csv; charset=utf-8",
           .headers = attachment("individuals.csv"),
-          .stream = stream_individuals(archive_.folder(), Selection::from(request))};
+          .stream = stream_individuals(reader_.folder(), Selection::from(request))};
 }
 
 http::Response Api::get_individual(const http::Request& request) {
-  const Json individual = describe_individual(archive_, roles_, id_in(request));
+  const Json individual = describe_individual(reader_, roles_, id_in(request));
   if (individual.is_null())
     throw http::StatusError(404, "no individual {} has been evaluated", request.last_argument());
   return answer(individual);
@@ -182,7 +181,7 @@ http::Response Api::get_individual(const http::Request& request) {
 Json Api::released_views(const Json& display, const Tally& tally) {
   Json views = display.at("individual_views");
   if (roles_.main().problem->as<Reviewable>() != nullptr) views.push_back("mistakes");
-  if (best_formats_.empty() && tally.best) best_formats_ = formats_of(archive_, tally.best->id);
+  if (best_formats_.empty() && tally.best) best_formats_ = formats_of(reader_, tally.best->id);
   if (std::ranges::count(best_formats_, "h5") > 0) views.push_back("keras");
   return views;
 }
@@ -207,7 +206,7 @@ Json Api::describe_roles() {
   for (const Roles::Entry& role : roles_.all()) {
     all.push_back({{"name", role.name},
                    {"axes", axes_of(*role.problem)},
-                   {"best", member_json(archive_.best(role.name))}});
+                   {"best", member_json(reader_.best(role.name))}});
   }
   return all;
 }

@@ -3,7 +3,7 @@
 
 #include "common/http/routes.hpp"
 #include "producer/api/open_pages.hpp"
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 #include "producer/study/cluster.hpp"
 #include "producer/study/study.hpp"
 #include "tasks/contract/interfaces/models.hpp"
@@ -73,7 +73,7 @@ class Api {
   Json released_views(const Json& display, const Tally& tally);
   const Reviewer& reviewer(std::string_view role);
 
-  Archive archive_;
+  StudyReader reader_;
   Definition definition_;
   Roles roles_;
   std::map<std::string, std::unique_ptr<Reviewer>> reviewers_;

@@ -1,6 +1,6 @@
 #include "producer/api/display.hpp"
 
-#include "producer/study/search.hpp"
+#include "producer/search/search.hpp"
 #include "tasks/contract/interfaces/display.hpp"
 #include "tasks/contract/interfaces/models.hpp"
 

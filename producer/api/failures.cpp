@@ -26,11 +26,11 @@ std::string cause_of(std::string_view error) {
                      boost::trim_copy(text.substr(text.rfind('\n'))));
 }
 
-Json group_failures(Archive& archive) {
+Json group_failures(StudyReader& reader) {
   Json::array_t groups;
   std::map<std::string, std::size_t> places;
   int read = 0;
-  for (auto rows = archive.database().query(
+  for (auto rows = reader.database().query(
            "SELECT id, outcome FROM individuals CROSS JOIN details USING (id) "
            "WHERE fitness IS NULL ORDER BY id DESC LIMIT ?",
            most_failures_read);

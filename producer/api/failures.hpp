@@ -1,7 +1,7 @@
 // Why individuals have failed, and where.
 #pragma once
 
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 
 namespace brood::producer {
 
@@ -9,6 +9,6 @@ namespace brood::producer {
 std::string cause_of(std::string_view error);
 
 /// As `GET /v1/failures` has them.
-Json group_failures(Archive& archive);
+Json group_failures(StudyReader& reader);
 
 }  // namespace brood::producer

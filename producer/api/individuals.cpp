@@ -55,15 +55,15 @@ Json row_of(const sqlite::Rows& row) {
 }
 
 template <class... Values>
-Json rows_of(Archive& archive, std::string_view ids, const Values&... values) {
+Json rows_of(StudyReader& reader, std::string_view ids, const Values&... values) {
   Json all = Json::array();
-  for (auto rows = archive.database().query(rows_sql(ids), values...); rows.next();)
+  for (auto rows = reader.database().query(rows_sql(ids), values...); rows.next();)
     all.push_back(row_of(rows));
   return all;
 }
 
-Json row_of(Archive& archive, IndividualId id) {
-  Json rows = rows_of(archive, "SELECT ? AS id", id);
+Json row_of(StudyReader& reader, IndividualId id) {
+  Json rows = rows_of(reader, "SELECT ? AS id", id);
   return rows.empty() ? Json() : std::move(rows[0]);
 }
 
@@ -75,10 +75,10 @@ constexpr std::string_view matching =
     "AND (?4 IS NULL OR fitness >= ?4) AND (?5 IS NULL OR cost <= ?5) "
     "AND (?6 IS NULL OR role = ?6)";
 
-std::vector<IndividualId> select_ids(Archive& archive, const Selection& selection,
+std::vector<IndividualId> select_ids(StudyReader& reader, const Selection& selection,
                                      std::int64_t offset, std::int64_t limit) {
   std::vector<IndividualId> ids;
-  auto rows = archive.database().query(
+  auto rows = reader.database().query(
       fmt::format("SELECT id FROM {} ORDER BY {} LIMIT ?8 OFFSET ?7", matching, selection.order_by),
       selection.population, selection.origin, selection.state, selection.min_fitness,
       selection.max_cost, selection.role, offset, limit);
@@ -86,9 +86,9 @@ std::vector<IndividualId> select_ids(Archive& archive, const Selection& selectio
   return ids;
 }
 
-std::string csv_line(Archive& archive, IndividualId id) {
-  const Json row = row_of(archive, id);
-  const Outcome outcome = archive.outcome(id).value_or(Outcome{});
+std::string csv_line(StudyReader& reader, IndividualId id) {
+  const Json row = row_of(reader, id);
+  const Outcome outcome = reader.outcome(id).value_or(Outcome{});
   std::string line;
   for (const char* name : {"id", "evaluation", "seconds", "population_name", "origin", "role",
                            "fitness", "quality", "cost", "kept"}) {
@@ -102,14 +102,14 @@ std::string csv_line(Archive& archive, IndividualId id) {
                      csv_text(log::printable(outcome.error)), csv_text(to_text(outcome.metrics)));
 }
 
-Json ancestors_of(Archive& archive, const Json& individual) {
+Json ancestors_of(StudyReader& reader, const Json& individual) {
   Json ancestors = Json::array();
   std::set<IndividualId> seen;
   std::vector<IndividualId> generation = individual.at("parents");
   for (int depth = 0; depth < generations_shown; ++depth) {
     for (const IndividualId id : std::exchange(generation, {})) {
       if (!seen.insert(id).second) continue;
-      ancestors.push_back(row_of(archive, id));
+      ancestors.push_back(row_of(reader, id));
       for (const IndividualId parent : ancestors.back().at("parents")) generation.push_back(parent);
     }
   }
@@ -138,17 +138,17 @@ Selection Selection::from(const http::Request& request) {
           .max_cost = number_parameter(request, "max_cost", -1e300, 1e300)};
 }
 
-Json list_individuals(Archive& archive, const Roles& roles, const Selection& selection,
+Json list_individuals(StudyReader& reader, const Roles& roles, const Selection& selection,
                       std::int64_t offset, std::int64_t limit) {
   Json page{{"offset", offset}, {"limit", limit}, {"individuals", Json::array()}};
-  for (const IndividualId id : select_ids(archive, selection, offset, limit)) {
-    Json& row = page["individuals"].emplace_back(row_of(archive, id));
+  for (const IndividualId id : select_ids(reader, selection, offset, limit)) {
+    Json& row = page["individuals"].emplace_back(row_of(reader, id));
     if (row["fitness"].is_null())
-      row["cause"] = cause_of(archive.outcome(id).value_or(Outcome{}).error);
+      row["cause"] = cause_of(reader.outcome(id).value_or(Outcome{}).error);
   }
   const Json& rows = page["individuals"];
-  page["axes"] = axes_of(*roles.at(rows.empty() ? "" : archive.role_of(rows[0].at("id"))).problem);
-  page["total"] = archive.database().integer(
+  page["axes"] = axes_of(*roles.at(rows.empty() ? "" : reader.role_of(rows[0].at("id"))).problem);
+  page["total"] = reader.database().integer(
       fmt::format("SELECT count(*) FROM {}", matching), selection.population, selection.origin,
       selection.state, selection.min_fitness, selection.max_cost, selection.role);
   return page;
@@ -156,55 +156,55 @@ Json list_individuals(Archive& archive, const Roles& roles, const Selection& sel
 
 std::function<std::string()> stream_individuals(const StudyFolder& folder,
                                                 const Selection& selection) {
-  // An archive of its own, as the pieces are made on another thread.
-  const auto archive = std::make_shared<Archive>(folder);
-  return [archive, ids = select_ids(*archive, selection, 0, -1), next = std::size_t{0},
+  // An reader of its own, as the pieces are made on another thread.
+  const auto reader = std::make_shared<StudyReader>(folder);
+  return [reader, ids = select_ids(*reader, selection, 0, -1), next = std::size_t{0},
           piece = std::string("id,evaluation,seconds,population,origin,role,fitness,quality,cost,"
                               "kept,parents,error,metrics\r\n")]() mutable {
-    while (next < ids.size() && piece.size() < 60'000) piece += csv_line(*archive, ids[next++]);
+    while (next < ids.size() && piece.size() < 60'000) piece += csv_line(*reader, ids[next++]);
     return std::exchange(piece, {});
   };
 }
 
-Json describe_individual(Archive& archive, const Roles& roles, IndividualId id) {
-  Json individual = row_of(archive, id);
-  const auto genome = archive.genome(id);
-  const auto outcome = archive.outcome(id);
+Json describe_individual(StudyReader& reader, const Roles& roles, IndividualId id) {
+  Json individual = row_of(reader, id);
+  const auto genome = reader.genome(id);
+  const auto outcome = reader.outcome(id);
   if (!genome || !outcome) return nullptr;
-  const std::string role = archive.role_of(id);
+  const std::string role = reader.role_of(id);
   const Problem& problem = *roles.at(role).problem;
-  const auto best = archive.tally().best;
+  const auto best = reader.tally().best;
   Json changes = Json::array();
   for (const IndividualId parent : individual.at("parents")) {
     if (problem.as<HoldsWeights>() != nullptr) break;
-    Json::array_t genes = changes_between(archive.genome(parent).value_or(Genome()), *genome);
+    Json::array_t genes = changes_between(reader.genome(parent).value_or(Genome()), *genome);
     const std::size_t total = genes.size();
     genes.resize(std::min(total, changes_shown));
     changes.push_back({{"parent", parent}, {"total", total}, {"genes", genes}});
   }
-  const Json test = best && best->id == id ? test_metrics_of(archive, problem, *genome) : Json();
+  const Json test = best && best->id == id ? test_metrics_of(reader, problem, *genome) : Json();
   individual.update(
       {{"genome", *genome},
        {"axes", axes_of(problem)},
-       {"is_best", archive.best(role).value_or(Population::Member{}).id == id},
+       {"is_best", reader.best(role).value_or(Population::Member{}).id == id},
        {"metrics", outcome->metrics},
        {"test", test},
-       {"shortfall", shortfall_of(archive, problem, outcome->metrics, test)},
+       {"shortfall", shortfall_of(reader, problem, outcome->metrics, test)},
        {"curves", outcome->curves},
        {"error", outcome->fitness ? Json() : Json(log::printable(outcome->error))},
        {"worker", outcome->worker.empty() ? Json() : Json(outcome->worker)},
        {"layers", layers_of(problem, *genome)},
        {"changes", changes},
-       {"ancestors", ancestors_of(archive, individual)},
+       {"ancestors", ancestors_of(reader, individual)},
        {"children",
-        rows_of(archive,
+        rows_of(reader,
                 "SELECT id FROM individuals WHERE id > ?1 AND ?1 IN (first_parent, second_parent) "
                 "ORDER BY fitness DESC LIMIT 24",
                 id)}});
   return individual;
 }
 
-Json describe_parameters(Archive& archive, const Problem& problem, std::size_t offset,
+Json describe_parameters(StudyReader& reader, const Problem& problem, std::size_t offset,
                          bool with_failures) {
   const auto* plotted = problem.as<HasParameters>();
   Json answer{{"id", Json::array()},
@@ -213,13 +213,12 @@ Json describe_parameters(Archive& archive, const Problem& problem, std::size_t o
               {"limit", parameters_per_page},
               {"total", plotted != nullptr ? plotted->parameter_count() : 0}};
   std::vector<Genome> genomes;
-  auto rows = archive.database().query(
+  auto rows = reader.database().query(
       "WITH RECURSIVE ids(id) AS (SELECT 1 UNION ALL SELECT id + ? FROM ids LIMIT ?) "
       "SELECT id, fitness, genome FROM (SELECT id FROM ids UNION SELECT ?) "
       "CROSS JOIN individuals USING (id) CROSS JOIN details USING (id) WHERE fitness NOT NULL OR ?",
-      archive.database().integer("SELECT max(id) FROM individuals") / scatter_points + 1,
-      scatter_points, archive.tally().best.value_or(Population::Member{}).id,
-      with_failures ? 1 : 0);
+      reader.database().integer("SELECT max(id) FROM individuals") / scatter_points + 1,
+      scatter_points, reader.tally().best.value_or(Population::Member{}).id, with_failures ? 1 : 0);
   while (plotted != nullptr && rows.next()) {
     answer["id"].push_back(rows.integer(0));
     answer["fitness"].push_back(rows.is_null(1) ? Json() : Json(rows.real(1)));
@@ -228,21 +227,21 @@ Json describe_parameters(Archive& archive, const Problem& problem, std::size_t o
   answer["parameters"] = plotted != nullptr
                              ? plotted->parameters(genomes, offset, parameters_per_page)
                              : Json::array();
-  add_effects(answer["parameters"], archive, problem);
+  add_effects(answer["parameters"], reader, problem);
   return answer;
 }
 
-Json describe_progress(Archive& archive, const std::string& role) {
+Json describe_progress(StudyReader& reader, const std::string& role) {
   const auto step_for = [&](std::string_view last) {
-    return archive.database().integer(last) / chart_points + 1;
+    return reader.database().integer(last) / chart_points + 1;
   };
   Json front = Json::array();
-  for (const Kept& point : ModelStore(archive.kept(role)).front())
-    front.push_back(row_of(archive, point.id));
+  for (const Kept& point : ModelStore(reader.kept(role)).front())
+    front.push_back(row_of(reader, point.id));
   // Columns rather than objects: this is the largest answer that a dashboard polls.
   Json sample{{"id", Json::array()},      {"evaluation", Json::array()}, {"seconds", Json::array()},
               {"fitness", Json::array()}, {"quality", Json::array()},    {"cost", Json::array()}};
-  auto rows = archive.database().query(
+  auto rows = reader.database().query(
       "WITH RECURSIVE ids(id) AS (SELECT 1 UNION ALL SELECT id + ? FROM ids LIMIT ?) "
       "SELECT id, evaluation, seconds, fitness, quality, cost FROM ids CROSS JOIN individuals "
       "USING (id) WHERE fitness NOT NULL AND role = ?",
@@ -258,7 +257,7 @@ Json describe_progress(Archive& archive, const std::string& role) {
   return {
       {"front", front},
       {"sample", sample},
-      {"improvements", rows_of(archive,
+      {"improvements", rows_of(reader,
                                "SELECT id FROM improvements WHERE role = ?1 AND ((SELECT max(step) "
                                "FROM improvements WHERE role = ?1) - step) % ?2 = 0",
                                role, step_for("SELECT max(step) FROM improvements"))}};

@@ -28,8 +28,8 @@ std::int64_t count_parameter(const http::Request& request, const std::string& na
 http::Response Api::list_files(const http::Request& request) {
   const IndividualId id = id_in(request);
   Json files = Json::array();
-  for (const std::string& format : formats_of(archive_, id)) {
-    for (const auto& file : export_individual(archive_, id, format, download_stem(request))) {
+  for (const std::string& format : formats_of(reader_, id)) {
+    for (const auto& file : export_individual(reader_, id, format, download_stem(request))) {
       files.push_back({{"format", format},
                        {"format_name", nn::find_format('.' + format)->name},
                        {"name", download_stem(request) + file.extension}});
@@ -43,13 +43,13 @@ http::Response Api::get_model(const http::Request& request) {
   std::vector<std::string> known;
   for (const nn::Format& format : nn::formats()) known.emplace_back(format.extension.substr(1));
   const std::string format = choice_parameter(request, "format", known);
-  const std::vector<std::string> offered = formats_of(archive_, id);
+  const std::vector<std::string> offered = formats_of(reader_, id);
   if (offered.empty()) throw http::StatusError(404, "the model of individual {} was not kept", id);
   if (std::ranges::count(offered, format) == 0)
     throw http::StatusError(404, "the model of individual {} has no {} file", id, format);
 
   const std::string stem = download_stem(request);
-  std::vector<nn::ExportedFile> files = export_individual(archive_, id, format, stem);
+  std::vector<nn::ExportedFile> files = export_individual(reader_, id, format, stem);
   std::vector<std::string> names;
   names.reserve(files.size());
   for (const nn::ExportedFile& file : files) names.push_back(stem + file.extension);
@@ -61,8 +61,8 @@ http::Response Api::get_model(const http::Request& request) {
 
 http::Response Api::get_review(const http::Request& request) {
   const IndividualId id = id_in(request);
-  const Reviewer& judge = reviewer(archive_.role_of(id));
-  const auto outputs = archive_.kept_file(id, "outputs");
+  const Reviewer& judge = reviewer(reader_.role_of(id));
+  const auto outputs = reader_.kept_file(id, "outputs");
   if (!outputs) throw http::StatusError(404, "the model of individual {} was not kept", id);
   const auto limit = std::llround(number_parameter(request, "limit", 0, 1e15).value_or(60));
   Json review = judge.review(*outputs);
@@ -78,7 +78,7 @@ http::Response Api::get_review(const http::Request& request) {
 
 http::Response Api::get_example(const http::Request& request) {
   const std::string role = request.parameter("individual")
-                               ? archive_.role_of(count_parameter(request, "individual"))
+                               ? reader_.role_of(count_parameter(request, "individual"))
                                : std::string(request.parameter("role").value_or(""));
   std::string png = reviewer(role).picture(id_in(request));
   if (png.empty())
@@ -90,16 +90,16 @@ http::Response Api::get_view(const http::Request& request) {
   const IndividualId id = id_in(request);
   std::string name = fs::path(request.path).filename();
   if (name == "view") name = request.parameter("name").value_or("");
-  const auto* views = roles_.at(archive_.role_of(id)).problem->as<HasViews>();
+  const auto* views = roles_.at(reader_.role_of(id)).problem->as<HasViews>();
   if (views == nullptr || std::ranges::count(views->views(), name) == 0) {
     throw http::StatusError(404, "the problem {} has no view \"{:.60}\"", definition_.problem.name,
                             name);
   }
-  const auto genome = archive_.genome(id);
-  if (!genome || !archive_.outcome(id).value_or(Outcome{}).fitness)
+  const auto genome = reader_.genome(id);
+  if (!genome || !reader_.outcome(id).value_or(Outcome{}).fitness)
     throw http::StatusError(404, "no individual {} has succeeded", id);
   return answer(views->view(name, *genome,
-                            {.data = archive_.training_data(),
+                            {.data = reader_.training_data(),
                              .part = static_cast<std::size_t>(count_parameter(request, "file")),
                              .from = count_parameter(request, "from")}));
 }
@@ -111,7 +111,7 @@ const Reviewer& Api::reviewer(std::string_view role) {
     throw http::StatusError(404, "the problem {} has no examples to show",
                             definition_.problem.name);
   std::unique_ptr<Reviewer>& reviewer = reviewers_[entry.name];
-  if (!reviewer) reviewer = reviewable->reviewer(archive_.training_data());
+  if (!reviewer) reviewer = reviewable->reviewer(reader_.training_data());
   return *reviewer;
 }
 

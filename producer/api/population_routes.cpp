@@ -34,7 +34,7 @@ http::Response Api::delete_population(const http::Request& request) {
 
 Json Api::populations() {
   Json all = Json::array();
-  for (auto rows = archive_.database().query(
+  for (auto rows = reader_.database().query(
            "SELECT id, settings, members FROM populations WHERE NOT removed");
        rows.next();) {
     all.push_back({{"id", rows.integer(0)},
@@ -50,14 +50,14 @@ Json Api::population(PopulationId id) {
     // Not so where the members are only parts of individuals.
     found["has_individuals"] =
         !found["members"].empty() &&
-        archive_.database().integer(
+        reader_.database().integer(
             "SELECT count(*) FROM individuals WHERE population = ? AND id = ?", id,
             found["members"][0].at("id").get<IndividualId>()) != 0;
     Json& history = found["history"] = Json::array();
     for (auto rows =
-             archive_.database().query("SELECT seconds, size, minimum, median, maximum FROM "
-                                       "population_samples WHERE population = ? ORDER BY seconds",
-                                       id);
+             reader_.database().query("SELECT seconds, size, minimum, median, maximum FROM "
+                                      "population_samples WHERE population = ? ORDER BY seconds",
+                                      id);
          rows.next();) {
       history.push_back({{"seconds", rows.real(0)},
                          {"size", rows.integer(1)},

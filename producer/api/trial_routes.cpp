@@ -12,9 +12,9 @@ Json json_of(const Study::Trial& trial) {
   return {{"id", trial.id}, {"parameters", trial.parameters}};
 }
 
-Json told_trial(Archive& archive, IndividualId id) {
-  const Outcome outcome = archive.outcome(id).value_or(Outcome{});
-  Json trial = json_of({id, archive.genome(id).value_or(Genome())});
+Json told_trial(StudyReader& reader, IndividualId id) {
+  const Outcome outcome = reader.outcome(id).value_or(Outcome{});
+  Json trial = json_of({id, reader.genome(id).value_or(Genome())});
   const char* const state = outcome.fitness ? "succeeded" : "failed";
   trial.update({{"state", outcome.is_struck ? "struck" : state}, {"metrics", outcome.metrics}});
   return trial;
@@ -25,9 +25,9 @@ Json told_trial(Archive& archive, IndividualId id) {
 http::Response Api::get_recommendation(const http::Request&) {
   const Problem& problem = *roles_.main().problem;
   const auto* tunable = problem.as<TunableProblem>();
-  return answer({{"recommended", recommendation_of(archive_, problem)},
+  return answer({{"recommended", recommendation_of(reader_, problem)},
                  {"objectives", tunable != nullptr ? Json(tunable->objectives()) : Json::array()},
-                 {"front", pareto_front_of(archive_, problem)}});
+                 {"front", pareto_front_of(reader_, problem)}});
 }
 
 http::Response Api::list_trials(const http::Request&) {
@@ -36,10 +36,10 @@ http::Response Api::list_trials(const http::Request&) {
               {"told", Json::array()},
               {"metrics", roles_.main().problem->as<TunableProblem>()->needed_metrics()}};
   for (const Study::Trial& trial : study.open_trials()) trials["open"].push_back(json_of(trial));
-  for (auto rows = archive_.database().query("SELECT id FROM individuals ORDER BY id DESC LIMIT ?",
-                                             told_trials_listed);
+  for (auto rows = reader_.database().query("SELECT id FROM individuals ORDER BY id DESC LIMIT ?",
+                                            told_trials_listed);
        rows.next();)
-    trials["told"].push_back(told_trial(archive_, rows.integer(0)));
+    trials["told"].push_back(told_trial(reader_, rows.integer(0)));
   return answer(trials);
 }
 
@@ -59,12 +59,12 @@ http::Response Api::tell_trial(const http::Request& request) {
       id_in(request),
       has_failed ? Outcome::failure("it failed") : study.outcome_of(to_text(body["result"])),
       request.method == "PUT");
-  return answer(told_trial(archive_, id_in(request)));
+  return answer(told_trial(reader_, id_in(request)));
 }
 
 http::Response Api::strike_trial(const http::Request& request) {
   study_by_hand().tell_trial(id_in(request), Outcome::struck(), true);
-  return answer(told_trial(archive_, id_in(request)));
+  return answer(told_trial(reader_, id_in(request)));
 }
 
 Study& Api::study_by_hand() {

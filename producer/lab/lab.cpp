@@ -8,7 +8,7 @@
 #include "common/http/message.hpp"
 #include "common/log.hpp"
 #include "common/stopping.hpp"
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 
 namespace brood::producer {
 namespace {
@@ -100,7 +100,7 @@ void Lab::look_after(const std::string& name, Study& study) try {
   } else if (study.orders.shall_run) {
     // A study has its own copy of the data, which may be gone by now.
     Orders orders = study.orders;
-    if (!std::exchange(study.checks_arguments, false) && Archive::exists(place_of(name)))
+    if (!std::exchange(study.checks_arguments, false) && StudyReader::exists(place_of(name)))
       orders.arguments.clear();
     ++study.starts;
     study.process = std::make_unique<StudyProcess>(name, producer_, place_of(name).path, orders);
@@ -235,8 +235,8 @@ void Lab::resume(const std::string& name, const Json& changes) {
   orders.shall_run = true;
   orders.failure.clear();
   orders.settings["paused"] = changes.value("paused", false);
-  if (Archive::exists(place_of(name))) {
-    StopConditions stop = Archive(place_of(name)).tally().stop;
+  if (StudyReader::exists(place_of(name))) {
+    StopConditions stop = StudyReader(place_of(name)).tally().stop;
     stop.update(changes.value("stop", Json::object()));
     orders.settings["stop"] = stop.to_json();
   }

@@ -14,8 +14,8 @@ constexpr Seconds longest_wait{120};
 
 std::string predict_on_worker(const StudyFolder& folder, IndividualId id, std::string_view picture,
                               const Routers& router, const std::stop_token& stop) {
-  Archive archive(folder);
-  const std::optional<nn::Model> model = model_of(archive, id);
+  StudyReader reader(folder);
+  const std::optional<nn::Model> model = model_of(reader, id);
   if (!model) throw http::StatusError(404, "the model of individual {} was not kept", id);
   RouterClient client(router, stop);
   const Json payload{{"model", encode_base64(nn::pack(*model))},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/router_client.hpp"
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 
 namespace brood::producer {
 

@@ -6,7 +6,7 @@
 
 #include "common/crypto.hpp"
 #include "producer/lab/utf8_names.hpp"
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 
 namespace brood::producer {
 namespace {
@@ -83,7 +83,7 @@ std::function<std::string()> stream_study(const StudyFolder& folder, const fs::p
   OpenFiles files;
   open_files(folder, files);
   const fs::path copy = scratch / random_hex(8);
-  Archive(folder).database().run("VACUUM INTO ?", copy.string());
+  StudyReader(folder).database().run("VACUUM INTO ?", copy.string());
   files[folder.database().lexically_relative(folder.path.parent_path())] = open_to_read(copy);
   fs::remove(copy);
   open_files(folder, files);

@@ -24,10 +24,10 @@ std::vector<std::int64_t> stamp_of(const StudyFolder& folder) {
 }
 
 Json read_summary(const StudyFolder& folder) try {
-  if (!Archive::exists(folder)) return Json::object();
-  Archive archive(folder);
-  const Definition definition = archive.definition();
-  const Tally tally = archive.tally();
+  if (!StudyReader::exists(folder)) return Json::object();
+  StudyReader reader(folder);
+  const Definition definition = reader.definition();
+  const Tally tally = reader.tally();
   const auto left = seconds_left(tally);
   // The same files are packed otherwise for another problem or limit.
   const std::string& data =

@@ -10,60 +10,60 @@
 namespace brood::producer {
 namespace {
 
-bool is_within(Archive& archive, IndividualId id, const std::map<std::string, double>& limits) {
-  const Json metrics = archive.outcome(id).value_or(Outcome{}).metrics;
+bool is_within(StudyReader& reader, IndividualId id, const std::map<std::string, double>& limits) {
+  const Json metrics = reader.outcome(id).value_or(Outcome{}).metrics;
   for (const auto& [name, limit] : limits) {
     const auto cost = number_among(metrics, name);
-    if (!cost) throw Misuse("{} measured no {}", archive.folder().path.string(), name);
+    if (!cost) throw Misuse("{} measured no {}", reader.folder().path.string(), name);
     if (*cost > limit) return false;
   }
   return true;
 }
 
-IndividualId choose(Archive& archive, const Roles& roles, const ExportRequest& request) {
+IndividualId choose(StudyReader& reader, const Roles& roles, const ExportRequest& request) {
   if (request.individual) return *request.individual;
-  const std::string study = archive.folder().path;
+  const std::string study = reader.folder().path;
   const Roles::Entry* role = request.role.empty() ? &roles.main() : roles.titled(request.role);
   if (role == nullptr) throw Misuse("{} searched for no {}", study, request.role);
-  const auto best = archive.best(role->name);
+  const auto best = reader.best(role->name);
   if (!best) throw Error("no individual of {} has succeeded yet", study);
   if (request.limits.empty()) return best->id;
 
-  std::vector<Kept> kept = archive.kept(role->name);
+  std::vector<Kept> kept = reader.kept(role->name);
   std::ranges::stable_sort(kept, std::greater(), &Kept::fitness);
   for (const Kept& one : kept) {
-    if (is_within(archive, one.id, request.limits)) return one.id;
+    if (is_within(reader, one.id, request.limits)) return one.id;
   }
   throw Error("{} kept no model that is so cheap; search with that limit", study);
 }
 
-std::string remarks_on(Archive& archive, IndividualId id, const std::string& extension) {
+std::string remarks_on(StudyReader& reader, IndividualId id, const std::string& extension) {
   const auto remarks = nn::find_format(extension)->remarks;
-  const auto model = remarks != nullptr ? model_of(archive, id) : std::nullopt;
+  const auto model = remarks != nullptr ? model_of(reader, id) : std::nullopt;
   return model ? '\n' + remarks(*model) : "";
 }
 
 }  // namespace
 
-std::string export_to_file(Archive& archive, const ExportRequest& request) {
+std::string export_to_file(StudyReader& reader, const ExportRequest& request) {
   const fs::path& file = request.file;
   const std::string extension = boost::to_lower_copy(file.extension().string());
   const std::string format = extension.empty() ? "" : extension.substr(1);
-  Results results(archive);
+  Results results(reader);
   const Json recommended = request.individual || format != genome_format
                                ? Json()
-                               : recommendation_of(archive, *results.roles().main().problem);
+                               : recommendation_of(reader, *results.roles().main().problem);
   if (!recommended.is_null()) {
     write_file(file, to_text(recommended.at("parameters"), 2) + '\n');
     log::info("wrote the recommendation to {}", file.string());
     return describe_recommendation(recommended);
   }
-  const IndividualId id = choose(archive, results.roles(), request);
-  const auto files = export_individual(archive, id, format, file.stem());
+  const IndividualId id = choose(reader, results.roles(), request);
+  const auto files = export_individual(reader, id, format, file.stem());
   // It comes first, so that nothing is written of a study whose data is damaged.
   const std::string report = format == genome_format ? ""
                                                      : results.report(id, request.aims) +
-                                                           remarks_on(archive, id, extension);
+                                                           remarks_on(reader, id, extension);
 
   write_file(file, files.front().bytes);
   for (const nn::ExportedFile& companion : std::span(files).subspan(1))

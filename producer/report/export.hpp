@@ -16,6 +16,6 @@ struct ExportRequest {
 };
 
 /// Gives what a user should know of the model. A trained model's report is also written beside it.
-std::string export_to_file(Archive& archive, const ExportRequest& request);
+std::string export_to_file(StudyReader& reader, const ExportRequest& request);
 
 }  // namespace brood::producer

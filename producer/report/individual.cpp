@@ -11,24 +11,24 @@
 namespace brood::producer {
 namespace {
 
-Genome stored_genome(Archive& archive, IndividualId id) {
-  const auto genome = archive.genome(id);
-  if (!genome) throw Misuse("{} has no individual {}", archive.folder().path.string(), id);
+Genome stored_genome(StudyReader& reader, IndividualId id) {
+  const auto genome = reader.genome(id);
+  if (!genome) throw Misuse("{} has no individual {}", reader.folder().path.string(), id);
   if (genome->is_null())
     throw Error("individual {} was never the best, so its large genome was not stored", id);
   return *genome;
 }
 
-std::optional<nn::Model> kept_model(Archive& archive, IndividualId id) {
-  if (const auto file = archive.kept_file(id, "model")) return nn::unpack(*file);
-  const auto onnx = archive.kept_file(id, "onnx");
+std::optional<nn::Model> kept_model(StudyReader& reader, IndividualId id) {
+  if (const auto file = reader.kept_file(id, "model")) return nn::unpack(*file);
+  const auto onnx = reader.kept_file(id, "onnx");
   if (!onnx) return std::nullopt;
-  const std::string problem = archive.definition().problem.name;
+  const std::string problem = reader.definition().problem.name;
   try {
     nn::Model model = nn::from_onnx(*onnx, "the model");
     model.description.emplace("problem", problem);
     // The files of version 0.2 hold no threshold.
-    const Json metrics = archive.outcome(id).value_or(Outcome{}).metrics;
+    const Json metrics = reader.outcome(id).value_or(Outcome{}).metrics;
     if (const auto threshold = number_among(metrics, "threshold"))
       model.description.emplace("threshold", *threshold);
     return model;
@@ -37,21 +37,21 @@ std::optional<nn::Model> kept_model(Archive& archive, IndividualId id) {
   }
 }
 
-[[noreturn]] void explain_lack_of_model(Archive& archive, IndividualId id,
+[[noreturn]] void explain_lack_of_model(StudyReader& reader, IndividualId id,
                                         const nn::Format& format) {
-  const Definition definition = archive.definition();
+  const Definition definition = reader.definition();
   const Roles roles = definition.make_roles();
   const Problem& problem = *roles.main().problem;
   if (problem.as<GenomeIsModel>() == nullptr && problem.as<TrainsModels>() == nullptr)
     throw Misuse("the problem {} has no models; export the genome to a .json file",
                  definition.problem.name);
-  const Outcome outcome = archive.outcome(id).value_or(Outcome{});
+  const Outcome outcome = reader.outcome(id).value_or(Outcome{});
   if (!outcome.fitness) throw Error("individual {} failed: {}", id, outcome.error);
-  if (const auto sent = formats_of(archive, id); !sent.empty())
+  if (const auto sent = formats_of(reader, id); !sent.empty())
     throw Misuse("the evaluator of individual {} sent only .{}, which brood cannot turn into {}",
                  id, fmt::join(sent, " and ."), format.extension);
 
-  const std::vector<Kept> kept = archive.kept(archive.role_of(id));
+  const std::vector<Kept> kept = reader.kept(reader.role_of(id));
   const auto ids = std::views::transform(kept, &Kept::id);
   throw Error(
       "the model of individual {} was not kept, {}; export its genome to a .json file and pass "
@@ -70,46 +70,46 @@ const nn::Format& format_named(const std::string& name) {
 
 }  // namespace
 
-std::optional<nn::Model> model_of(Archive& archive, IndividualId id) {
-  const Roles roles = archive.definition().make_roles();
-  const Problem& problem = *roles.at(archive.role_of(id)).problem;
+std::optional<nn::Model> model_of(StudyReader& reader, IndividualId id) {
+  const Roles roles = reader.definition().make_roles();
+  const Problem& problem = *roles.at(reader.role_of(id)).problem;
   if (const auto* training = problem.as<TrainsModels>()) {
-    std::optional<nn::Model> model = kept_model(archive, id);
+    std::optional<nn::Model> model = kept_model(reader, id);
     if (model) model->legend = training->legend(*model);
     return model;
   }
   const auto* whole = problem.as<GenomeIsModel>();
   if (whole == nullptr) return std::nullopt;
-  const Genome genome = archive.genome(id).value_or(Genome());
-  if (genome.is_null() || !archive.outcome(id).value_or(Outcome{}).fitness) return std::nullopt;
+  const Genome genome = reader.genome(id).value_or(Genome());
+  if (genome.is_null() || !reader.outcome(id).value_or(Outcome{}).fitness) return std::nullopt;
   nn::Model model = whole->model_of(genome);
   model.legend = whole->legend();
   return model;
 }
 
-std::vector<std::string> formats_of(Archive& archive, IndividualId id) {
-  const std::optional<nn::Model> model = model_of(archive, id);
+std::vector<std::string> formats_of(StudyReader& reader, IndividualId id) {
+  const std::optional<nn::Model> model = model_of(reader, id);
   std::vector<std::string> names;
   for (const nn::Format& format : nn::formats()) {
     std::string name(format.extension.substr(1));
     const bool can_write = model && !format.obstacle(model->network);
-    if (can_write || archive.kept_file(id, name)) names.push_back(std::move(name));
+    if (can_write || reader.kept_file(id, name)) names.push_back(std::move(name));
   }
   return names;
 }
 
-std::vector<nn::ExportedFile> export_individual(Archive& archive, IndividualId id,
+std::vector<nn::ExportedFile> export_individual(StudyReader& reader, IndividualId id,
                                                 const std::string& format,
                                                 const std::string& stem) {
-  const Genome genome = stored_genome(archive, id);
+  const Genome genome = stored_genome(reader, id);
   if (format == genome_format)
     return {{.extension = '.' + format, .bytes = to_text(genome, 2) + '\n'}};
   const nn::Format& exporter = format_named(format);
   // What an evaluator has exported itself is handed on as it is.
-  if (auto bytes = archive.kept_file(id, format))
+  if (auto bytes = reader.kept_file(id, format))
     return {{.extension = '.' + format, .bytes = std::move(*bytes)}};
-  const std::optional<nn::Model> model = model_of(archive, id);
-  if (!model) explain_lack_of_model(archive, id, exporter);
+  const std::optional<nn::Model> model = model_of(reader, id);
+  if (!model) explain_lack_of_model(reader, id, exporter);
   return nn::exported(*model, exporter, stem);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "nn/export/formats.hpp"
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 
 namespace brood::producer {
 
@@ -11,14 +11,14 @@ constexpr std::string_view genome_format = "json";
 
 /// Empty if it has none, or only an exported file that brood cannot read. Throws if its file is
 /// damaged.
-std::optional<nn::Model> model_of(Archive& archive, IndividualId id);
+std::optional<nn::Model> model_of(StudyReader& reader, IndividualId id);
 
 /// The extensions, without their dots, in which its model can be exported.
-std::vector<std::string> formats_of(Archive& archive, IndividualId id);
+std::vector<std::string> formats_of(StudyReader& reader, IndividualId id);
 
 /// The format's own file comes first. `format` is an extension without its dot, and `stem` the
 /// rest of that file's name. Throws an error that says why if the individual has no such file.
-std::vector<nn::ExportedFile> export_individual(Archive& archive, IndividualId id,
+std::vector<nn::ExportedFile> export_individual(StudyReader& reader, IndividualId id,
                                                 const std::string& format, const std::string& stem);
 
 }  // namespace brood::producer

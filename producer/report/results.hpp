@@ -1,16 +1,16 @@
 // What a study has found: its best individuals, judged on the test split.
 #pragma once
 
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 #include "tasks/contract/interfaces/models.hpp"
 
 namespace brood::producer {
 
 class Results {
  public:
-  explicit Results(Archive& archive);
+  explicit Results(StudyReader& reader);
 
-  Archive& archive() const { return archive_; }
+  StudyReader& reader() const { return reader_; }
   const Roles& roles() const { return roles_; }
   bool trains_models() const { return roles_.main().problem->as<TrainsModels>() != nullptr; }
 
@@ -31,17 +31,17 @@ class Results {
   Json cascade(const std::vector<Finalist>& finalists);
   std::string report_trained(IndividualId id, const Roles::Entry& role, const Aims& aims);
 
-  Archive& archive_;
+  StudyReader& reader_;
   Roles roles_;
   std::unique_ptr<Reporter> reporter_;
 };
 
 /// How a genome does on cases that the search never saw. Null unless its problem can tell.
-Json test_metrics_of(Archive& archive, const Problem& problem, const Genome& genome);
+Json test_metrics_of(StudyReader& reader, const Problem& problem, const Genome& genome);
 
 /// For what `CascadeReporter::cascade` gives.
 /// Sentences on where something simpler is as good as an individual. Empty if nothing is.
-std::string shortfall_of(Archive& archive, const Problem& problem, const Json& metrics,
+std::string shortfall_of(StudyReader& reader, const Problem& problem, const Json& metrics,
                          const Json& test);
 std::string describe_cascade(const Json& cascade);
 

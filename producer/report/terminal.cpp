@@ -98,9 +98,9 @@ std::string describe_result(const Results& results, const Json& summary) {
                   clock_time(summary.at("seconds")), to_text(summary.at("failed")),
                   summary.at("reached_target") == true ? "; the target was reached" : "");
   if (summary.contains("exhausted")) text += "Every point has been tried.\n";
-  Archive& archive = results.archive();
-  const std::string folder = shell_word(archive.folder().path);
-  const Definition definition = archive.definition();
+  StudyReader& reader = results.reader();
+  const std::string folder = shell_word(reader.folder().path);
+  const Definition definition = reader.definition();
   const ProblemKind& kind = definition.problem_kind();
   std::string commands;
   for (const Roles::Entry& role : results.roles().all()) {
@@ -110,7 +110,7 @@ std::string describe_result(const Results& results, const Json& summary) {
     text += (part.contains("recommended") ? '\n' + describe_recommendation(part["recommended"])
                                           : describe_best(kind, role, part)) +
             describe_pareto_trials(part.value("front", Json())) +
-            describe_front(role, ModelStore(archive.kept(role.name)).front());
+            describe_front(role, ModelStore(reader.kept(role.name)).front());
     std::string arguments = kind.export_file;
     if (!role.name.empty())
       arguments =

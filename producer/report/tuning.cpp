@@ -1,6 +1,6 @@
 #include "producer/report/tuning.hpp"
 
-#include "producer/study/tuner.hpp"
+#include "producer/search/tuner.hpp"
 
 namespace brood::producer {
 namespace {
@@ -11,16 +11,17 @@ constexpr double interval_deviations = 2.8;
 constexpr std::size_t fewest_trials_for_effects = 8;
 constexpr int band_steps = 20;
 
-Trials trials_in(Archive& archive, const TunableProblem& problem) {
+Trials trials_in(StudyReader& reader, const TunableProblem& problem) {
   Trials trials(problem);
-  archive.visit_latest_and_fittest(Trials::latest, Trials::fittest,
-                                   std::bind_front(&Trials::note, &trials));
+  reader.visit_latest_and_fittest(Trials::latest, Trials::fittest,
+                                  std::bind_front(&Trials::note, &trials));
   return trials;
 }
 
 /// Where the study has ended by confirming a point, it names no other that was never tried.
-Point recommended_point(Archive& archive, const Surrogate& model, const TunableProblem& problem) {
-  if (archive.origin_of(archive.tally().last_id) == Tuner::confirming_origin)
+Point recommended_point(StudyReader& reader, const Surrogate& model,
+                        const TunableProblem& problem) {
+  if (reader.origin_of(reader.tally().last_id) == Tuner::confirming_origin)
     return safest_of(model.tried(), model);
   Random random(1);
   const Point guess = best_guess(model, random);
@@ -59,13 +60,13 @@ std::vector<double> importances(const Surrogate& model) {
 
 }  // namespace
 
-Json recommendation_of(Archive& archive, const Problem& problem) {
+Json recommendation_of(StudyReader& reader, const Problem& problem) {
   const auto* tunable = problem.as<TunableProblem>();
   if (tunable == nullptr || !tunable->is_noisy()) return nullptr;
-  const Trials trials = trials_in(archive, *tunable);
+  const Trials trials = trials_in(reader, *tunable);
   if (!trials.any_succeeded()) return nullptr;
   const Surrogate model = trials.model();
-  const Point point = recommended_point(archive, model, *tunable);
+  const Point point = recommended_point(reader, model, *tunable);
   const Forecast forecast = model.at({point}).front();
   const double expected = tunable->value_of(forecast.expected);
   return {{"parameters", trials.genome_at(point)},
@@ -76,11 +77,11 @@ Json recommendation_of(Archive& archive, const Problem& problem) {
           {"trials", std::ranges::count(model.tried(), point)}};
 }
 
-Json pareto_front_of(Archive& archive, const Problem& problem) {
+Json pareto_front_of(StudyReader& reader, const Problem& problem) {
   const auto* tunable = problem.as<TunableProblem>();
   if (tunable == nullptr || tunable->objectives().size() < 2) return nullptr;
   std::vector<std::pair<std::vector<double>, Json>> front;
-  archive.replay([&](IndividualId id, const Candidate& candidate, const Outcome& outcome) {
+  reader.replay([&](IndividualId id, const Candidate& candidate, const Outcome& outcome) {
     if (!outcome.fitness) return;
     const auto covers = [](const auto& one, const auto& other) {
       return std::ranges::equal(one, other, std::greater_equal());
@@ -98,13 +99,13 @@ Json pareto_front_of(Archive& archive, const Problem& problem) {
   return trials;
 }
 
-void add_effects(Json& parameters, Archive& archive, const Problem& problem) {
+void add_effects(Json& parameters, StudyReader& reader, const Problem& problem) {
   const auto* tunable = problem.as<TunableProblem>();
   if (tunable == nullptr || tunable->dimensions() > max_modelled_axes) return;
-  const Trials trials = trials_in(archive, *tunable);
+  const Trials trials = trials_in(reader, *tunable);
   if (trials.size() < fewest_trials_for_effects || !trials.any_succeeded()) return;
   const Surrogate model = trials.model();
-  const Point centre = recommended_point(archive, model, *tunable);
+  const Point centre = recommended_point(reader, model, *tunable);
   const std::vector<double> shares = importances(model);
   for (Json& parameter : parameters) {
     const std::size_t axis = parameter.at("axis");

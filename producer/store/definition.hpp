@@ -2,7 +2,7 @@
 #pragma once
 
 #include "producer/algorithms/algorithm.hpp"
-#include "producer/study/request.hpp"
+#include "producer/open/request.hpp"
 
 namespace brood::producer {
 

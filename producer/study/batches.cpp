@@ -76,7 +76,7 @@ std::vector<wire::TaskSpec> Study::overdue_tasks(Time now) {
 }
 
 KeepRule Study::keep_rule(const Batch& batch) const {
-  KeepRule rule = standings_.keep_rule(batch);
+  KeepRule rule = best_models_.keep_rule(batch);
   rule.weights_above = search_.weights_above(batch.role());
   return rule;
 }
@@ -117,8 +117,8 @@ bool Study::add_batch(int slots, const Status& status, std::int64_t budget) {
     const control::Pedigree& pedigree = *search_.algorithm().pedigree();
     store_pools();
     if (first.ticket == pedigree.first_ticket())
-      history_.note_pedigree(batch.first_id - (first.ticket - pedigree.start().first_ticket),
-                             pedigree.text());
+      writer_.note_pedigree(batch.first_id - (first.ticket - pedigree.start().first_ticket),
+                            pedigree.text());
   }
   begin_change();
   batches_.push_back({std::move(batch)});
@@ -142,7 +142,7 @@ void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, c
     const KeepRule rule = keep_rule(*batch);
     lock.unlock();
     result = result_of(ended, batch->candidates.size(), problem);
-    standings_.fetch_models(*batch, result.outcomes, fetch);
+    best_models_.fetch_models(*batch, result.outcomes, fetch);
     weights_.fetch(result.outcomes, rule, fetch);
     lock.lock();
   }
@@ -158,9 +158,9 @@ void Study::settle(Batches::iterator batch, BatchResult result) {
   std::vector<Outcome>& outcomes = result.outcomes;
   advance_clock();
   begin_change();
-  if (batch->stored) history_.close_batch(*batch);
+  if (batch->stored) writer_.close_batch(*batch);
   const auto count = std::clamp<std::int64_t>(tally_.evaluations_left(), 0, std::ssize(outcomes));
-  if (count > 0 && !result.columns.empty()) history_.add_columns(batch->first_id, result.columns);
+  if (count > 0 && !result.columns.empty()) writer_.add_columns(batch->first_id, result.columns);
   for (std::int64_t i = 0; i < count; ++i)
     tell(batch->first_id + i, std::move(batch->candidates[i]), std::move(outcomes[i]));
   if (count == std::ssize(batch->candidates)) {
@@ -188,13 +188,13 @@ void Study::tell(IndividualId id, Candidate candidate, Outcome outcome) {
     log::warn("individual {} failed: {}", id, outcome.error);
   }
 
-  const bool is_best = standings_.add(id, candidate, outcome, history_);
+  const bool is_best = best_models_.add(id, candidate, outcome, writer_);
   if (outcome.fitness && is_best && candidate.role == roles_.main().name)
     tally_.best = {.id = id, .fitness = *outcome.fitness};
   if (is_best && candidate.is_assembled())
     candidate.genome_text = to_text(search_.algorithm().genome_of(candidate));
   if (!is_best && !stores_every_genome_) candidate.genome_text.clear();
-  history_.add(id, candidate, outcome, tally_);
+  writer_.add(id, candidate, outcome, tally_);
 
   Random random = random_for(definition(), id, Draw::selection);
   search_.tell(id, std::move(candidate), outcome, random);

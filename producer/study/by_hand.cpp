@@ -53,7 +53,7 @@ void Study::tell_trial(IndividualId id, Outcome outcome, bool corrects) {
   const auto batch = std::ranges::find(batches_, id, &Batch::first_id);
   if (batch != batches_.end()) {
     advance_clock();
-    if (batch->stored) history_.close_batch(*batch);
+    if (batch->stored) writer_.close_batch(*batch);
     tell(id, std::move(batch->candidates.front()), std::move(outcome));
     batches_.erase(batch);
   } else if (id < 1 || id > tally_.last_id) {
@@ -67,16 +67,16 @@ void Study::tell_trial(IndividualId id, Outcome outcome, bool corrects) {
 }
 
 void Study::correct(IndividualId id, const Outcome& outcome) {
-  Archive archive(folder());
-  if (archive.origin_of(id) != Tuner::earlier_origin) {
-    tally_.count(archive.outcome(id).value_or(Outcome{}), -1);
+  StudyReader reader(folder());
+  if (reader.origin_of(id) != Tuner::earlier_origin) {
+    tally_.count(reader.outcome(id).value_or(Outcome{}), -1);
     tally_.count(outcome);
   }
-  history_.correct(id, outcome);
-  tally_.best = history_.best();
-  search_.observe(id, archive.genome(id).value_or(Genome()), outcome);
+  writer_.correct(id, outcome);
+  tally_.best = writer_.best();
+  search_.observe(id, reader.genome(id).value_or(Genome()), outcome);
   commit();
-  standings_.resume(archive);
+  best_models_.resume(reader);
 }
 
 }  // namespace brood::producer

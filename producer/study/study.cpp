@@ -15,12 +15,12 @@ Study::Study(OpenedStudy opened)
     : opened_(std::move(opened)),
       roles_(definition().make_roles()),
       search_(definition(), roles_),
-      standings_(folder(), roles_),
+      best_models_(folder(), roles_),
       weights_(folder().weights()),
       is_timed_(timing_of(*roles_.main().problem).has_value()),
       stores_every_genome_(!definition().problem_kind().has_large_genomes ||
                            search_.algorithm().looks_up_genomes()),
-      history_(folder(), definition()) {
+      writer_(folder(), definition()) {
   if (opened_.is_new) {
     search_.start(opened_.beginning);
   } else {
@@ -35,15 +35,15 @@ Study::Study(OpenedStudy opened)
 }
 
 void Study::resume() {
-  Archive archive(folder());
-  tally_ = archive.tally();
-  for (Batch& batch : archive.open_batches()) batches_.emplace_back(std::move(batch)).stored = true;
+  StudyReader reader(folder());
+  tally_ = reader.tally();
+  for (Batch& batch : reader.open_batches()) batches_.emplace_back(std::move(batch)).stored = true;
   for (const OpenBatch& batch : batches_) {
     const std::string& start = batch.candidates.front().start;
     if (!start.empty()) require_intact(folder().weights() / start, start);
   }
-  search_.resume(archive);
-  standings_.resume(archive);
+  search_.resume(reader);
+  best_models_.resume(reader);
 }
 
 Study::Status Study::status() const {
@@ -148,19 +148,19 @@ void Study::commit() {
   // Samples grow further apart, so a chart of any study has a few thousand at most.
   const bool sample_is_due = !last_sample_ || tally_.seconds > *last_sample_ * 1.005 + 0.25;
   if (unsampled_ && sample_is_due) {
-    history_.sample(search_.algorithm().populations(), tally_.seconds);
+    writer_.sample(search_.algorithm().populations(), tally_.seconds);
     last_sample_ = tally_.seconds;
     unsampled_ = false;
   }
   for (OpenBatch& batch : batches_) {
-    if (!batch.stored) history_.open_batch(batch);
+    if (!batch.stored) writer_.open_batch(batch);
     batch.stored = true;
   }
-  history_.commit(tally_, search_.algorithm(), search_.save());
+  writer_.commit(tally_, search_.algorithm(), search_.save());
   last_commit_ = Clock::now();
   pacing_.note_commit(last_commit_ - start);
   before_unsaved_.reset();
-  standings_.remove_discarded();
+  best_models_.remove_discarded();
 }
 
 void Study::store_pools() {

@@ -6,9 +6,9 @@
 #include <mutex>
 
 #include "common/running_time.hpp"
+#include "producer/search/search.hpp"
+#include "producer/store/best_models.hpp"
 #include "producer/study/pacing.hpp"
-#include "producer/study/search.hpp"
-#include "producer/study/standings.hpp"
 #include "producer/study/tasks.hpp"
 
 namespace brood::producer {
@@ -110,7 +110,7 @@ class Study {
   OpenedStudy opened_;
   Roles roles_;
   Search search_;
-  Standings standings_;
+  BestModels best_models_;
   StartWeights weights_;
   bool is_timed_;
   bool stores_every_genome_;
@@ -131,7 +131,7 @@ class Study {
   std::optional<double> last_sample_;
   std::optional<Status> before_unsaved_;  // Empty while all is saved.
   bool unsampled_ = false;
-  History history_;
+  StudyWriter writer_;
 };
 
 }  // namespace brood::producer

@@ -5,7 +5,7 @@
 
 #include "common/blob_file.hpp"
 #include "producer/api/changes.hpp"
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 #include "tasks/control/prey_capture/prey_capture.hpp"
 #include "tests/errors.hpp"
 
@@ -69,10 +69,10 @@ TEST_F(StudyTest, AFailedTaskOrASenselessResultIsAFailureAndNoNumber) {
   end(tasks.at(2), wire::State::done, "7");
   end(tasks.at(3), wire::State::failed, "it crashed");
   study->save();
-  Archive archive({folder.path()});
-  EXPECT_EQ(archive.tally().failed, 4);
-  EXPECT_FALSE(archive.tally().best);
-  EXPECT_EQ(archive.last_error(), "it crashed");
+  StudyReader reader({folder.path()});
+  EXPECT_EQ(reader.tally().failed, 4);
+  EXPECT_FALSE(reader.tally().best);
+  EXPECT_EQ(reader.last_error(), "it crashed");
 }
 
 TEST_F(StudyTest, TheCountIsExactThroughKillsAndChangingBudgets) {
@@ -94,9 +94,9 @@ TEST_F(StudyTest, TheCountIsExactThroughKillsAndChangingBudgets) {
       if (random.chance(0.2)) study->save();
     }
     study->save();
-    Archive archive({folder.path()});
-    ASSERT_EQ(archive.tally().evaluations, budget);
-    ASSERT_EQ(archive.database().integer("SELECT count(DISTINCT evaluation) FROM individuals"),
+    StudyReader reader({folder.path()});
+    ASSERT_EQ(reader.tally().evaluations, budget);
+    ASSERT_EQ(reader.database().integer("SELECT count(DISTINCT evaluation) FROM individuals"),
               budget);
   }
   EXPECT_GT(largest_batch, 10);
@@ -116,7 +116,7 @@ TEST_F(StudyTest, ItsSavedStatusIsWhatTheFolderHoldsAndNeverGoesBack) {
     }
     if (random.chance(0.05)) study->save();
     const Tally saved = study->saved_status().tally;
-    const Tally stored = Archive({folder.path()}).tally();
+    const Tally stored = StudyReader({folder.path()}).tally();
     ASSERT_EQ(saved.evaluations, stored.evaluations);
     ASSERT_EQ(saved.best.has_value(), stored.best.has_value());
     ASSERT_GE(saved.seconds, std::exchange(last, saved).seconds);
@@ -128,7 +128,7 @@ TEST_F(StudyTest, APauseShowsAtOnceAndSavesWhatCameBeforeIt) {
   answer(study->next_tasks(1).at(0));
   study->set_paused(true);
   EXPECT_TRUE(study->saved_status().paused);
-  EXPECT_EQ(Archive({folder.path()}).tally().evaluations, 1);
+  EXPECT_EQ(StudyReader({folder.path()}).tally().evaluations, 1);
 }
 
 TEST_F(StudyTest, TrialsAndGenomesGiveTheSameStudyThroughKills) {
@@ -164,10 +164,10 @@ TEST_F(StudyTest, TrialsAndGenomesGiveTheSameStudyThroughKills) {
       }
     }
     study->save();
-    return Archive({request.out});
+    return StudyReader({request.out});
   };
-  Archive genomes = run("genomes", 0);
-  Archive mixed = run("mixed", 0.8);
+  StudyReader genomes = run("genomes", 0);
+  StudyReader mixed = run("mixed", 0.8);
   EXPECT_LT(mixed.database().integer("SELECT count(*) FROM details"), budget * 3 / 4);
   EXPECT_FALSE(fs::is_empty(mixed.folder().pools()));
   const Roles roles = mixed.definition().make_roles();
@@ -225,14 +225,14 @@ TEST_F(StudyTest, ADamagedShardIsRefusedByName) {
   definition.test_shards = {write_blob(place.shards(), "test")};
   definition = Definition::from(definition.to_json());
   const Roles roles = definition.make_roles();
-  History(place, definition)
+  StudyWriter(place, definition)
       .commit({}, *definition.algorithm_kind().make({}, roles), Json::object());
 
   open(1);
   EXPECT_EQ(study->next_tasks(1).at(0).blobs, definition.training_shards);
   write_file(place.shards() / definition.test_shards[0], std::string(4, '\0'));
   EXPECT_ERROR(open(1), Error, definition.test_shards[0] + " is damaged");
-  EXPECT_EQ(Archive(place).training_data().shards, place.shards());
+  EXPECT_EQ(StudyReader(place).training_data().shards, place.shards());
 }
 
 TEST_F(StudyTest, ASecondProducerIsRefused) {

@@ -1,4 +1,4 @@
-#include "producer/study/request.hpp"
+#include "producer/open/request.hpp"
 
 #include "common/files.hpp"
 #include "tasks/contract/settings.hpp"

@@ -1,4 +1,4 @@
-#include "producer/study/start_weights.hpp"
+#include "producer/store/start_weights.hpp"
 
 #include "common/crypto.hpp"
 

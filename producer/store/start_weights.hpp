@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "producer/study/standings.hpp"
+#include "producer/store/best_models.hpp"
 
 namespace brood::producer {
 

@@ -5,10 +5,10 @@
 
 #include <deque>
 
-#include "producer/store/archive.hpp"
-#include "producer/study/repeats.hpp"
-#include "producer/study/start_weights.hpp"
-#include "producer/study/tuner.hpp"
+#include "producer/search/repeats.hpp"
+#include "producer/search/tuner.hpp"
+#include "producer/store/reader.hpp"
+#include "producer/store/start_weights.hpp"
 
 namespace brood::producer {
 
@@ -29,7 +29,7 @@ class Search {
   void start(const Beginning& beginning);
   /// Takes up a stored study. What its file now says differently applies to every population, and
   /// the rest stays as it was steered.
-  void resume(Archive& archive);
+  void resume(StudyReader& reader);
   /// What `resume` needs beside the individuals and the algorithm's state.
   Json save() const;
 

@@ -7,9 +7,9 @@
 
 namespace brood::producer {
 
-class History {
+class StudyWriter {
  public:
-  History(const StudyFolder& folder, const Definition& definition);
+  StudyWriter(const StudyFolder& folder, const Definition& definition);
 
   void open_batch(const Batch& batch);
   void close_batch(const Batch& batch);

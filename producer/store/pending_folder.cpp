@@ -1,4 +1,4 @@
-#include "producer/study/pending_folder.hpp"
+#include "producer/store/pending_folder.hpp"
 
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include "producer/study/search.hpp"
+#include "producer/search/search.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,4 +1,4 @@
-#include "producer/study/heritage.hpp"
+#include "producer/open/earlier_study.hpp"
 
 #include <fmt/ranges.h>
 
@@ -16,7 +16,7 @@ Candidate inherited(Genome genome, const Roles::Entry& role) {
 }
 
 /// The best one in every way that the problem has for it, and the others in the likeliest.
-std::string inherit_models(Archive& earlier, const std::vector<IndividualId>& parents,
+std::string inherit_models(StudyReader& earlier, const std::vector<IndividualId>& parents,
                            const Roles::Entry& role, OpenedStudy& study) {
   std::vector<Candidate>& candidates = study.beginning.inherited;
   std::vector<IndividualId> taken;
@@ -38,7 +38,7 @@ std::string inherit_models(Archive& earlier, const std::vector<IndividualId>& pa
 }
 
 /// Only its own problem can say whether a genome suits other settings.
-std::string inherit_genomes(Archive& earlier, const std::vector<IndividualId>& parents,
+std::string inherit_genomes(StudyReader& earlier, const std::vector<IndividualId>& parents,
                             const Roles::Entry& role, OpenedStudy& study) {
   const Definition before = earlier.definition();
   if (before.problem.settings != study.definition.problem.settings ||
@@ -55,7 +55,7 @@ std::string inherit_genomes(Archive& earlier, const std::vector<IndividualId>& p
 
 }  // namespace
 
-void copy_data(Archive& earlier, OpenedStudy& study) {
+void copy_data(StudyReader& earlier, OpenedStudy& study) {
   const Definition before = earlier.definition();
   for (const auto& [name, value] : study.definition.problem.settings.items()) {
     const bool is_free = std::ranges::count(before.problem_kind().search_settings, name) > 0;
@@ -75,7 +75,7 @@ void copy_data(Archive& earlier, OpenedStudy& study) {
   study.definition.seed = own.seed;
 }
 
-void inherit_best(Archive& earlier, const Roles& roles, OpenedStudy& study) {
+void inherit_best(StudyReader& earlier, const Roles& roles, OpenedStudy& study) {
   const AlgorithmKind& algorithm = study.definition.algorithm_kind();
   if (std::ranges::count(algorithm.origins, "random", &Origin::name) == 0)
     throw Misuse("{} cannot start from given genomes; sliding and random can", algorithm.name);
@@ -94,7 +94,7 @@ void inherit_best(Archive& earlier, const Roles& roles, OpenedStudy& study) {
   }
 }
 
-void inherit_trials(Archive& earlier, const TunableProblem& problem, OpenedStudy& study) {
+void inherit_trials(StudyReader& earlier, const TunableProblem& problem, OpenedStudy& study) {
   std::vector<GivenTrial> trials;
   earlier.visit_latest_and_fittest(
       Trials::latest, Trials::fittest,

@@ -6,7 +6,7 @@
 
 #include "common/files.hpp"
 
-namespace brood::cli {
+namespace brood::producer {
 
 enum class PathKind {
   missing,
@@ -33,4 +33,4 @@ PathKind kind_of(const fs::path& path);
 PathKind require_kind(const fs::path& path, std::initializer_list<PathKind> wanted,
                       std::string_view expectation);
 
-}  // namespace brood::cli
+}  // namespace brood::producer

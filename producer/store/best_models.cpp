@@ -1,4 +1,4 @@
-#include "producer/study/standings.hpp"
+#include "producer/store/best_models.hpp"
 
 #include <algorithm>
 #include <ranges>
@@ -7,25 +7,25 @@
 
 namespace brood::producer {
 
-Standings::Standings(StudyFolder folder, const Roles& roles) : folder_(std::move(folder)) {
+BestModels::BestModels(StudyFolder folder, const Roles& roles) : folder_(std::move(folder)) {
   for (const Roles::Entry& role : roles.all()) by_role_.try_emplace(role.name);
 }
 
-void Standings::resume(Archive& archive) {
+void BestModels::resume(StudyReader& reader) {
   for (auto& [role, standing] : by_role_) {
-    standing.models = ModelStore(archive.kept(role));
-    const auto best = archive.best(role);
+    standing.models = ModelStore(reader.kept(role));
+    const auto best = reader.best(role);
     standing.best_fitness = best ? best->fitness : -HUGE_VAL;
   }
   remove_stray_models();
 }
 
-KeepRule Standings::keep_rule(const Batch& batch) const {
+KeepRule BestModels::keep_rule(const Batch& batch) const {
   return by_role_.at(batch.role()).models.rule();
 }
 
-void Standings::fetch_models(const Batch& batch, std::vector<Outcome>& outcomes,
-                             const Fetch& fetch) const {
+void BestModels::fetch_models(const Batch& batch, std::vector<Outcome>& outcomes,
+                              const Fetch& fetch) const {
   IndividualId next_id = batch.first_id;
   for (Outcome& outcome : outcomes) {
     const IndividualId id = next_id++;
@@ -46,37 +46,37 @@ void Standings::fetch_models(const Batch& batch, std::vector<Outcome>& outcomes,
   }
 }
 
-bool Standings::add(IndividualId id, const Candidate& candidate, const Outcome& outcome,
-                    History& history) {
+bool BestModels::add(IndividualId id, const Candidate& candidate, const Outcome& outcome,
+                     StudyWriter& writer) {
   if (!outcome.fitness) return false;
   Standing& standing = by_role_.at(candidate.role);
   if (!outcome.files.empty()) {
-    history.keep(id);
+    writer.keep(id);
     const Kept newcomer{.id = id, .fitness = *outcome.fitness, .tradeoff = outcome.tradeoff};
     for (const IndividualId other : standing.models.add(newcomer)) {
-      history.discard(other);
+      writer.discard(other);
       discarded_.push_back(other);
     }
   }
   if (*outcome.fitness <= standing.best_fitness) return false;
   standing.best_fitness = *outcome.fitness;
-  history.improve(id, candidate.role);
+  writer.improve(id, candidate.role);
   return true;
 }
 
-void Standings::remove_discarded() {
+void BestModels::remove_discarded() {
   for (const IndividualId id : std::exchange(discarded_, {})) {
     for (const std::string_view kind : model_kinds) fs::remove(folder_.model_file(id, kind));
   }
 }
 
-bool Standings::is_kept(IndividualId id) const {
+bool BestModels::is_kept(IndividualId id) const {
   return std::ranges::any_of(std::views::values(by_role_),
                              [&](const Standing& standing) { return standing.models.has(id); });
 }
 
 /// A crash can come between a download and its commit, or between a commit and a removal.
-void Standings::remove_stray_models() const {
+void BestModels::remove_stray_models() const {
   if (!fs::exists(folder_.models())) return;
   for (const fs::path& file : fs::directory_iterator(folder_.models())) {
     const std::string name = file.filename();

@@ -1,4 +1,4 @@
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 
 #include "tasks/contract/coevolution/outcome_columns.hpp"
 #include "tasks/contract/coevolution/pedigree.hpp"
@@ -41,7 +41,7 @@ constexpr std::array<std::string_view, 4> study_formats{
 constexpr int first_format_with_pedigrees = 4;
 
 StudyFolder existing(StudyFolder folder) {
-  if (!Archive::exists(folder)) throw Misuse("{} holds no study", folder.path.string());
+  if (!StudyReader::exists(folder)) throw Misuse("{} holds no study", folder.path.string());
   return folder;
 }
 
@@ -69,7 +69,7 @@ sqlite::Database open_study_database(const StudyFolder& folder, sqlite::Database
   return database;
 }
 
-bool Archive::exists(const StudyFolder& folder) {
+bool StudyReader::exists(const StudyFolder& folder) {
   if (has_first_commit(folder)) return true;
   if (fs::exists(folder.starting())) return false;
   const fs::path database = folder.database();
@@ -85,13 +85,13 @@ bool Archive::exists(const StudyFolder& folder) {
   return false;
 }
 
-Archive::Archive(StudyFolder folder)
+StudyReader::StudyReader(StudyFolder folder)
     : folder_(existing(std::move(folder))),
       database_(open_study_database(folder_, sqlite::Database::Mode::read)) {}
 
-Definition Archive::definition() { return Definition::from(stored("definition")); }
+Definition StudyReader::definition() { return Definition::from(stored("definition")); }
 
-Tally Archive::tally() {
+Tally StudyReader::tally() {
   const Json json = stored("tally");
   Tally tally{.evaluations = json.at("evaluations"),
               .failed = json.at("failed"),
@@ -104,11 +104,11 @@ Tally Archive::tally() {
   return tally;
 }
 
-Json Archive::algorithm_state() { return stored("algorithm"); }
+Json StudyReader::algorithm_state() { return stored("algorithm"); }
 
-Json Archive::search_state() { return stored("search"); }
+Json StudyReader::search_state() { return stored("search"); }
 
-std::vector<Batch> Archive::open_batches() {
+std::vector<Batch> StudyReader::open_batches() {
   std::vector<Batch> batches;
   for (auto rows =
            database_.query("SELECT key, first_id, candidates FROM batches ORDER BY first_id");
@@ -122,7 +122,7 @@ std::vector<Batch> Archive::open_batches() {
   return batches;
 }
 
-std::vector<Kept> Archive::kept(const std::string& role) {
+std::vector<Kept> StudyReader::kept(const std::string& role) {
   std::vector<Kept> all;
   for (auto rows = database_.query(
            "SELECT id, fitness, quality, cost FROM kept CROSS JOIN individuals USING (id) "
@@ -135,7 +135,7 @@ std::vector<Kept> Archive::kept(const std::string& role) {
   return all;
 }
 
-std::optional<Population::Member> Archive::best(const std::string& role) {
+std::optional<Population::Member> StudyReader::best(const std::string& role) {
   auto rows = database_.query(
       "SELECT id, fitness FROM improvements CROSS JOIN individuals USING (id, role) "
       "WHERE role = ? ORDER BY step DESC LIMIT 1",
@@ -144,7 +144,7 @@ std::optional<Population::Member> Archive::best(const std::string& role) {
   return Population::Member{.id = rows.integer(0), .fitness = rows.real(1)};
 }
 
-void Archive::replay(
+void StudyReader::replay(
     const std::function<void(IndividualId, const Candidate&, const Outcome&)>& visit) {
   for (auto rows = database_.query("SELECT id, origin, population, first_parent, role FROM "
                                    "individuals ORDER BY evaluation");
@@ -160,7 +160,7 @@ void Archive::replay(
   }
 }
 
-void Archive::visit_latest_and_fittest(
+void StudyReader::visit_latest_and_fittest(
     std::size_t latest, std::size_t fittest,
     const std::function<void(IndividualId, const Genome&, const Outcome&)>& visit) {
   for (auto rows = database_.query(
@@ -172,7 +172,7 @@ void Archive::visit_latest_and_fittest(
     visit(rows.integer(0), Json::parse(rows.text(1)), Outcome::from(Json::parse(rows.text(2))));
 }
 
-std::vector<IndividualId> Archive::fittest(const std::string& role, int count) {
+std::vector<IndividualId> StudyReader::fittest(const std::string& role, int count) {
   std::vector<IndividualId> ids;
   for (auto rows = database_.query("SELECT id FROM individuals WHERE role = ? AND fitness NOT NULL "
                                    "ORDER BY fitness DESC, id LIMIT ?",
@@ -182,7 +182,7 @@ std::vector<IndividualId> Archive::fittest(const std::string& role, int count) {
   return ids;
 }
 
-std::optional<Genome> Archive::genome(IndividualId id) {
+std::optional<Genome> StudyReader::genome(IndividualId id) {
   std::optional<Genome> genome;
   if (auto rows = database_.query("SELECT genome FROM details WHERE id = ?", id); rows.next())
     genome.emplace(Json::parse(rows.text(0)));
@@ -192,13 +192,13 @@ std::optional<Genome> Archive::genome(IndividualId id) {
   const std::int64_t ticket =
       run->json.at("start").at("first_ticket").get<std::int64_t>() + run->place;
   std::optional<control::Pedigree> pedigree;
-  return std::make_optional(
-      control::Pedigree::follow(pedigree, run->json, ticket, std::bind_front(&Archive::pools, this))
-          .team(ticket)
-          .to_genome());
+  return std::make_optional(control::Pedigree::follow(pedigree, run->json, ticket,
+                                                      std::bind_front(&StudyReader::pools, this))
+                                .team(ticket)
+                                .to_genome());
 }
 
-std::optional<Outcome> Archive::outcome(IndividualId id) {
+std::optional<Outcome> StudyReader::outcome(IndividualId id) {
   if (auto rows = database_.query("SELECT outcome FROM details WHERE id = ?", id); rows.next())
     return Outcome::from(Json::parse(rows.text(0)));
   const auto run = run_with("outcome_columns", id);
@@ -206,7 +206,7 @@ std::optional<Outcome> Archive::outcome(IndividualId id) {
   return control::OutcomeColumns::from(run->json).at(run->place);
 }
 
-std::optional<Archive::Run> Archive::run_with(std::string_view table, IndividualId id) {
+std::optional<StudyReader::Run> StudyReader::run_with(std::string_view table, IndividualId id) {
   if (database_.integer("PRAGMA user_version") < first_format_with_pedigrees) return std::nullopt;
   auto rows = database_.query(
       fmt::format("SELECT first_id, text FROM {} WHERE first_id <= (SELECT id FROM individuals "
@@ -217,27 +217,27 @@ std::optional<Archive::Run> Archive::run_with(std::string_view table, Individual
   return Run{.json = Json::parse(rows.text(1)), .place = id - rows.integer(0)};
 }
 
-std::string Archive::pools(const std::string& hash) const {
+std::string StudyReader::pools(const std::string& hash) const {
   return read_intact(folder_.pools() / hash, hash);
 }
 
-std::string Archive::role_of(IndividualId id) {
+std::string StudyReader::role_of(IndividualId id) {
   auto rows = database_.query("SELECT role FROM individuals WHERE id = ?", id);
   return rows.next() ? rows.text(0) : "";
 }
 
-std::string Archive::origin_of(IndividualId id) {
+std::string StudyReader::origin_of(IndividualId id) {
   auto rows = database_.query("SELECT origin FROM individuals WHERE id = ?", id);
   return rows.next() ? rows.text(0) : "";
 }
 
-std::string Archive::last_error() {
+std::string StudyReader::last_error() {
   return outcome(database_.integer("SELECT max(id) FROM individuals WHERE fitness IS NULL"))
       .value_or(Outcome{})
       .error;
 }
 
-const DataFiles& Archive::training_data() {
+const DataFiles& StudyReader::training_data() {
   if (training_data_) return *training_data_;
   const Definition study = definition();
   if (!study.training_hash.empty()) require_intact(folder_.training_data(), study.training_hash);
@@ -247,7 +247,7 @@ const DataFiles& Archive::training_data() {
       DataFiles{.training = folder_.training_data(), .shards = folder_.shards()});
 }
 
-const DataFiles& Archive::data() {
+const DataFiles& StudyReader::data() {
   if (data_) return *data_;
   const Definition study = definition();
   DataFiles files = training_data();
@@ -259,7 +259,7 @@ const DataFiles& Archive::data() {
   return data_.emplace(std::move(files));
 }
 
-std::optional<DataFiles> Archive::earlier_data() {
+std::optional<DataFiles> StudyReader::earlier_data() {
   const std::string hash = definition().earlier_test_hash;
   if (hash.empty()) return std::nullopt;
   require_intact(folder_.earlier_test_data(), hash);
@@ -268,7 +268,7 @@ std::optional<DataFiles> Archive::earlier_data() {
   return files;
 }
 
-std::optional<std::string> Archive::kept_file(IndividualId id, const std::string& kind) {
+std::optional<std::string> StudyReader::kept_file(IndividualId id, const std::string& kind) {
   if (database_.integer("SELECT count(*) FROM kept WHERE id = ?", id) == 0) return std::nullopt;
   const auto hashes = outcome(id).value_or(Outcome{}).files;
   const auto hash = hashes.find(kind);
@@ -276,7 +276,7 @@ std::optional<std::string> Archive::kept_file(IndividualId id, const std::string
   return read_intact(folder_.model_file(id, kind), hash->second);
 }
 
-Json Archive::stored(std::string_view column) {
+Json StudyReader::stored(std::string_view column) {
   auto rows = database_.query(fmt::format("SELECT {} FROM study", column));
   rows.next();
   return Json::parse(rows.text(0));

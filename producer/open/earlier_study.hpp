@@ -1,19 +1,19 @@
 // What a new study takes over from an earlier one, which stays as it is.
 #pragma once
 
-#include "producer/study/setup.hpp"
+#include "producer/open/open.hpp"
 
 namespace brood::producer {
 
 /// Gives the new study a copy of the earlier one's data.
-void copy_data(Archive& earlier, OpenedStudy& study);
+void copy_data(StudyReader& earlier, OpenedStudy& study);
 
 /// Has the new study begin with the earlier one's best genomes and weights, and adds a note that
 /// says what it could take. Throws `Misuse` if there is nothing.
-void inherit_best(Archive& earlier, const Roles& roles, OpenedStudy& study);
+void inherit_best(StudyReader& earlier, const Roles& roles, OpenedStudy& study);
 
 /// Gives the new study all of the earlier one's trials that lie in its ranges, and a note on that.
-void inherit_trials(Archive& earlier, const TunableProblem& problem, OpenedStudy& study);
+void inherit_trials(StudyReader& earlier, const TunableProblem& problem, OpenedStudy& study);
 /// The same for the trials from any `source`. It gives the note.
 std::string admit_trials(std::vector<GivenTrial> trials, const std::string& source,
                          const TunableProblem& problem, OpenedStudy& study);

@@ -1,8 +1,8 @@
 // Turns a request into a study's folder: a new one, or one that holds the same study already.
 #pragma once
 
-#include "producer/study/pending_folder.hpp"
-#include "producer/study/search.hpp"
+#include "producer/search/search.hpp"
+#include "producer/store/pending_folder.hpp"
 
 namespace brood::producer {
 

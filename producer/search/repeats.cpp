@@ -1,4 +1,4 @@
-#include "producer/study/repeats.hpp"
+#include "producer/search/repeats.hpp"
 
 namespace brood::producer {
 namespace {

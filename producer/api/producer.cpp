@@ -1,4 +1,4 @@
-#include "producer/study/producer.hpp"
+#include "producer/api/producer.hpp"
 
 #include <future>
 
@@ -56,7 +56,7 @@ void Producer::run(const std::stop_token& stop) {
 
 void require_some_success(const Study& study) {
   const Study::Status status = study.status();
-  const auto last_error = [&] { return Archive(study.folder()).last_error(); };
+  const auto last_error = [&] { return StudyReader(study.folder()).last_error(); };
   if (status.tally.failed > 0 && status.tally.failed == status.tally.evaluations)
     throw Error("every evaluation failed{}; the last: {}",
                 status.gave_up ? ", so the study stopped early" : "", last_error());

@@ -1,11 +1,11 @@
-#include "producer/study/setup.hpp"
+#include "producer/open/open.hpp"
 
 #include <fmt/ranges.h>
 
 #include "common/crypto.hpp"
 #include "common/log.hpp"
-#include "producer/store/archive.hpp"
-#include "producer/study/heritage.hpp"
+#include "producer/open/earlier_study.hpp"
+#include "producer/store/reader.hpp"
 #include "tasks/contract/interfaces/search.hpp"
 
 namespace brood::producer {
@@ -92,8 +92,8 @@ void require_same_data(const Definition& stored, const fs::path& path, PendingFo
 
 void open_stored(OpenedStudy& study, const StudyRequest& request) {
   const StudyFolder& folder = study.folder();
-  Archive archive(folder);
-  const Definition stored = archive.definition();
+  StudyReader reader(folder);
+  const Definition stored = reader.definition();
   require_same_name(stored.problem, chosen(request.problem, request.problem_flag, stored.problem),
                     "problem", folder);
   require_same_settings(stored.problem, problem_for(request, stored.problem), folder);
@@ -106,12 +106,12 @@ void open_stored(OpenedStudy& study, const StudyRequest& request) {
   const bool can_be_steered = !definition.algorithm_kind().population_settings(roles).empty();
   if (!can_be_steered) require_same_settings(stored.algorithm, definition.algorithm, folder);
 
-  archive.data();  // Refuses damaged files.
+  reader.data();  // Refuses damaged files.
   if (!request.data.empty()) require_same_data(stored, request.data, *study.pending);
 }
 
 /// With an `earlier` study, its training data is mixed in.
-void store_data(OpenedStudy& study, const fs::path& path, Archive* earlier) {
+void store_data(OpenedStudy& study, const fs::path& path, StudyReader* earlier) {
   const StudyFolder& folder = study.folder();
   Definition& definition = study.definition;
   const fs::path shards = study.pending->staging();
@@ -202,7 +202,7 @@ void require_fitting_data(const StudyRequest& request, const ProblemKind& kind) 
 }
 
 /// What the request leaves open is as in the `earlier` study, or else the default.
-Definition defined(const StudyRequest& request, std::optional<Archive>& earlier) {
+Definition defined(const StudyRequest& request, std::optional<StudyReader>& earlier) {
   Definition before{.problem = {.name = request.default_problem}};
   if (earlier) before = earlier->definition();
   Definition definition{.problem = problem_for(request, before.problem),
@@ -219,7 +219,7 @@ Definition defined(const StudyRequest& request, std::optional<Archive>& earlier)
 }
 
 void open_new(OpenedStudy& study, const StudyRequest& request) {
-  std::optional<Archive> earlier;
+  std::optional<StudyReader> earlier;
   if (!request.from.empty()) earlier.emplace(StudyFolder{request.from});
   const Definition& definition = study.definition = defined(request, earlier);
   const ProblemKind& kind = definition.problem_kind();
@@ -244,7 +244,7 @@ void open_new(OpenedStudy& study, const StudyRequest& request) {
 }  // namespace
 
 void check_new_study(const StudyRequest& request) {
-  std::optional<Archive> earlier;
+  std::optional<StudyReader> earlier;
   if (!request.from.empty()) earlier.emplace(StudyFolder{request.from});
   const Definition definition = defined(request, earlier);
   if (definition.problem_kind().load_data != nullptr) return;
@@ -259,7 +259,7 @@ OpenedStudy open_study(const StudyRequest& request) {
                     .stop = request.stop,
                     .timeout_minutes = request.timeout_minutes,
                     .is_by_hand = request.is_by_hand};
-  study.is_new = !Archive::exists(study.folder());
+  study.is_new = !StudyReader::exists(study.folder());
   if (study.is_new) {
     open_new(study, request);
   } else {

@@ -10,19 +10,19 @@ namespace brood::producer {
 sqlite::Database open_study_database(const StudyFolder& folder, sqlite::Database::Mode mode);
 
 /// One thread at a time may use it.
-class Archive {
+class StudyReader {
  public:
   /// False also if a study was cut off before it had stored anything. Throws if there are remains
   /// of one, whose database is missing or empty.
   static bool exists(const StudyFolder& folder);
   /// Throws `Misuse` if there is no study.
-  explicit Archive(StudyFolder folder);
+  explicit StudyReader(StudyFolder folder);
 
   const StudyFolder& folder() const { return folder_; }
   Definition definition();
   Tally tally();
   Json algorithm_state();
-  /// Only once a `History` has brought the database to the current format.
+  /// Only once a `StudyWriter` has brought the database to the current format.
   Json search_state();
   std::vector<Batch> open_batches();
   /// The role is empty in a study that has only one.

@@ -1,4 +1,4 @@
-#include "producer/study/tuner.hpp"
+#include "producer/search/tuner.hpp"
 
 #include "common/crypto.hpp"
 #include "producer/store/records.hpp"

@@ -1,4 +1,4 @@
-#include "producer/study/successive_halving.hpp"
+#include "producer/search/successive_halving.hpp"
 
 #include <algorithm>
 #include <cfloat>

@@ -1,4 +1,4 @@
-#include "cli/path_kind.hpp"
+#include "producer/open/path_kind.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "common/shell_word.hpp"
 #include "nn/export/formats.hpp"
 
-namespace brood::cli {
+namespace brood::producer {
 namespace {
 
 /// Larger JSON files are annotations.
@@ -132,4 +132,4 @@ PathKind require_kind(const fs::path& path, std::initializer_list<PathKind> want
   throw Misuse("{} is {}, but {}.\n{}", path.string(), what, expectation, remedy);
 }
 
-}  // namespace brood::cli
+}  // namespace brood::producer

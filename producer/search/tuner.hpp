@@ -5,7 +5,7 @@
 #include <deque>
 #include <set>
 
-#include "producer/study/successive_halving.hpp"
+#include "producer/search/successive_halving.hpp"
 #include "producer/tuning/trials.hpp"
 
 namespace brood::producer {

@@ -1,4 +1,4 @@
-#include "producer/study/search.hpp"
+#include "producer/search/search.hpp"
 
 #include <ranges>
 
@@ -52,23 +52,23 @@ void Search::start(const Beginning& beginning) {
   }
 }
 
-void Search::resume(Archive& archive) {
+void Search::resume(StudyReader& reader) {
   algorithm_->restore(
-      archive.algorithm_state(),
-      {.genome = [&](IndividualId id) { return archive.genome(id).value_or(Genome()); },
-       .blob = std::bind_front(&Archive::pools, &archive)});
-  apply_changed_settings(archive.definition().algorithm.settings);
-  const Json state = archive.search_state();
+      reader.algorithm_state(),
+      {.genome = [&](IndividualId id) { return reader.genome(id).value_or(Genome()); },
+       .blob = std::bind_front(&StudyReader::pools, &reader)});
+  apply_changed_settings(reader.definition().algorithm.settings);
+  const Json state = reader.search_state();
   state.value("untried", Json::array()).get_to(untried_);
   repeats_.restore(state.value("repeats", Json::array()));
   if (tuner_) tuner_->restore(state.value("tuner", Json::object()));
   if (tuner_ && (tuner_->problem().is_noisy() || algorithm_->observes()))
-    archive.visit_latest_and_fittest(Trials::latest, Trials::fittest,
-                                     std::bind_front(&Search::observe, this));
+    reader.visit_latest_and_fittest(Trials::latest, Trials::fittest,
+                                    std::bind_front(&Search::observe, this));
   if (!avoids_repeats_ && halvings_.empty()) return;
 
-  archive.replay(std::bind_front(&Search::note_result, this));
-  for (const Batch& batch : archive.open_batches()) {
+  reader.replay(std::bind_front(&Search::note_result, this));
+  for (const Batch& batch : reader.open_batches()) {
     for (IndividualId id = batch.first_id; const Candidate& candidate : batch.candidates) {
       repeats_.note_asked(id++, candidate);
       if (candidate.origin == SuccessiveHalving::origin)
@@ -76,7 +76,7 @@ void Search::resume(Archive& archive) {
     }
   }
   // A child can do without weights that were lost.
-  const StartWeights files(archive.folder().weights());
+  const StartWeights files(reader.folder().weights());
   std::erase_if(weights_, [&](const auto& one) { return !files.has(one.second); });
 }
 

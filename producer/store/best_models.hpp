@@ -1,26 +1,27 @@
 // Each role's best fitness and kept models, and the files of those models.
 #pragma once
 
-#include "producer/store/archive.hpp"
-#include "producer/store/history.hpp"
 #include "producer/store/model_store.hpp"
+#include "producer/store/reader.hpp"
+#include "producer/store/writer.hpp"
 
 namespace brood::producer {
 
 /// Puts a blob into a file. False if the blob is gone.
 using Fetch = std::function<bool(const std::string& hash, const fs::path& file)>;
 
-class Standings {
+class BestModels {
  public:
-  Standings(StudyFolder folder, const Roles& roles);
-  void resume(Archive& archive);
+  BestModels(StudyFolder folder, const Roles& roles);
+  void resume(StudyReader& reader);
 
   KeepRule keep_rule(const Batch& batch) const;
   /// Downloads the models that are wanted, and takes the files of the others off their outcomes.
   void fetch_models(const Batch& batch, std::vector<Outcome>& outcomes, const Fetch& fetch) const;
 
-  /// Notes an individual's outcome, here and in `history`. True if it is its role's best so far.
-  bool add(IndividualId id, const Candidate& candidate, const Outcome& outcome, History& history);
+  /// Notes an individual's outcome, here and in `writer`. True if it is its role's best so far.
+  bool add(IndividualId id, const Candidate& candidate, const Outcome& outcome,
+           StudyWriter& writer);
   /// Removes the files of the models that were discarded, which must be committed by now.
   void remove_discarded();
 

@@ -1,4 +1,4 @@
-#include "producer/store/history.hpp"
+#include "producer/store/writer.hpp"
 
 #include <fmt/compile.h>
 #include <fmt/ranges.h>
@@ -6,16 +6,16 @@
 #include <numeric>
 
 #include "common/raw_json.hpp"
-#include "producer/store/archive.hpp"
+#include "producer/store/reader.hpp"
 
 namespace brood::producer {
 
-History::History(const StudyFolder& folder, const Definition& definition)
+StudyWriter::StudyWriter(const StudyFolder& folder, const Definition& definition)
     : database_(open_study_database(folder, sqlite::Database::Mode::write)),
       definition_(to_text(definition.to_json())) {}
 
 template <class... Values>
-void History::write(std::string_view sql, const Values&... values) {
+void StudyWriter::write(std::string_view sql, const Values&... values) {
   if (failure_) std::rethrow_exception(failure_);
   try {
     if (!std::exchange(in_transaction_, true)) database_.run("BEGIN IMMEDIATE");
@@ -26,19 +26,19 @@ void History::write(std::string_view sql, const Values&... values) {
   }
 }
 
-void History::open_batch(const Batch& batch) {
+void StudyWriter::open_batch(const Batch& batch) {
   const std::string candidates = raw_json::array_of(
       batch.candidates,
       [](std::string& out, const Candidate& candidate) { out += stored_text(candidate); });
   write("REPLACE INTO batches VALUES (?, ?, ?)", batch.first_id, batch.key, candidates);
 }
 
-void History::close_batch(const Batch& batch) {
+void StudyWriter::close_batch(const Batch& batch) {
   write("DELETE FROM batches WHERE first_id = ?", batch.first_id);
 }
 
-void History::add(IndividualId id, const Candidate& candidate, const Outcome& outcome,
-                  const Tally& tally) {
+void StudyWriter::add(IndividualId id, const Candidate& candidate, const Outcome& outcome,
+                      const Tally& tally) {
   const auto parent = [&](std::size_t i) {
     return i < candidate.parents.size() ? std::optional(candidate.parents[i]) : std::nullopt;
   };
@@ -54,15 +54,15 @@ void History::add(IndividualId id, const Candidate& candidate, const Outcome& ou
         to_text(outcome.to_json()));
 }
 
-void History::add_columns(IndividualId first_id, std::string_view text) {
+void StudyWriter::add_columns(IndividualId first_id, std::string_view text) {
   write("INSERT INTO outcome_columns VALUES (?, ?)", first_id, text);
 }
 
-void History::note_pedigree(IndividualId first_id, std::string_view text) {
+void StudyWriter::note_pedigree(IndividualId first_id, std::string_view text) {
   write("REPLACE INTO pedigrees VALUES (?, ?)", first_id, text);
 }
 
-void History::correct(IndividualId id, const Outcome& outcome) {
+void StudyWriter::correct(IndividualId id, const Outcome& outcome) {
   write("UPDATE individuals SET fitness = ? WHERE id = ?", outcome.fitness, id);
   write("UPDATE details SET outcome = ? WHERE id = ?", to_text(outcome.to_json()), id);
   write("DELETE FROM improvements");
@@ -72,7 +72,7 @@ void History::correct(IndividualId id, const Outcome& outcome) {
       "individuals WHERE fitness NOT NULL) WHERE best IS NULL OR fitness > best ORDER BY fitness");
 }
 
-std::optional<Population::Member> History::best() {
+std::optional<Population::Member> StudyWriter::best() {
   auto rows = database_.query(
       "SELECT id, fitness FROM improvements CROSS JOIN individuals USING (id) ORDER BY step DESC "
       "LIMIT 1");
@@ -80,15 +80,15 @@ std::optional<Population::Member> History::best() {
   return Population::Member{.id = rows.integer(0), .fitness = rows.real(1)};
 }
 
-void History::improve(IndividualId id, const std::string& role) {
+void StudyWriter::improve(IndividualId id, const std::string& role) {
   write("INSERT INTO improvements (id, role) VALUES (?, ?)", id, role);
 }
 
-void History::keep(IndividualId id) { write("INSERT INTO kept VALUES (?)", id); }
+void StudyWriter::keep(IndividualId id) { write("INSERT INTO kept VALUES (?)", id); }
 
-void History::discard(IndividualId id) { write("DELETE FROM kept WHERE id = ?", id); }
+void StudyWriter::discard(IndividualId id) { write("DELETE FROM kept WHERE id = ?", id); }
 
-void History::sample(const std::vector<Population>& populations, double seconds) {
+void StudyWriter::sample(const std::vector<Population>& populations, double seconds) {
   for (const Population& population : populations) {
     const auto& members = population.members;
     if (members.empty()) continue;
@@ -99,7 +99,7 @@ void History::sample(const std::vector<Population>& populations, double seconds)
   }
 }
 
-void History::commit(const Tally& tally, const Algorithm& algorithm, const Json& search) {
+void StudyWriter::commit(const Tally& tally, const Algorithm& algorithm, const Json& search) {
   write("UPDATE populations SET removed = 1 WHERE NOT removed");
   for (const Population& population : algorithm.populations()) {
     const std::string members = raw_json::array_of(
