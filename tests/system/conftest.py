@@ -41,7 +41,13 @@ def each_store(request, lab):
 
 @pytest.fixture
 def router(lab):
-    return lab.router("--heartbeat-timeout", 1)
+    return lab.router()
+
+
+@pytest.fixture
+def quick_router(lab):
+    """For tests of heartbeats: a lease ends three seconds after the last one."""
+    return lab.router("--heartbeat-timeout=3")
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import pytest
 
 from tests.system.harness import Lab
 
+pytestmark = pytest.mark.xdist_group("inheritance")  # So that `first` is searched once.
 SMALL = ["--max-macs=8000", "--seed=1", "--workers=1", "--json"]
 
 

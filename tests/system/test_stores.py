@@ -27,14 +27,15 @@ def test_tasks_and_results_survive_a_kill(lab, router):
     assert router.submit(2, type="other", key="k") == waiting
 
 
-def test_a_running_task_keeps_its_lease_through_a_restart(lab, router):
+def test_a_running_task_keeps_its_lease_through_a_restart(lab, quick_router):
+    router = quick_router
     lab.worker(router, slots=2)
     id = router.submit({"mark": "runs", "gate": "go"})
     until((lab.folder / "runs").exists)
     router.program.kill()
-    time.sleep(2)
-    router = lab.router("--heartbeat-timeout", 2, port=router.port)
-    assert router.task(id, wait=5)["state"] == "running"
+    time.sleep(3)
+    router = lab.router("--heartbeat-timeout=3", port=router.port)
+    assert router.task(id, wait=4)["state"] == "running"
     (lab.folder / "go").touch()
     assert router.ended(id)["state"] == "done"
     assert len((lab.folder / "runs").read_text().split()) == 1

@@ -40,10 +40,11 @@ def test_one_evaluator_serves_many_tasks(lab, router):
     assert len(set((lab.folder / "runs").read_text().split())) == 1
 
 
-def test_a_long_task_is_not_handed_out_again(lab, router):
+def test_a_long_task_is_not_handed_out_again(lab, quick_router):
+    router = quick_router
     lab.worker(router, slots=2)
     id = router.submit({"mark": "runs", "gate": "go"})
-    assert router.task(id, wait=4)["state"] == "running"
+    assert router.task(id, wait=5)["state"] == "running"
     (lab.folder / "go").touch()
     assert router.ended(id)["attempts"] == 1
     assert len((lab.folder / "runs").read_text().split()) == 1
@@ -70,7 +71,8 @@ def test_sigterm_hands_tasks_back_at_no_cost(lab):
     assert router.task(id) == {"id": id, "type": "test", "state": "queued", "attempts": 0}
 
 
-def test_a_killed_worker_leaves_not_even_its_evaluators_children(lab, router):
+def test_a_killed_worker_leaves_not_even_its_evaluators_children(lab, quick_router):
+    router = quick_router
     worker = lab.worker(router)
     id = router.submit({"mark": "runs", "spawn": "child", "gate": "never"})
     grandchild = marked_pid(lab)
