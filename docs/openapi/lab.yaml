@@ -5,7 +5,7 @@ info:
   description: >
     Each route `/v1/X` of producer.yaml is here as `/v1/studies/{name}/X`, and for the study of `--study`
     also as `/v1/X`. They answer 503 for a study that has not begun. docs/lab.md has worked examples.
-security: [{ bearer: [] }, { basic: [] }, {}]
+security: [{ bearer: [] }, { basic: [] }]
 paths:
   /v1/studies:
     get:
@@ -13,7 +13,7 @@ paths:
       responses:
         "200":
           description: The studies.
-          content: { application/json: { schema: { type: array, items: { $ref: "#/components/schemas/Study" } } } }
+          content: { application/json: { schema: { type: array, items: { $ref: "#/components/schemas/ListedStudy" } } } }
         default: &problem { $ref: "router.yaml#/components/responses/Problem" }
     post:
       summary: Start a study
@@ -31,7 +31,7 @@ paths:
       responses:
         "201": &study
           description: The study.
-          content: { application/json: { schema: { $ref: "#/components/schemas/Study" } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/ListedStudy" } } }
         default: *problem
   /v1/studies/{name}:
     parameters: [&name { name: name, in: path, required: true, schema: { type: string } }]
@@ -65,7 +65,7 @@ paths:
       responses:
         "200":
           description: The columns and rows of `brood predict`, and its drawing in Base64.
-          content: { application/json: { schema: { required: [columns, rows, png] } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Prediction" } } }
         default: *problem
   /v1/problems:
     get:
@@ -73,11 +73,7 @@ paths:
       responses:
         "200":
           description: Settings are as in the producer's `/v1/schema`.
-          content:
-            application/json:
-              schema:
-                required: [problems, algorithms]
-                additionalProperties: { type: array, items: { required: [name, help, settings] } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Kinds" } } }
         default: *problem
   /v1/data:
     get:
@@ -86,20 +82,16 @@ paths:
       responses:
         "200":
           description: An entry's `data` is its name in a study.
-          content:
-            application/json:
-              schema:
-                required: [entries, has_root]
-                properties: { entries: { type: array, items: { required: [name, data, is_folder] } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/DataList" } } }
         default: *problem
   /v1/audits:
     post:
       summary: What `brood data` says of some data. With no `problem`, it suggests one
-      requestBody: { content: { application/json: { schema: { required: [data] } } } }
+      requestBody: { content: { application/json: { schema: { $ref: "#/components/schemas/AuditRequest" } } } }
       responses:
         "200":
           description: "`contact_sheet` is a PNG file in Base64, or null."
-          content: { application/json: { schema: { required: [problem, text, legend, contact_sheet] } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Audit" } } }
         default: *problem
   /v1/uploads:
     post:
@@ -109,7 +101,7 @@ paths:
       responses:
         "201":
           description: "`data` is its name in a study."
-          content: { application/json: { schema: { required: [name, data] } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Upload" } } }
         default: *problem
   /v1/uploads/{name}:
     parameters: [*name]
@@ -125,17 +117,56 @@ components:
     bearer: { type: http, scheme: bearer }
     basic: { type: http, scheme: basic }
   schemas:
-    Study:
-      description: One that has not begun has only its name and state, and any failure.
+    ListedStudy:
+      description: One that has not begun has only its name, state and `stop`, and any failure.
       required: [name, state]
+      additionalProperties: false
       properties:
+        name: &text { type: string }
         state: { enum: [loading, running, paused, ended, failed] }
-        failure: { type: string }
-        problem: { type: string }
-        algorithm: { type: string }
+        failure: *text
+        problem: *text
+        algorithm: *text
         data: { type: string, description: The same for studies of the same files. }
         evaluations: { type: integer }
         seconds: { type: number }
         seconds_left: { type: [number, "null"] }
         stop: { $ref: "producer.yaml#/components/schemas/Stop" }
-        best: { type: [object, "null"], required: [id, fitness] }
+        best: { oneOf: [{ $ref: "producer.yaml#/components/schemas/Member" }, { type: "null" }] }
+    Prediction:
+      required: [columns, rows, png]
+      properties:
+        columns: &texts { type: array, items: *text }
+        rows: { type: array, items: *texts }
+        png: *text
+    Kind:
+      required: [name, help, settings]
+      properties:
+        name: *text
+        help: *text
+        settings: { type: array, items: { $ref: "producer.yaml#/components/schemas/Setting" } }
+        takes_data: { type: boolean, description: Only a problem has it. }
+    Kinds:
+      required: [problems, algorithms]
+      properties:
+        problems: &kinds { type: array, items: { $ref: "#/components/schemas/Kind" } }
+        algorithms: *kinds
+    DataList:
+      required: [entries, has_root]
+      properties:
+        entries:
+          type: array
+          items:
+            required: [name, data, is_folder]
+            properties: { name: *text, data: *text, is_folder: { type: boolean } }
+        has_root: { type: boolean }
+    AuditRequest:
+      required: [data]
+      additionalProperties: false
+      properties: { data: *text, problem: { description: As in a study file. } }
+    Audit:
+      required: [problem, text, legend, contact_sheet]
+      properties: { problem: *text, text: *text, legend: *text, contact_sheet: { type: [string, "null"] } }
+    Upload:
+      required: [name, data]
+      properties: { name: *text, data: *text }

@@ -31,7 +31,7 @@ paths:
       responses:
         "200":
           description: "`text` is null until the study has finished and is scored."
-          content: { application/json: { schema: { required: [text, show_command] } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Report" } } }
         default: *problem
   /v1/failures:
     get:
@@ -39,11 +39,7 @@ paths:
       responses:
         "200":
           description: The 50 most frequent of the `causes`. Those that differ only in numbers are one.
-          content:
-            application/json:
-              schema:
-                required: [read, causes, groups]
-                properties: { groups: { type: array, items: { required: [cause, latest, count, workers] } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/FailureGroups" } } }
         default: *problem
   /v1/schema:
     get:
@@ -51,19 +47,7 @@ paths:
       responses:
         "200":
           description: "`population` is empty unless populations can be changed."
-          content:
-            application/json:
-              schema:
-                required: [problem, algorithm, population]
-                additionalProperties:
-                  type: array
-                  items:
-                    required: [name, type, default, help]
-                    properties:
-                      type: { enum: [integer, real, text, choice, flag, object, names] }
-                      min: { type: number }
-                      max: { type: number }
-                      choices: { type: array }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Declarations" } } }
         default: *problem
   /v1/progress:
     get:
@@ -77,16 +61,7 @@ paths:
       responses:
         "200":
           description: Improvements and sample are thinned evenly to 1,500 points.
-          content:
-            application/json:
-              schema:
-                required: [improvements, front, sample]
-                properties:
-                  improvements: &rows { type: array, items: { $ref: "#/components/schemas/Row" } }
-                  front: *rows
-                  sample:
-                    required: [id, evaluation, seconds, fitness, quality, cost]
-                    additionalProperties: { type: array, items: &maybe { type: [number, "null"] } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Progress" } } }
         default: *problem
   /v1/parameters:
     get:
@@ -97,12 +72,7 @@ paths:
       responses:
         "200":
           description: Up to 60 parameters, for the best and an even sample of 600 individuals. From eight trials on, each has an `importance` and a `band`.
-          content:
-            application/json:
-              schema:
-                required: [id, fitness, parameters, offset, limit, total]
-                properties:
-                  parameters: { type: array, items: { required: [name, log, choices, values] } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Parameters" } } }
         default: *problem
   /v1/recommendation:
     get:
@@ -110,13 +80,7 @@ paths:
       responses:
         "200":
           description: "`recommended` is null unless it is noisy, and `front` unless it has several objectives."
-          content:
-            application/json:
-              schema:
-                required: [recommended, objectives, front]
-                properties:
-                  recommended: { type: [object, "null"], required: [parameters, expected, low, high, risk, trials] }
-                  front: { type: [array, "null"], items: { required: [id, parameters, metrics] } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Recommendation" } } }
         default: *problem
   /v1/trials:
     get:
@@ -124,7 +88,7 @@ paths:
       responses:
         "200":
           description: "`metrics` are the keys that a result needs."
-          content: { application/json: { schema: { required: [open, told, metrics] } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Trials" } } }
         default: *problem
     post:
       summary: Ask for a trial; with `parameters` it has those, and the others' starts
@@ -132,7 +96,7 @@ paths:
       responses:
         "201":
           description: The trial.
-          content: { application/json: { schema: { required: [id, parameters] } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Trial" } } }
         default: *problem
   /v1/trials/{id}:
     parameters: [{ name: id, in: path, required: true, schema: { type: integer } }]
@@ -145,11 +109,7 @@ paths:
       responses:
         "200": &trial
           description: The trial.
-          content:
-            application/json:
-              schema:
-                required: [id, parameters, state, metrics]
-                properties: { state: { enum: [succeeded, failed, struck] } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Trial" } } }
         default: *problem
     put:
       summary: Correct a trial's result
@@ -163,15 +123,8 @@ paths:
       summary: The router's workers and queues, and the load since the producer started
       responses:
         "200":
-          description: Each worker also has `tasks_per_minute`. `error` says why the router is away.
-          content:
-            application/json:
-              schema:
-                required: [type, error, slots, busy, join_command, queues, workers, timeline]
-                properties:
-                  queues: { $ref: "router.yaml#/components/schemas/Queues" }
-                  workers: { $ref: "router.yaml#/components/schemas/Workers" }
-                  timeline: { type: array, items: { required: [seconds, slots, busy] } }
+          description: "`error` says why the router is away."
+          content: { application/json: { schema: { $ref: "#/components/schemas/Cluster" } } }
         default: *problem
   /v1/populations:
     get:
@@ -222,9 +175,7 @@ paths:
       responses:
         "200":
           description: The default of each choice is its first.
-          content:
-            application/json:
-              schema: { required: [total, offset, limit, axes, individuals], properties: { individuals: *rows } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/Page" } } }
         default: *problem
   /v1/individuals.csv:
     get:
@@ -242,23 +193,7 @@ paths:
       responses:
         "200":
           description: With three generations of ancestors, and its 24 fittest children.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/Row"
-                required: [genome, axes, is_best, metrics, curves, error, layers, changes, ancestors, children]
-                properties:
-                  genome: { description: Null if it is large and was never the best. }
-                  is_best: { type: boolean, description: Of its role. }
-                  test: { type: [object, "null"], description: Only for the best. }
-                  shortfall: { type: string, description: "Says where a baseline is as good, or is empty." }
-                  error: { type: [string, "null"] }
-                  worker: { type: [string, "null"], description: On which it failed. }
-                  curves: { type: [object, "null"], required: [loss, quality] }
-                  layers: { type: array, items: { required: [name, details, shape, macs, weights] } }
-                  changes: { type: array, items: { required: [parent, total, genes] } }
-                  ancestors: *rows
-                  children: *rows
+          content: { application/json: { schema: { $ref: "#/components/schemas/Individual" } } }
         default: *problem
   /v1/individuals/{id}/files:
     get:
@@ -269,11 +204,7 @@ paths:
       responses:
         "200":
           description: A format may have several files, such as a source and its header.
-          content:
-            application/json:
-              schema:
-                required: [files]
-                properties: { files: { type: array, items: { required: [format, format_name, name] } } }
+          content: { application/json: { schema: { $ref: "#/components/schemas/ModelFiles" } } }
         default: *problem
   /v1/individuals/{id}/model:
     get:
@@ -338,66 +269,15 @@ paths:
         - { name: from, in: query, description: Where in that part., schema: { type: integer, default: 0 } }
       responses:
         "200":
-          description: Its form is the problem's. The next three routes give the views of their names.
-          content: { application/json: { schema: { type: object } } }
-        default: *problem
-  /v1/individuals/{id}/replay:
-    get:
-      summary: What it does in the simulation, if the study has this among its `views`
-      parameters:
-        - *id
-        - { name: from, in: query, description: The poles' first step., schema: { type: integer, default: 0 } }
-      responses:
-        "200":
-          description: The poles' frames cover up to 3,000 steps of a run that ends at `last_step`.
+          description: Its form is the problem's. These are `replay`, `graph` and `forecast`.
           content:
             application/json:
               schema:
                 oneOf:
-                  - required: [kind, step_seconds, track_end, lengths, fell, from, last_step, frames]
-                    properties:
-                      kind: { const: poles }
-                      frames:
-                        description: Position and both angles, each with its velocity; then the last force.
-                        items: { type: array, minItems: 7, maxItems: 7 }
-                  - required: [kind, side, trials]
-                    properties:
-                      kind: { const: chase }
-                      trials:
-                        description: A frame has the cells of the prey and then of the predators.
-                        items: { required: [caught, frames] }
-        default: *problem
-  /v1/individuals/{id}/graph:
-    get:
-      summary: The nodes and edges that reach an output, if the study has this among its `views`
-      parameters: [*id]
-      responses:
-        "200":
-          description: An edge without a `delay` leads to a later node. Inputs and outputs have a `column`.
-          content:
-            application/json:
-              schema:
-                required: [nodes, edges]
-                properties:
-                  nodes: { type: array, items: { required: [id, cell] } }
-                  edges: { type: array, items: { required: [from, to, delay, weight] } }
-        default: *problem
-  /v1/individuals/{id}/forecast:
-    get:
-      summary: Forecast and truth for 200 rows of a validation file, if the study has this among its `views`
-      parameters:
-        - *id
-        - { name: file, in: query, description: Its place in `files`., schema: { type: integer, default: 0 } }
-        - { name: from, in: query, description: Below `total`., schema: { type: integer, default: 0 } }
-      responses:
-        "200":
-          description: In the files' units. `rows` count from the first below the header.
-          content:
-            application/json:
-              schema:
-                required: [files, total, rows, outputs]
-                properties:
-                  outputs: { type: array, items: { required: [column, truth, forecast] } }
+                  - { $ref: "#/components/schemas/PolesReplay" }
+                  - { $ref: "#/components/schemas/ChaseReplay" }
+                  - { $ref: "#/components/schemas/Graph" }
+                  - { $ref: "#/components/schemas/Forecast" }
         default: *problem
   /v1/examples/{index}:
     get:
@@ -416,78 +296,333 @@ components:
   responses:
     Study:
       description: The study.
-      content:
-        application/json:
-          schema:
-            required: [name, state, problem, algorithm, evaluations, failed, seconds, stop, best]
-            additionalProperties: false
-            properties:
-              name: { type: string }
-              version: { type: string }
-              state: { enum: [running, paused, read_only] }
-              phase: { enum: [running, waiting, paused, finished, read_only] }
-              reason: { type: [string, "null"], description: Why it waits or has finished. }
-              problem: { type: object, required: [name] }
-              algorithm: { type: object, required: [name] }
-              seed: { type: integer }
-              notes: { type: array, items: { type: string } }
-              axes: { type: [object, "null"], required: [quality, cost] }
-              display:
-                description: What the problem and the algorithm declare for the dashboard.
-                required: [pages, individual_views, populations_view, origins]
-                properties:
-                  pages: { type: array, items: { enum: [parameters, mistakes, trials] } }
-                  individual_views: { type: array, items: { type: string } }
-                  populations_view: { type: [string, "null"] }
-                  fitness_split: { type: [string, "null"], description: Of an individual's `metrics`. }
-                  origins: { type: array, items: { required: [name, story, to_parents] } }
-              views:
-                description: The `individual_views`, and `mistakes` and `keras` if it has those.
-                type: array
-                items: { type: string }
-              roles:
-                description: Empty unless it is a cascade. `axes` and `best` are the first role's.
-                type: array
-                items: { required: [name, axes, best] }
-              evaluations: { type: integer }
-              failed: { type: integer }
-              in_flight: { type: integer }
-              seconds: { type: number }
-              seconds_left: { type: [number, "null"], description: Estimated for a limit on evaluations. }
-              stop: { $ref: "#/components/schemas/Stop" }
-              best: { type: [object, "null"], required: [id, fitness] }
+      content: { application/json: { schema: { $ref: "#/components/schemas/Study" } } }
     Population:
       description: The population.
-      content:
-        application/json:
-          schema:
-            $ref: "#/components/schemas/Population"
-            required: [history, has_individuals]
-            properties:
-              history: { type: array, items: { required: [seconds, size, minimum, median, maximum] } }
+      content: { application/json: { schema: { $ref: "#/components/schemas/PopulationWithHistory" } } }
   schemas:
     Stop:
       additionalProperties: false
-      properties: { minutes: *maybe, evaluations: *maybe, fitness: *maybe }
-    Population:
-      required: [id, settings, members]
       properties:
-        id: { type: integer }
-        settings: { type: object, required: [name] }
-        members: { type: array, items: { required: [id, fitness] } }
+        minutes: &maybe { type: [number, "null"] }
+        evaluations: *maybe
+        fitness: *maybe
+    Member:
+      type: object
+      required: [id, fitness]
+      properties: { id: &integer { type: integer }, fitness: &number { type: number } }
+    Axes:
+      type: object
+      description: What a row's `quality` and `cost` are called.
+      required: [quality, cost]
+      properties: { quality: &text { type: string }, cost: *text }
+    Settings:
+      description: Of a problem, an algorithm or a population.
+      required: [name]
+      properties: { name: *text }
+      additionalProperties: true
+    Role:
+      required: [name, axes, best]
+      properties:
+        name: *text
+        axes: &axes { oneOf: [{ $ref: "#/components/schemas/Axes" }, { type: "null" }] }
+        best: &best { oneOf: [{ $ref: "#/components/schemas/Member" }, { type: "null" }] }
+    Study:
+      required:
+        [name, version, state, phase, reason, problem, algorithm, seed, notes, axes, display, roles,
+         evaluations, failed, in_flight, seconds, seconds_left, stop, best]
+      additionalProperties: false
+      properties:
+        name: *text
+        version: *text
+        state: { enum: [running, paused, read_only] }
+        phase: { enum: [running, waiting, paused, finished, read_only] }
+        reason: { type: [string, "null"], description: Why it waits or has finished. }
+        problem: { $ref: "#/components/schemas/Settings" }
+        algorithm: { $ref: "#/components/schemas/Settings" }
+        seed: *integer
+        notes: &texts { type: array, items: *text }
+        axes: *axes
+        display:
+          description: What the problem and the algorithm declare for the dashboard.
+          required: [pages, individual_views, populations_view, fitness_split, takes_pictures, origins]
+          properties:
+            pages: { type: array, items: *text, description: "Of `parameters`, `mistakes` and `trials`." }
+            individual_views: *texts
+            populations_view: &maybe_text { type: [string, "null"] }
+            fitness_split: { type: [string, "null"], description: Of an individual's `metrics`. }
+            takes_pictures: &flag { type: boolean }
+            origins:
+              type: array
+              items:
+                required: [name, story, to_parents]
+                properties: { name: *text, story: *text, to_parents: *text }
+        roles:
+          description: Empty unless it is a cascade. `axes` and `best` are the first role's.
+          type: array
+          items: { $ref: "#/components/schemas/Role" }
+        evaluations: *integer
+        failed: *integer
+        in_flight: *integer
+        seconds: *number
+        seconds_left: { type: [number, "null"], description: Estimated for a limit on evaluations. }
+        stop: { $ref: "#/components/schemas/Stop" }
+        best: *best
+    Report:
+      required: [text, show_command]
+      properties: { text: *maybe_text, show_command: *text }
+    FailureGroups:
+      required: [read, causes, groups]
+      properties:
+        read: *integer
+        causes: *integer
+        groups:
+          type: array
+          items:
+            required: [cause, latest, count, workers]
+            properties:
+              cause: *text
+              latest: *integer
+              count: *integer
+              workers: { type: object, additionalProperties: *integer }
+    Setting:
+      required: [name, type, default, help]
+      properties:
+        name: *text
+        type: { enum: [integer, real, text, choice, flag, object, names] }
+        default: {}
+        help: *text
+        min: *number
+        max: *number
+        choices: *texts
+    Declarations:
+      required: [problem, algorithm, population]
+      properties:
+        problem: &declared { type: array, items: { $ref: "#/components/schemas/Setting" } }
+        algorithm: *declared
+        population: *declared
     Row:
-      required: [id, evaluation, seconds, population, origin, fitness, quality, cost, kept, parents]
+      required: [id, evaluation, seconds, population, population_name, origin, role, fitness, quality, cost, kept, parents]
       properties:
         id: { type: integer, description: In the order of breeding. }
         evaluation: { type: integer, description: In the order of results. }
-        seconds: { type: number }
+        seconds: *number
         population: *maybe
-        population_name: { type: [string, "null"] }
-        origin: { type: string }
-        role: { type: [string, "null"] }
+        population_name: *maybe_text
+        origin: *text
+        role: *maybe_text
         fitness: { type: [number, "null"], description: Null if it failed. }
         cause: { type: string, description: Of a failure in a page of individuals. }
         quality: *maybe
         cost: *maybe
-        kept: { type: boolean }
-        parents: { type: array, items: { type: integer } }
+        kept: *flag
+        parents: &integers { type: array, items: *integer }
+    Page:
+      required: [total, offset, limit, axes, individuals]
+      properties:
+        total: *integer
+        offset: *integer
+        limit: *integer
+        axes: *axes
+        individuals: &rows { type: array, items: { $ref: "#/components/schemas/Row" } }
+    Layer:
+      required: [name, details, shape, macs, weights]
+      properties:
+        name: *text
+        details: *text
+        shape: { type: array, prefixItems: [*integer, *integer, *integer], minItems: 3, maxItems: 3 }
+        macs: *integer
+        weights: *integer
+    Change:
+      description: A gene that was added has no `from`, and one that was removed no `to`.
+      required: [gene]
+      properties: { gene: *text, from: {}, to: {} }
+    Individual:
+      allOf:
+        - $ref: "#/components/schemas/Row"
+        - required:
+            [genome, axes, is_best, metrics, test, shortfall, curves, error, worker, layers, changes, ancestors, children]
+          properties:
+            genome: { description: Null if it is large and was never the best. }
+            axes: *axes
+            is_best: { type: boolean, description: Of its role. }
+            metrics: &values { type: object, additionalProperties: true }
+            test: { type: [object, "null"], additionalProperties: true, description: Only for the best. }
+            shortfall: { type: string, description: "Says where a baseline is as good, or is empty." }
+            error: *maybe_text
+            worker: { type: [string, "null"], description: On which it failed. }
+            curves:
+              type: [object, "null"]
+              required: [loss, quality]
+              properties:
+                loss: &numbers { type: array, items: *number }
+                quality: &maybes { type: array, items: *maybe }
+            layers: { type: array, items: { $ref: "#/components/schemas/Layer" } }
+            changes:
+              type: array
+              items:
+                required: [parent, total, genes]
+                properties:
+                  parent: *integer
+                  total: *integer
+                  genes: { type: array, items: { $ref: "#/components/schemas/Change" } }
+            ancestors: *rows
+            children: *rows
+    ModelFiles:
+      required: [files]
+      properties:
+        files:
+          type: array
+          items:
+            required: [format, format_name, name]
+            properties: { format: *text, format_name: *text, name: *text }
+    Progress:
+      required: [improvements, front, sample]
+      properties:
+        improvements: *rows
+        front: *rows
+        sample:
+          required: [id, evaluation, seconds, fitness, quality, cost]
+          properties:
+            { id: *integers, evaluation: *integers, seconds: *numbers, fitness: *numbers, quality: *maybes, cost: *maybes }
+    Parameter:
+      required: [name, log, choices, values]
+      properties:
+        name: *text
+        log: *flag
+        choices: &list { type: array, items: {} }
+        values: *list
+        importance: *number
+        band:
+          type: array
+          items:
+            required: [value, mean, low, high]
+            properties: { value: {}, mean: *number, low: *number, high: *number }
+    Parameters:
+      required: [id, fitness, parameters, offset, limit, total]
+      properties:
+        id: *integers
+        fitness: *maybes
+        parameters: { type: array, items: { $ref: "#/components/schemas/Parameter" } }
+        offset: *integer
+        limit: *integer
+        total: *integer
+    Trial:
+      required: [id, parameters]
+      properties:
+        id: *integer
+        parameters: *values
+        state: { enum: [succeeded, failed, struck], description: An open one has none. }
+        metrics: *values
+    Trials:
+      required: [open, told, metrics]
+      properties:
+        open: &trials { type: array, items: { $ref: "#/components/schemas/Trial" } }
+        told: *trials
+        metrics: *texts
+    Recommendation:
+      required: [recommended, objectives, front]
+      properties:
+        recommended:
+          type: [object, "null"]
+          required: [parameters, expected, low, high, risk, trials]
+          properties:
+            { parameters: *values, expected: *number, low: *number, high: *number, risk: *number, trials: *integer }
+        objectives: *texts
+        front: { type: [array, "null"], items: { $ref: "#/components/schemas/Trial" } }
+    Population:
+      required: [id, settings, members]
+      properties:
+        id: *integer
+        settings: { $ref: "#/components/schemas/Settings" }
+        members: { type: array, items: { $ref: "#/components/schemas/Member" } }
+    PopulationWithHistory:
+      allOf:
+        - $ref: "#/components/schemas/Population"
+        - required: [history, has_individuals]
+          properties:
+            has_individuals: { type: boolean, description: False if its members are only parts of individuals. }
+            history:
+              type: array
+              items:
+                required: [seconds, size, minimum, median, maximum]
+                properties: { seconds: *number, size: *integer, minimum: *number, median: *number, maximum: *number }
+    Cluster:
+      required: [type, error, slots, busy, join_command, queues, workers, timeline]
+      properties:
+        type: *text
+        error: *maybe_text
+        slots: *integer
+        busy: *integer
+        join_command: *text
+        queues: { $ref: "router.yaml#/components/schemas/Queues" }
+        workers:
+          type: array
+          items:
+            allOf:
+              - $ref: "router.yaml#/components/schemas/ConnectedWorker"
+              - required: [tasks_per_minute]
+                properties:
+                  tasks_per_minute: *number
+                  version_mismatch: { type: string, description: Why it gets none of the study's tasks. }
+        timeline:
+          type: array
+          items:
+            required: [seconds, slots, busy]
+            properties: { seconds: *number, slots: *number, busy: *number }
+    PolesReplay:
+      description: Up to 3,000 steps from `from` on, of a run that ends at `last_step`.
+      required: [kind, step_seconds, track_end, lengths, fell, from, last_step, frames]
+      properties:
+        kind: { const: poles }
+        step_seconds: *number
+        track_end: *number
+        lengths: *numbers
+        fell: *flag
+        from: *integer
+        last_step: *integer
+        frames:
+          description: Position and both angles, each with its velocity; then the last force.
+          type: array
+          items: { type: array, items: *number, minItems: 7, maxItems: 7 }
+    ChaseReplay:
+      required: [kind, side, trials]
+      properties:
+        kind: { const: chase }
+        side: *integer
+        trials:
+          type: array
+          items:
+            required: [caught, frames]
+            properties:
+              caught: *flag
+              frames:
+                description: Each has the cells of the prey and then of the predators.
+                type: array
+                items: { type: array, items: *integers }
+    Graph:
+      description: What reaches an output. An edge without a `delay` leads to a later node.
+      required: [nodes, edges]
+      properties:
+        nodes:
+          type: array
+          items:
+            required: [id, cell]
+            properties: { id: *integer, cell: *text, column: { type: string, description: Of an input or output. } }
+        edges:
+          type: array
+          items:
+            required: [from, to, delay, weight]
+            properties: { from: *integer, to: *integer, delay: *integer, weight: *number }
+    Forecast:
+      description: For 200 rows of the validation file `file`, in its units. `rows` count from below the header.
+      required: [files, total, rows, outputs]
+      properties:
+        files: *texts
+        total: *integer
+        rows: *integers
+        outputs:
+          type: array
+          items:
+            required: [column, truth, forecast]
+            properties: { column: *text, truth: *maybes, forecast: *maybes }

@@ -321,13 +321,20 @@ components:
           unattended: { type: integer, description: Of those that run, the ones whose worker is silent. }
           slots: { type: integer }
           waiting_because: { type: [string, "null"] }
-    Workers:
-      type: array
-      items:
-        $ref: "#/components/schemas/Worker"
-        required: [name, version, slots, has, finished, connected_s, tasks, set_aside]
-        properties:
-          set_aside: { $ref: "#/components/schemas/Faults", description: Its own and those that the router found. }
-          finished: { type: integer }
-          connected_s: { type: number }
-          tasks: { type: array, items: { required: [id, type, running_s] } }
+    ConnectedWorker:
+      allOf:
+        - $ref: "#/components/schemas/Worker"
+        - required: [name, version, has, finished, connected_s, tasks, set_aside]
+          properties:
+            name: { type: string }
+            version: { type: string }
+            has: { $ref: "#/components/schemas/Resources" }
+            set_aside: { $ref: "#/components/schemas/Faults", description: Its own and those that the router found. }
+            finished: { type: integer }
+            connected_s: { type: number }
+            tasks:
+              type: array
+              items:
+                required: [id, type, running_s]
+                properties: { id: { type: string }, type: { type: string }, running_s: { type: number } }
+    Workers: { type: array, items: { $ref: "#/components/schemas/ConnectedWorker" } }

@@ -8,7 +8,6 @@
 #include "producer/api/failures.hpp"
 #include "producer/api/individuals.hpp"
 #include "producer/api/messages.hpp"
-#include "producer/report/individual.hpp"
 #include "producer/report/terminal.hpp"
 #include "producer/study/phase.hpp"
 #include "tasks/contract/interfaces/display.hpp"
@@ -66,10 +65,6 @@ std::vector<Api::Operation> Api::operations() {
           {"GET", "/v1/individuals/{id}/model", &Api::get_model},
           {"GET", "/v1/individuals/{id}/review", &Api::get_review},
           {"GET", "/v1/individuals/{id}/view", &Api::get_view},
-          // Programs written for version 0.2 ask for its three views so.
-          {"GET", "/v1/individuals/{id}/replay", &Api::get_view},
-          {"GET", "/v1/individuals/{id}/graph", &Api::get_view},
-          {"GET", "/v1/individuals/{id}/forecast", &Api::get_view},
           {"GET", "/v1/examples/{index}", &Api::get_example}};
 }
 
@@ -95,7 +90,6 @@ http::Response Api::get_study(const http::Request& request) {
                  {"notes", definition_.data_summary.at("notes")},
                  {"axes", axes_of(*roles_.main().problem)},
                  {"display", display},
-                 {"views", released_views(display, tally)},
                  {"roles", describe_roles()},
                  {"evaluations", tally.evaluations},
                  {"failed", tally.failed},
@@ -175,15 +169,6 @@ http::Response Api::get_individual(const http::Request& request) {
   if (individual.is_null())
     throw http::StatusError(404, "no individual {} has been evaluated", request.last_argument());
   return answer(individual);
-}
-
-/// What `display` has replaced, for programs written for version 0.2.
-Json Api::released_views(const Json& display, const Tally& tally) {
-  Json views = display.at("individual_views");
-  if (roles_.main().problem->as<Reviewable>() != nullptr) views.push_back("mistakes");
-  if (best_formats_.empty() && tally.best) best_formats_ = formats_of(reader_, tally.best->id);
-  if (std::ranges::count(best_formats_, "h5") > 0) views.push_back("keras");
-  return views;
 }
 
 Live& Api::running() {

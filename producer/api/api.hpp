@@ -70,14 +70,12 @@ class Api {
   Json populations();
   /// With its history. Throws 404 if there is none of that id.
   Json population(PopulationId id);
-  Json released_views(const Json& display, const Tally& tally);
   const Reviewer& reviewer(std::string_view role);
 
   StudyReader reader_;
   Definition definition_;
   Roles roles_;
   std::map<std::string, std::unique_ptr<Reviewer>> reviewers_;
-  std::vector<std::string> best_formats_;
   std::optional<std::string> report_;
   std::optional<Live> live_;
 };

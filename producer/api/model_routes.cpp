@@ -88,8 +88,7 @@ http::Response Api::get_example(const http::Request& request) {
 
 http::Response Api::get_view(const http::Request& request) {
   const IndividualId id = id_in(request);
-  std::string name = fs::path(request.path).filename();
-  if (name == "view") name = request.parameter("name").value_or("");
+  const std::string name(request.parameter("name").value_or(""));
   const auto* views = roles_.at(reader_.role_of(id)).problem->as<HasViews>();
   if (views == nullptr || std::ranges::count(views->views(), name) == 0) {
     throw http::StatusError(404, "the problem {} has no view \"{:.60}\"", definition_.problem.name,

@@ -32,7 +32,7 @@ def test_a_replay_shows_what_was_scored(lab, name):
     api = Described(lab.start("show", "s").dashboard(), "producer.yaml")
     for id in (1, api.call("GET", "/v1/study")["best"]["id"]):
         metrics = api.call("GET", f"/v1/individuals/{id}")["metrics"]
-        replay = api.call("GET", f"/v1/individuals/{id}/replay")
+        replay = api.call("GET", f"/v1/individuals/{id}/view?name=replay")
         if replay["kind"] == "poles":
             assert len(replay["frames"]) == min(metrics["steps"] + 2, 3001)
         else:
@@ -79,7 +79,7 @@ def test_only_champions_are_stored_and_any_other_team_is_rebuilt(lab):
     client = lab.start("show", "moved").dashboard()
     for id in range(done + 8000, 0, -1501):
         metrics = client.get(f"/v1/individuals/{id}")["metrics"]
-        replay = client.get(f"/v1/individuals/{id}/replay")
+        replay = client.get(f"/v1/individuals/{id}/view?name=replay")
         assert sum(trial["caught"] for trial in replay["trials"]) == metrics["catches"]
     export = ["export", "moved", "team.onnx", "--individual", done + 7777]
     lab.run(*export)

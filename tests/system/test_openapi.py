@@ -120,11 +120,7 @@ def test_the_producer_is_as_described(lab, patches):
         if "trials" in path:
             continue
         filled = re.sub("{.*}", str(best if "individuals" in path else 1), path)
-        api.call(
-            "GET",
-            filled,
-            status=404 if path.endswith(("/view", "replay", "graph", "forecast")) else None,
-        )
+        api.call("GET", filled, status=404 if path.endswith("/view") else None)
     api.call("GET", "/v1/trials", status=409)
     api.client = lab.start("search", ROOT / "examples/robot.json", "--by-hand").dashboard()
     api.call("POST", "/v1/trials", {"parameters": {"arms": True}})
@@ -135,15 +131,14 @@ def test_the_producer_is_as_described(lab, patches):
     api.call("DELETE", "/v1/trials/1")
     lab.run("search", lab.study_file("double_pole"), "--evaluations=1", "--out=poles")
     api.client = lab.start("show", "poles").dashboard()
-    api.call("GET", "/v1/individuals/1/replay")
+    api.call("GET", "/v1/individuals/1/view?name=replay")
     (lab.folder / "y.csv").write_text("y\n" + "1\n2\n" * 20)
     study = lab.study_file({"name": "time_series", "outputs": "y"})
     lab.run("search", study, "--data=y.csv", "--evaluations=1", "--out=series")
     api.client = lab.start("show", "series").dashboard()
-    graph = api.call("GET", "/v1/individuals/1/graph")
-    assert api.call("GET", "/v1/individuals/1/view?name=graph") == graph
-    api.call("GET", "/v1/individuals/1/forecast?from=99")
-    api.call("GET", "/v1/individuals/1/forecast?file=1", status=400)
+    api.call("GET", "/v1/individuals/1/view?name=graph")
+    api.call("GET", "/v1/individuals/1/view?name=forecast&from=99")
+    api.call("GET", "/v1/individuals/1/view?name=forecast&file=1", status=400)
     api.assert_all_worked()
 
 

@@ -3,8 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { isLab, type Live, refreshAll, useLive } from "./api";
 import { title } from "./format";
 import { Command } from "./parts/Command";
-import type { WholeStudy } from "./parts/roles";
-import type { Report, Study } from "./types";
+import type { Report, Study, WholeStudy } from "./types";
 
 export interface State {
   study?: WholeStudy;

@@ -3,7 +3,7 @@ import { studyPath, useLive } from "../api";
 import { anyValue, figure, title } from "../format";
 import { Card, Empty, Table } from "../parts/basics";
 import { Chart, colours, type Series } from "../parts/Chart";
-import type { Listed, Progress, Study } from "../types";
+import type { ListedStudy, Progress, Study } from "../types";
 import { studyLink } from "./links";
 
 interface Compared {
@@ -125,7 +125,8 @@ export function ComparePage({ query }: { query: URLSearchParams }) {
     setKnown((old) => new Map(old).set(name, one));
   }, []);
   const listed =
-    useLive<Listed[]>("/studies", 60_000).data?.filter(({ name }) => names.includes(name)) ?? [];
+    useLive<ListedStudy[]>("/studies", 60_000).data?.filter(({ name }) => names.includes(name)) ??
+    [];
   const differs = (key: "data" | "problem") => new Set(listed.map((study) => study[key])).size > 1;
   const all = names.flatMap((name) => known.get(name) ?? []);
   const axes = all.find(({ study }) => study.axes)?.study.axes;

@@ -4,19 +4,13 @@ import { post, useLive } from "../api";
 import { Missing } from "../parts/basics";
 import { ChangeButton } from "../parts/ChangeButton";
 import { FileDrop } from "../parts/FileDrop";
-
-interface Listing {
-  entries: { name: string; data: string; is_folder: boolean }[];
-}
+import type { DataList, Upload } from "../types";
 
 export function DataPicker({ choose }: { choose: (data: string) => void }) {
   const [folder, setFolder] = useState("");
-  const live = useLive<Listing>(`/data?${new URLSearchParams({ data: folder })}`, 10_000);
+  const live = useLive<DataList>(`/data?${new URLSearchParams({ data: folder })}`, 10_000);
   const upload = async (file: File) => {
-    choose(
-      (await post<{ data: string }>(`/uploads?${new URLSearchParams({ file: file.name })}`, file))
-        .data,
-    );
+    choose((await post<Upload>(`/uploads?${new URLSearchParams({ file: file.name })}`, file)).data);
   };
   return (
     <>

@@ -4,12 +4,7 @@ import { post } from "../api";
 import { Card, IndividualLink, Table } from "../parts/basics";
 import { Downloads } from "../parts/Downloads";
 import { FileDrop } from "../parts/FileDrop";
-
-interface Prediction {
-  columns: string[];
-  rows: string[][];
-  png: string;
-}
+import type { Prediction } from "../types";
 
 export function TryModel({ id }: { id: number }) {
   const [found, setFound] = useState<Prediction>();

@@ -2,21 +2,15 @@ import { useEffect, useState } from "preact/hooks";
 import { post, type Send, studyPath, useLive } from "../api";
 import { Card, Empty, Missing } from "../parts/basics";
 import { type Changes, SettingsForm } from "../parts/SettingsForm";
-import type { Kind, Setting, Study } from "../types";
+import type { Audit, Kind, Kinds, Setting, Study } from "../types";
 import { DataPicker } from "./DataPicker";
 import { studyLink } from "./links";
 
-interface Audit {
-  problem?: string;
-  text?: string;
-  legend?: string;
-  contact_sheet?: string | null;
-  failure?: string;
-}
+type Finding = Partial<Audit> & { failure?: string };
 
 /** Undefined while it is under way. With no `problem`, the server suggests one. */
-function useAudit(data: string, problem: string | undefined): Audit | undefined {
-  const [audit, setAudit] = useState<Audit>();
+function useAudit(data: string, problem: string | undefined): Finding | undefined {
+  const [audit, setAudit] = useState<Finding>();
   useEffect(() => {
     let isWanted = true;
     setAudit(undefined);
@@ -33,7 +27,7 @@ function useAudit(data: string, problem: string | undefined): Audit | undefined 
   return audit;
 }
 
-function AuditView({ audit }: { audit?: Audit }) {
+function AuditView({ audit }: { audit?: Finding }) {
   if (!audit) return <Empty>Reading the data…</Empty>;
   if (audit.failure)
     return (
@@ -105,7 +99,7 @@ function Form(props: { kind: Kind; algorithms: Kind[]; data: string; earlier?: S
 }
 
 function NewStudy({ earlier }: { earlier?: Study }) {
-  const live = useLive<{ problems: Kind[]; algorithms: Kind[] }>("/problems", 600_000);
+  const live = useLive<Kinds>("/problems", 600_000);
   const [data, setData] = useState("");
   const [chosen, setChosen] = useState(earlier?.problem.name);
   const audit = useAudit(data, chosen);

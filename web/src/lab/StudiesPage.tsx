@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import { useLive } from "../api";
 import { duration, figure, title } from "../format";
 import { Empty, Missing, Table } from "../parts/basics";
-import type { Listed } from "../types";
+import type { ListedStudy } from "../types";
 import { studyLink } from "./links";
 
 const order = ["failed", "loading", "running", "paused", "ended"];
@@ -13,7 +13,7 @@ function Row({
   isChosen,
   toggle,
 }: {
-  study: Listed;
+  study: ListedStudy;
   isChosen: boolean;
   toggle: () => void;
 }) {
@@ -45,7 +45,7 @@ function Row({
 }
 
 export function StudiesPage() {
-  const live = useLive<Listed[]>("/studies");
+  const live = useLive<ListedStudy[]>("/studies");
   const [filter, setFilter] = useState("");
   const [chosen, setChosen] = useState<string[]>([]);
   const [rows, setRows] = useState(rowsAtFirst);

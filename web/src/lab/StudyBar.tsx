@@ -2,12 +2,12 @@
 import { useEffect } from "preact/hooks";
 import { refreshAll, studyPath, urlOf, useLive } from "../api";
 import { ChangeButton } from "../parts/ChangeButton";
-import type { Listed } from "../types";
+import type { ListedStudy } from "../types";
 import { labLink } from "./links";
 
 export function StudyBar({ name, isFront }: { name: string; isFront: boolean }) {
   const path = studyPath(name);
-  const study = useLive<Listed>(path).data;
+  const study = useLive<ListedStudy>(path).data;
   useEffect(refreshAll, [study?.state]);
   if (!study) return null;
   const runs = study.state !== "ended" && study.state !== "failed";

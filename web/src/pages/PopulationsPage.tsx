@@ -8,7 +8,7 @@ import {
   hasEnded,
   type Population,
   type PopulationWithHistory,
-  type Schema,
+  type Declarations,
   type Setting,
   type Study,
 } from "../types";
@@ -125,7 +125,7 @@ function OnePopulation({ id, study, settings }: Shared & { id: string }) {
 
 export function PopulationsPage({ study, id }: { study: Study; id?: string }) {
   const live = useLive<{ populations: Population[] }>("populations");
-  const settings = useLive<Schema>("schema", 60_000).data?.population;
+  const settings = useLive<Declarations>("schema", 60_000).data?.population;
   if (!live.data || !settings) return <Missing live={live} />;
   const { populations } = live.data;
   const View = populationsViews.get(study.display.populations_view ?? "")?.View;

@@ -77,7 +77,8 @@ function BestSoFar({
 }
 
 function timeNote({ stop, seconds, seconds_left: left }: Study): string {
-  const limit = stop.minutes === null ? "no time limit" : `of ${duration(60 * stop.minutes)}`;
+  const limit =
+    typeof stop.minutes === "number" ? `of ${duration(60 * stop.minutes)}` : "no time limit";
   if (left === null) return limit;
   const isEstimate = left < 60 * (stop.minutes ?? Infinity) - seconds - 1;
   return `${limit}; ${isEstimate ? "about " : ""}${duration(left)} left`;

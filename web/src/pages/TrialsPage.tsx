@@ -5,13 +5,7 @@ import { anyValue, numberIn } from "../format";
 import { Card, Missing } from "../parts/basics";
 import { ChangeButton, Failure } from "../parts/ChangeButton";
 import { Recommended, Values } from "../parts/Recommended";
-import type { Study, Trial } from "../types";
-
-interface Trials {
-  metrics: string[];
-  open: Trial[];
-  told: Trial[];
-}
+import type { Study, Trial, Trials } from "../types";
 
 /** `POST` tells an open trial, and `PUT` corrects one. */
 function Entry(props: {

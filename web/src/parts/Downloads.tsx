@@ -1,9 +1,9 @@
 // A link for each file of each format that an individual's model can be exported in.
 import { urlOf, useLive } from "../api";
-import type { ModelFile } from "../types";
+import type { ModelFiles } from "../types";
 
 export function Downloads({ id, stem = "" }: { id: number; stem?: string }) {
-  const live = useLive<{ files: ModelFile[] }>(
+  const live = useLive<ModelFiles>(
     `individuals/${id}/files?${new URLSearchParams({ name: stem })}`,
     60_000,
   );

@@ -2,16 +2,7 @@
 // they get the study as the chosen role sees it.
 import type { Address } from "../address";
 import { title } from "../format";
-import type { Study } from "../types";
-
-interface Role extends Pick<Study, "axes" | "best"> {
-  name: string;
-}
-
-/** What `/v1/study` answers. */
-export interface WholeStudy extends Omit<Study, "scope" | "target"> {
-  roles: Role[];
-}
+import type { Role, Study, WholeStudy } from "../types";
 
 function chosenRole({ roles }: WholeStudy, query: URLSearchParams): Role | undefined {
   // A population has a role of its own.
