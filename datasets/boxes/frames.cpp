@@ -175,13 +175,13 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
     data.fingerprint.add("the labels of " + image.file, labels_as_text(image));
     const auto boxes = checked_boxes(image, annotations.in_fractions, file, data.remarks);
     if (!boxes) continue;
-    if (file.warning) data.remarks.warnings.push_back({image.file, *file.warning});
     Frame& frame = data.frames.emplace_back(Frame{.file = source.folder / image.file,
                                                   .name = image.file,
                                                   .origin = origin_of(image.file),
                                                   .split = image.split.value_or(Split::train),
                                                   .width = file.image.width,
-                                                  .height = file.image.height});
+                                                  .height = file.image.height,
+                                                  .values = file.image.source.values});
     for (const AnnotatedBox& box : *boxes)
       frame.boxes.push_back(Box::around(box.area, classes.label_of(box.class_name)));
     data.has_own_splits = data.has_own_splits || frame.split != Split::train;
@@ -192,7 +192,14 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
                 Remarks{.left_out = data.remarks.left_out}.as_paragraph());
   }
   data.classes = classes.names();
-  keep_classes(data, reading.classes, path);
+  std::vector<std::string> wanted = reading.classes;
+  const auto is_known = [&](const std::string& word) {
+    return data.class_meant_by(word).has_value();
+  };
+  if (reading.skips_unknown_classes && std::ranges::any_of(wanted, is_known))
+    std::erase_if(wanted,
+                  [&](const std::string& word) { return !is_known(word) && !class_number(word); });
+  keep_classes(data, wanted, path);
   split_frames(data, digests, reading.complete_splits);
   return data;
 }

@@ -38,6 +38,7 @@ struct Frame {
   std::vector<Box> boxes = {};  // Inside the frame, and not empty. A frame with none is a negative.
   /// COCO's crowds and VOC's difficult boxes, which count neither as found nor as missed.
   std::vector<Box> ignored = {};
+  std::optional<ValueRange> values = {};  // Of a file with more than 8 bits.
 };
 
 struct LabelledFrames {
@@ -59,6 +60,8 @@ struct FrameReading {
   std::vector<std::string> classes = {};
   /// If false, frames stay where the data has them, and in `train` if it names no split.
   bool complete_splits = true;
+  /// A name in `classes` that the data lacks is then no error.
+  bool skips_unknown_classes = false;
 };
 
 /// Whether one of the formats takes this folder or file for its own.

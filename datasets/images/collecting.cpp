@@ -71,22 +71,24 @@ bool list_class_folder(const fs::path& folder, const fs::path& class_folder, int
 }
 
 void read_listed_images(const fs::path& folder, LabelledImages& data,
+                        std::optional<ValueRange> range,
                         const std::function<void(LabelledImage&)>& adapt) {
   std::vector<ImageFile> files(data.images.size());
   for_each_in_parallel("reading images", files.size(), [&](std::size_t i) {
-    files[i] = read_image_file(folder / data.images[i].name, Decoding::pixels);
+    files[i] = read_image_file(folder / data.images[i].name, Decoding::pixels, range);
     data.images[i].image = std::move(files[i].image);
     adapt(data.images[i]);
   });
   for (std::size_t i = 0; const ImageFile& file : files) {
     const std::string& name = data.images[i++].name;
     data.fingerprint.add_digest(name, file.digest);
-    if (file.warning) data.remarks.warnings.push_back({name, *file.warning});
   }
 }
 
 void conform(LabelledImage& labelled, const ImageReading& reading) {
   Image& image = labelled.image;
+  if (image.source.digest == 0)
+    image.source.digest = digest_of(std::as_bytes(std::span(image.pixels)));
   if (reading.channels == 1) image = with_channels(std::move(image), 1);
   if (reading.width == 0 || (image.width == reading.width && image.height == reading.height))
     return;

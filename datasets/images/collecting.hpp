@@ -16,6 +16,7 @@ bool list_class_folder(const fs::path& folder, const fs::path& class_folder, int
                        LabelledImages& data);
 /// Reads the pixels of those that were listed, and lets `adapt` change each.
 void read_listed_images(const fs::path& folder, LabelledImages& data,
+                        std::optional<ValueRange> range,
                         const std::function<void(LabelledImage&)>& adapt);
 
 /// To the size and channels that are asked for, if any. A circle is scaled along.

@@ -1,5 +1,7 @@
 #include "datasets/images/image.hpp"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -33,6 +35,10 @@ void add_weighted_row(double* __restrict sums, const std::uint8_t* __restrict ro
 
 }  // namespace
 
+std::uint32_t digest_of(std::span<const std::byte> pixels) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(pixels.data()), pixels.size());
+}
+
 Image with_channels(Image image, int channels) {
   if (image.channels == channels) return image;
   const std::vector<std::uint8_t> from = std::move(image.pixels);
@@ -59,7 +65,8 @@ Image scaled(const Image& image, const Area& area, int width, int height) {
   Image result{.height = height,
                .width = width,
                .channels = image.channels,
-               .pixels = std::vector<std::uint8_t>(channels * width * height)};
+               .pixels = std::vector<std::uint8_t>(channels * width * height),
+               .source = image.source};
   std::uint8_t* out = result.pixels.data();
   for (const Filter& rows : filters_along(area.top, area.height, image.height, height)) {
     std::ranges::fill(mixed, 0);

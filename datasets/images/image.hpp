@@ -8,20 +8,32 @@
 #include <vector>
 
 #include "datasets/folders.hpp"
+#include "datasets/images/value_range.hpp"
 
 namespace brood {
+
+/// What is known of the picture that an image was read, scaled or cut from.
+struct ImageSource {
+  std::uint32_t digest = 0;  // Of its pixels, whatever the file's name and format. 0 if unknown.
+  std::optional<ValueRange> values = {};  // Of a file with more than 8 bits.
+};
 
 struct Image {
   int height = 0;
   int width = 0;
   int channels = 1;  // 1 or 3
   std::vector<std::uint8_t> pixels = {};
+  ImageSource source = {};
 };
 
 constexpr int max_image_side = 8192;
 
-/// One channel if every pixel is gray, however the file stores it. Errors name the file.
-Image read_image(const std::filesystem::path& file);
+/// One channel if every pixel is gray, however the file stores it. Errors name the file. Without a
+/// `range`, a 16-bit file gets the range that shows it best.
+Image read_image(const std::filesystem::path& file, std::optional<ValueRange> range = {});
+
+/// For `ImageSource::digest`.
+std::uint32_t digest_of(std::span<const std::byte> pixels);
 
 /// Colour becomes gray by the luma of BT.601.
 Image with_channels(Image image, int channels);

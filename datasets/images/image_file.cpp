@@ -46,22 +46,33 @@ bool is_all_gray(const Image& colour) {
   return true;
 }
 
-ImageFile decode_file(const fs::path& file, std::string_view bytes, Decoding decoding) try {
-  constexpr int brightest_of_12_bits = 16;
+/// Takes the source from the samples, and the pixels too unless the range is full.
+void apply_range(StoredImage& stored, std::optional<ValueRange> given) {
+  Image& image = stored.image;
+  const auto channels = static_cast<int>(stored.samples.size() / image.height / image.width);
+  const ValueRange values = values_in(stored.samples, {image.height, image.width, channels});
+  image.source = {.digest = digest_of(std::as_bytes(std::span(stored.samples))), .values = values};
+  const ValueRange range = given ? *given : range_covering({values});
+  if (range.is_full()) return;
+  image.channels = channels;
+  image.pixels.resize(stored.samples.size());
+  std::ranges::transform(stored.samples, image.pixels.begin(),
+                         [&](int value) { return range.level_of(value); });
+}
+
+ImageFile decode_file(const fs::path& file, std::string_view bytes, Decoding decoding,
+                      std::optional<ValueRange> range) try {
   StoredImage stored = decode_any(bytes, decoding);
   if (stored.has_16_bits && decoding == Decoding::size_only)
     stored = decode_any(bytes, Decoding::pixels);
+  if (!stored.samples.empty()) apply_range(stored, range);
   Image& image = stored.image;
-  ImageFile result{.orientation = stored.orientation};
-  if (stored.has_16_bits && std::ranges::max(image.pixels) <= brightest_of_12_bits) {
-    result.warning =
-        "it uses only the low ones of its 16 bits, so it is read as nearly black; scale its values "
-        "to the full range";
-  }
   if (decoding == Decoding::size_only) image.pixels = std::vector<std::uint8_t>();
   if (image.channels == 3 && is_all_gray(image)) image = with_channels(std::move(image), 1);
-  result.image = stored.orientation.upright(std::move(image));
-  return result;
+  image = stored.orientation.upright(std::move(image));
+  if (stored.samples.empty())
+    image.source.digest = digest_of(std::as_bytes(std::span(image.pixels)));
+  return {.image = std::move(image), .orientation = stored.orientation};
 } catch (const Error& error) {
   throw DamagedImage(file, error.what());
 }
@@ -77,9 +88,10 @@ Image blank_image(std::int64_t height, std::int64_t width, int channels, Decodin
   return image;
 }
 
-ImageFile read_image_file(const fs::path& file, Decoding decoding) {
+ImageFile read_image_file(const fs::path& file, Decoding decoding,
+                          std::optional<ValueRange> range) {
   const std::string bytes = read_regular_file(file);
-  ImageFile result = decode_file(file, bytes, decoding);
+  ImageFile result = decode_file(file, bytes, decoding, range);
   result.digest = Fingerprint::digest_of(bytes);
   return result;
 }
@@ -99,8 +111,8 @@ std::optional<std::string> why_unreadable(const std::string& name) {
 
 namespace brood {
 
-Image read_image(const fs::path& file) {
-  return datasets::decode_file(file, read_file(file), datasets::Decoding::pixels).image;
+Image read_image(const fs::path& file, std::optional<ValueRange> range) {
+  return datasets::decode_file(file, read_file(file), datasets::Decoding::pixels, range).image;
 }
 
 bool is_image_file(const std::string& name) {

@@ -15,7 +15,6 @@ struct ImageFile {
   Image image = {};  // Upright. Without pixels if only the size was asked for.
   Orientation orientation = {};
   std::string digest = {};  // Of the file, for a `Fingerprint`.
-  std::optional<std::string> warning = {};
 };
 
 /// A file that could be read, but whose bytes give no whole picture.
@@ -29,7 +28,8 @@ class DamagedImage : public Error {
 };
 
 /// Errors name the file.
-ImageFile read_image_file(const fs::path& file, Decoding decoding);
+ImageFile read_image_file(const fs::path& file, Decoding decoding,
+                          std::optional<ValueRange> range = {});
 
 /// Why a file that is not `is_image_file` cannot be used, if it holds a picture or film all the
 /// same.

@@ -135,7 +135,7 @@ LabelledImages read_labelled_images(const fs::path& path, const ImageReading& re
   }
   const auto adapt = [&](LabelledImage& labelled) { conform(labelled, sized); };
   if (is_listed_only) {
-    read_listed_images(path, data, adapt);
+    read_listed_images(path, data, reading.range, adapt);
   } else {
     std::ranges::for_each(data.images, adapt);
   }

@@ -36,6 +36,7 @@ struct LabelledImages {
   bool has_own_splits = false;  // The data names a split, so the splits are not all brood's.
   Remarks remarks = {};
   Fingerprint fingerprint = {};
+  ValueRange range = {};  // Set by `read_in_one_range`.
 };
 
 struct ImageReading {
@@ -46,6 +47,7 @@ struct ImageReading {
   /// If false, images stay where the data has them, and in `train` if it names no split. No split
   /// then needs any class, as befits data that is only scored.
   bool complete_splits = true;
+  std::optional<ValueRange> range = {};  // As `read_image` takes it.
 };
 
 /// With no size given, images that share one of at most `largest_side` keep it. Others are scaled

@@ -101,7 +101,7 @@ bool has_class_folders(const fs::path& folder, const PatchReading& reading) {
 void read_class_folders(const fs::path& folder, const PatchReading& reading, LabelledImages& data) {
   list_patches(folder, reading, data);
   if (reading.needs_circles) add_circles(folder, data);
-  read_listed_images(folder, data, [&](LabelledImage& patch) {
+  read_listed_images(folder, data, reading.images.range, [&](LabelledImage& patch) {
     conform_patch(patch, reading, folder / patch.name);
   });
 }

@@ -131,7 +131,7 @@ Random random_for(const Frame& frame) {
 
 Cuttings cut_frame(const Frame& frame, double stretch, const std::set<int>& ball_labels,
                    const PatchReading& reading) {
-  const Image image = read_image(frame.file);
+  const Image image = read_image(frame.file, reading.images.range);
   const UnstretchedFrame view{.image = image, .stretch = stretch};
   std::vector<Area> balls;
   std::vector<Area> objects;

@@ -11,6 +11,8 @@ struct StoredImage {
   Image image = {};
   Orientation orientation = {};
   bool has_16_bits = false;  // In the file.
+  /// Of such a file in gray or RGB, as [y][x][channel]. `image` has their full range in 8 bits.
+  std::vector<std::uint16_t> samples = {};
 };
 
 /// Checks the size before it allocates.

@@ -32,13 +32,20 @@ datasets::StoredImage datasets::decode_png(std::string_view bytes, Decoding deco
   if (decoding == Decoding::size_only) return stored;
 
   png_set_expand(png);
-  png_set_scale_16(png);
+  png_set_swap(png);  // To the byte order of the processors that brood runs on.
   png_set_strip_alpha(png);
   png_set_interlace_handling(png);
   Image& image = stored.image;
+  if (stored.has_16_bits) stored.samples.resize(image.pixels.size());
   std::vector<png_bytep> rows(image.height);
-  for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = &image.pixels[y * image.width * channels];
+  for (std::size_t y = 0; y < rows.size(); ++y) {
+    const std::size_t first = y * image.width * channels;
+    rows[y] = stored.has_16_bits ? reinterpret_cast<png_bytep>(&stored.samples[first])
+                                 : &image.pixels[first];
+  }
   png_read_image(png, rows.data());
+  std::ranges::transform(stored.samples, image.pixels.begin(),
+                         [](int value) { return ValueRange().level_of(value); });
   return stored;
 }
 

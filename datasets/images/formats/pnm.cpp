@@ -40,10 +40,11 @@ StoredImage decode_pnm(std::string_view bytes, Decoding decoding) {
   if (white == 0 || white > 0xffff) throw Error("its largest value is not from 1 to 65535");
   take_pnm_byte(bytes);
   StoredImage stored{.image = blank_image(height, width, channels, decoding),
-                     .has_16_bits = white == 0xffff};
+                     .has_16_bits = white > 0xff};
   for (std::uint8_t& pixel : stored.image.pixels) {
     unsigned value = is_text ? take_pnm_number(bytes) : take_pnm_byte(bytes);
     if (!is_text && white > 0xff) value = value << 8 | take_pnm_byte(bytes);
+    if (stored.has_16_bits) stored.samples.push_back(std::min(value, white));
     pixel = (std::min(value, white) * 255 + white / 2) / white;
   }
   return stored;

@@ -72,6 +72,57 @@ void keep_colour_under_alpha(const TiffFile& file) {
   TIFFSetField(file.get(), TIFFTAG_EXTRASAMPLES, count, kinds.data());
 }
 
+/// Calls `take` with the left, top, width, height, plane and values of each strip or tile.
+void for_each_tiff_block(const TiffFile& file, const Image& size, int planes, const auto& take) {
+  TIFF* const tiff = file.get();
+  const bool is_tiled = TIFFIsTiled(tiff) != 0;
+  const std::size_t width =
+      is_tiled ? tiff_field<std::uint32_t>(file, TIFFTAG_TILEWIDTH) : size.width;
+  const std::size_t height =
+      tiff_field<std::uint32_t>(file, is_tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
+  const tmsize_t bytes = is_tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
+  if (width == 0 || height == 0 || bytes <= 0) throw Error("it is damaged");
+  std::vector<std::uint16_t> block(bytes / 2 + 1);
+  for (int plane = 0; plane < planes; ++plane) {
+    for (std::size_t top = 0; std::cmp_less(top, size.height); top += height) {
+      for (std::size_t left = 0; std::cmp_less(left, size.width); left += width) {
+        const tmsize_t read = is_tiled
+                                  ? TIFFReadTile(tiff, block.data(), left, top, 0, plane)
+                                  : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane),
+                                                         block.data(), bytes);
+        if (read < 0) throw Error("it is damaged");
+        take(left, top, width, height, plane, block);
+      }
+    }
+  }
+}
+
+/// Empty unless the file is in gray or RGB. Signed values count from their lowest.
+std::vector<std::uint16_t> tiff_samples(const TiffFile& file, const Image& size) {
+  const auto colours = tiff_field<std::uint16_t>(file, TIFFTAG_PHOTOMETRIC);
+  const int channels = colours == PHOTOMETRIC_RGB ? 3 : 1;
+  const int stored = tiff_field<std::uint16_t>(file, TIFFTAG_SAMPLESPERPIXEL);
+  if (colours > PHOTOMETRIC_RGB || stored < channels) return {};
+  const bool has_planes =
+      tiff_field<std::uint16_t>(file, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
+  const bool is_signed = tiff_field<std::uint16_t>(file, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_INT;
+  const int flipped = (colours == PHOTOMETRIC_MINISWHITE ? 0xffff : 0) ^ (is_signed ? 0x8000 : 0);
+  std::vector<std::uint16_t> samples(static_cast<std::size_t>(size.height) * size.width * channels);
+  const auto take = [&](std::size_t left, std::size_t top, std::size_t width, std::size_t height,
+                        int plane, const std::vector<std::uint16_t>& block) {
+    for (std::size_t y = 0; y < std::min(height, size.height - top); ++y) {
+      for (std::size_t x = 0; x < std::min(width, size.width - left); ++x) {
+        const std::size_t from = (y * width + x) * (has_planes ? 1 : stored);
+        const std::size_t to = ((top + y) * size.width + left + x) * channels + plane;
+        for (int i = 0; i < (has_planes ? 1 : channels); ++i)
+          samples[to + i] = block.at(from + i) ^ flipped;
+      }
+    }
+  };
+  for_each_tiff_block(file, size, has_planes ? channels : 1, take);
+  return samples;
+}
+
 }  // namespace
 
 StoredImage decode_tiff(std::string_view bytes, Decoding decoding) {
@@ -99,6 +150,7 @@ StoredImage decode_tiff(std::string_view bytes, Decoding decoding) {
     *out++ = TIFFGetG(pixel);
     *out++ = TIFFGetB(pixel);
   }
+  if (stored.has_16_bits) stored.samples = tiff_samples(file, image);
   return stored;
 }
 
