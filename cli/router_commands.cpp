@@ -59,10 +59,11 @@ void declare_status(CLI::App& command, StatusFlags& flags) {
 
 void run_status(StatusFlags& flags) {
   RouterClient router(flags.address.routers(), {}, patience);
-  Json status = Json::parse(router.get("/v1/queues"));
-  status.update(Json::parse(router.get("/v1/workers")));
-  print(flags.json ? to_text(status) + '\n'
-                   : router::status_text(status.at("queues"), status.at("workers")));
+  const std::vector<wire::QueueStatus> queues = router.queues();
+  const std::vector<wire::WorkerStatus> workers = router.workers();
+  print(flags.json ? fmt::format("{{\"queues\":{},\"workers\":{}}}\n", wire::write_all(queues),
+                                 wire::write_all(workers))
+                   : router::status_text(queues, workers));
 }
 
 struct HealthFlags {
@@ -81,14 +82,14 @@ void require_readiness(RouterClient& server) {
   try {
     server.get("/readyz");
   } catch (const Error& error) {
-    // Anything else comes from a dashboard or an older router, which have no such route.
+    // Anything else comes from a dashboard, which has no such route.
     if (is_transient(error)) throw Error("the router lives, but is not ready: {}", error.what());
   }
 }
 
 void require_worker(RouterClient& router, const std::string& name) {
-  const Json workers = Json::parse(router.get("/v1/workers")).at("workers");
-  if (std::ranges::none_of(workers, [&](const Json& worker) { return worker.at("name") == name; }))
+  const auto has_name = [&](const wire::WorkerStatus& worker) { return worker.offer.name == name; };
+  if (std::ranges::none_of(router.workers(), has_name))
     throw Error("the router has no worker named {}", name);
 }
 

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "common/log.hpp"
 #include "nn/export/c/timing.hpp"
+#include "tasks/contract/model_use.hpp"
 #include "tasks/registry.hpp"
 
 namespace brood::cli {
@@ -22,9 +23,9 @@ struct WorkerFlags {
   const CLI::Option* slots = nullptr;
 };
 
-void declare_manners(CLI::App& command, WorkerFlags& flags) {
-  worker::Manners& manners = flags.options.manners;
-  command.option_defaults()->group("Manners");
+void declare_sharing(CLI::App& command, WorkerFlags& flags) {
+  worker::YieldRules& yield = flags.options.yield;
+  command.option_defaults()->group("Sharing the machine");
   command.add_option("--nice", flags.niceness, "How far to lower its priority; 0 leaves it")
       ->check(within(0, 19));
   command
@@ -32,16 +33,16 @@ void declare_manners(CLI::App& command, WorkerFlags& flags) {
                   "For all evaluators together, which may mean fewer slots; 0 is all there is")
       ->check(within(0, 1e8));
   command
-      .add_option("--yield-above", manners.yield_above_cores,
+      .add_option("--yield-above", yield.above_cores,
                   "Give the slots up while other programs use more cores than this; 0 never does")
       ->check(within(0, 4096));
-  add_seconds_flag(command, "--yield-for", manners.yield_for,
+  add_seconds_flag(command, "--yield-for", yield.quiet_time,
                    "Seconds of quiet before it then works again");
-  command.add_option("--yield-to", manners.yield_file, "Give the slots up while this file exists")
+  command.add_option("--yield-to", yield.file, "Give the slots up while this file exists")
       ->type_name("FILE")
       ->default_str("");
   command
-      .add_option("--exit-when-idle", manners.idle_limit_s,
+      .add_option("--exit-when-idle", flags.options.idle_limit_s,
                   "Exit after this many seconds without a task; 0 never does")
       ->check(within(0, 1e9));
 }
@@ -78,7 +79,7 @@ void declare_worker(CLI::App& command, WorkerFlags& flags) {
       ->default_str("");
   command.add_option("--cache-mb", options.cache_mb, "How large the cache may grow")
       ->check(within(1, 1e8));
-  declare_manners(command, flags);
+  declare_sharing(command, flags);
   declare_timing(command, flags);
 }
 
@@ -107,7 +108,8 @@ worker::Programs timing_programs(WorkerFlags& flags) {
   worker::Programs programs;
   for (const std::string& type : flags.types) {
     programs[type] = {.command = {this_program(), "time-c", "--", flags.compile_c, flags.run_c},
-                      .is_built_in = true};
+                      .is_built_in = true,
+                      .has_version = true};
   }
   return programs;
 }
@@ -119,7 +121,7 @@ void run_worker(WorkerFlags& flags) {
   options.programs =
       flags.compile_c.empty() ? flags.programs.programs(flags.types) : timing_programs(flags);
   options.gpu = options.gpu || flags.programs.engine.device != "cpu";
-  if (options.manners.yield_above_cores > 0 && flags.niceness == 0)
+  if (options.yield.above_cores > 0 && flags.niceness == 0)
     throw Misuse("--yield-above tells brood from other programs by its priority; drop --nice 0");
   worker::lower_priority(flags.niceness);
   const std::stop_token stop = stop_on_signals();
@@ -145,7 +147,14 @@ worker::Program as_built_in(const std::string& type, const Command& command) {
   const bool takes_blobs = std::ranges::any_of(problem_kinds(), [&](const ProblemKind& kind) {
     return (kind.name == type && kind.load_data != nullptr) || kind.trials_type == type;
   });
-  return {.command = command, .is_built_in = true, .needs_cache = takes_blobs};
+  const bool has_version =
+      type == prediction_type || std::ranges::any_of(problem_kinds(), [&](const ProblemKind& kind) {
+        return kind.name == type || kind.trials_type == type || kind.timing_type == type;
+      });
+  return {.command = command,
+          .is_built_in = true,
+          .needs_cache = takes_blobs,
+          .has_version = has_version};
 }
 
 }  // namespace

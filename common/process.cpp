@@ -11,6 +11,7 @@
 #include <fstream>
 #include <optional>
 #include <ranges>
+#include <sstream>
 #include <thread>
 
 #include "common/supervisor.hpp"
@@ -42,18 +43,42 @@ std::optional<int> next_report(const Descriptor& reports) {
   return number;
 }
 
-std::uint64_t resident_pages_below(const fs::path& process) {
+std::uint64_t writable_shared_bytes(const fs::path& process) {
+  std::uint64_t total = 0;
+  std::ifstream maps(process / "maps");
+  for (std::string line; std::getline(maps, line);) {
+    // START-END PERMISSIONS ...
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+    char dash = 0;
+    std::string permissions;
+    std::istringstream(line) >> std::hex >> start >> dash >> end >> permissions;
+    if (permissions.starts_with("rw") && permissions.ends_with('s')) total += end - start;
+  }
+  return total;
+}
+
+std::uint64_t own_bytes_of(const fs::path& process) {
+  std::uint64_t private_kb = 0;
+  std::uint64_t shared_kb = 0;
+  std::ifstream status(process / "status");
+  for (std::string word; status >> word;) {
+    if (word == "RssAnon:") status >> private_kb;
+    if (word == "RssShmem:") status >> shared_kb;
+  }
+  // The kernel counts a file on a tmpfs as shared memory, even if it is mapped only to be read.
+  return (private_kb << 10) +
+         (shared_kb == 0 ? 0 : std::min(shared_kb << 10, writable_shared_bytes(process)));
+}
+
+std::uint64_t own_bytes_below(const fs::path& process) {
   std::uint64_t total = 0;
   std::error_code gone;
   for (fs::directory_iterator thread(process / "task", gone), end; thread != end;
        thread.increment(gone)) {
     std::ifstream children(thread->path() / "children");
-    for (std::string child; children >> child;) {
-      std::uint64_t size = 0;
-      std::uint64_t pages = 0;
-      std::ifstream("/proc/" + child + "/statm") >> size >> pages;
-      total += pages + resident_pages_below("/proc/" + child);
-    }
+    for (std::string child; children >> child;)
+      total += own_bytes_of("/proc/" + child) + own_bytes_below("/proc/" + child);
   }
   return total;
 }
@@ -127,9 +152,10 @@ Process::Process(const Command& command) {
   input_ = non_blocking(std::move(input.write_end));
   output_ = non_blocking(std::move(output.read_end));
   errors_ = non_blocking(std::move(errors.read_end));
-  if (const pid_t pid = next_report(reports_).value_or(-ECHILD); pid < 0) {
+  program_ = next_report(reports_).value_or(-ECHILD);
+  if (program_ < 0) {
     end();
-    throw Error("cannot start {}: {}", command.front(), std::generic_category().message(-pid));
+    throw Error("cannot start {}: {}", command.front(), std::generic_category().message(-program_));
   }
 }
 
@@ -138,8 +164,22 @@ bool Process::has_exited() const {
   return poll(&report, 1, 0) > 0;
 }
 
-std::uint64_t Process::resident_bytes() const {
-  return resident_pages_below(fmt::format("/proc/{}", supervisor_)) * sysconf(_SC_PAGESIZE);
+std::uint64_t Process::own_memory_bytes() const {
+  return own_bytes_below(fmt::format("/proc/{}", supervisor_));
+}
+
+void Process::terminate() const {
+  // After the exit, the group's number may belong to another process.
+  if (supervisor_ != 0 && !has_exited()) kill(-program_, SIGTERM);
+}
+
+void Process::await_end(Seconds limit) const {
+  pollfd from_errors{.fd = errors_.get(), .events = POLLIN, .revents = 0};
+  std::array<char, 4096> discarded{};
+  for (const Time start = Clock::now(); since(start) < limit;) {
+    poll(&from_errors, 1, 10);
+    if (read(errors_.get(), discarded.data(), discarded.size()) == 0) return;
+  }
 }
 
 std::string Process::end() {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "common/files.hpp"
+#include "common/time.hpp"
 
 namespace brood {
 
@@ -30,22 +31,30 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process() { end(); }
 
-  // None of these blocks.
+  // None of these descriptors blocks.
   const Descriptor& input() const { return input_; }
   const Descriptor& output() const { return output_; }
   const Descriptor& errors() const { return errors_; }
 
   void close_input() { input_ = Descriptor(); }
-  /// One that uses the terminal counts as exited, as the kernel has stopped it for good.
+  /// A process that uses the terminal counts as exited, as the kernel has stopped it for good.
   bool has_exited() const;
-  /// Of the process and its descendants.
-  std::uint64_t resident_bytes() const;
+  /// The memory that the process and its descendants have allocated and touched. Mapped files do
+  /// not count, as the machine keeps one copy for all processes.
+  std::uint64_t own_memory_bytes() const;
 
-  /// Kills what is left of it, and says how it ended: "exited with status 3".
+  /// Sends SIGTERM to the process's group.
+  void terminate() const;
+  /// Waits until the process and its descendants have closed their stderr, but no longer than
+  /// `limit`. Discards what they print there.
+  void await_end(Seconds limit) const;
+
+  /// Kills the process and its descendants, and says how the process ended: "exited with status 3".
   std::string end();
 
  private:
   pid_t supervisor_ = 0;
+  pid_t program_ = 0;
   Descriptor input_;
   Descriptor output_;
   Descriptor errors_;

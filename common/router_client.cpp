@@ -15,6 +15,14 @@ std::optional<wire::Lease> first_lease(const raw_json::Object& answer) {
   return leases.empty() ? std::nullopt : std::optional(std::move(leases.front()));
 }
 
+template <class Item>
+std::vector<Item> list_in(const std::string& answer, std::string_view key) {
+  std::vector<Item> items;
+  for (const auto& in : raw_json::objects(raw_json::Object(answer).at(key), SIZE_MAX))
+    items.push_back(Item::read(in));
+  return items;
+}
+
 }  // namespace
 
 bool is_transient(const std::exception& error) {
@@ -74,7 +82,9 @@ RouterClient::Grant RouterClient::lease(const wire::Offer& worker, Seconds wait)
                                    .body = fmt::format(R"({{"worker":{}}})", wire::to_text(worker)),
                                    .wait = wait});
   const raw_json::Object in(answer);
-  return {.lease = first_lease(in), .notice = in.text("notice").value_or("")};
+  return {.lease = first_lease(in),
+          .notice = in.text("notice").value_or(""),
+          .router_version = in.text("version").value_or("")};
 }
 
 std::optional<wire::Lease> RouterClient::report(const wire::Report& report,
@@ -113,6 +123,14 @@ void RouterClient::download(const std::string& hash, const fs::path& file) {
         .receive = [&](std::string_view piece) { blob->write(piece); }},
        [&] { blob = std::make_unique<NewBlob>(file, hash); });
   blob->commit();
+}
+
+std::vector<wire::QueueStatus> RouterClient::queues() {
+  return list_in<wire::QueueStatus>(get("/v1/queues"), "queues");
+}
+
+std::vector<wire::WorkerStatus> RouterClient::workers() {
+  return list_in<wire::WorkerStatus>(get("/v1/workers"), "workers");
 }
 
 std::string RouterClient::get(std::string path) {

@@ -10,15 +10,15 @@
 #include <vector>
 
 #include "common/http/client.hpp"
-#include "common/wire.hpp"
+#include "common/router_status.hpp"
 
 namespace brood {
 
 /// Whether an error will pass by itself, as when the router restarts or its disk is full.
 bool is_transient(const std::exception& error);
 
-/// The addresses of routers that share a store. Copies share which of them is in use, so a worker's
-/// slots and heartbeats move on together.
+/// The addresses of routers that share a store. Copies share the choice of the router in use, so a
+/// worker's slots and heartbeats move on together.
 struct Routers {
   /// `urls` has commas between them.
   static Routers parse(std::string_view urls, const std::string& token,
@@ -53,7 +53,8 @@ class RouterClient {
 
   struct Grant {
     std::optional<wire::Lease> lease;
-    std::string notice;  // For the worker's user, on why it got none.
+    std::string notice;          // For the worker's user, on why it got none.
+    std::string router_version;  // Empty if the router does not keep versions apart.
   };
   Grant lease(const wire::Offer& worker, Seconds wait);
   /// With a `worker`, also takes its next task if one waits.
@@ -65,6 +66,9 @@ class RouterClient {
   /// Does nothing if the router has the blob.
   void upload(const std::string& hash, const std::filesystem::path& file);
   void download(const std::string& hash, const std::filesystem::path& file);
+
+  std::vector<wire::QueueStatus> queues();
+  std::vector<wire::WorkerStatus> workers();
 
   std::string get(std::string path);
 

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <csignal>
@@ -56,6 +57,19 @@ void report_number(int number) {
   [[maybe_unused]] const auto written = write(reports_number, &number, sizeof number);
 }
 
+/// `waitpid`, which also removes the file that LLVM's OpenMP runtime keeps for the process. The
+/// runtime itself removes that file only at a clean exit.
+pid_t reap(pid_t child, int* status, int options) {
+  const pid_t pid = waitpid(child, status, options);
+  if (pid <= 0 || (status != nullptr && WIFSTOPPED(*status))) return pid;
+  std::array<char, 80> path{"/dev/shm/__KMP_REGISTERED_LIB_"};
+  char* end = std::to_chars(std::ranges::find(path, '\0'), &path[50], pid).ptr;
+  *end++ = '_';
+  std::to_chars(end, &path.back(), getuid());
+  unlink(path.data());
+  return pid;
+}
+
 /// Reaps children, and reports on the program, until the lifeline closes.
 void watch_program(pid_t program) {
   sigset_t signals;
@@ -70,7 +84,7 @@ void watch_program(pid_t program) {
     signalfd_siginfo taken{};
     [[maybe_unused]] const auto size = read(children.fd, &taken, sizeof taken);
     int status = 0;
-    for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
+    for (pid_t child = 0; (child = reap(-1, &status, WNOHANG | WUNTRACED)) > 0;) {
       const bool may_go_on =
           WIFSTOPPED(status) && WSTOPSIG(status) != SIGTTIN && WSTOPSIG(status) != SIGTTOU;
       if (child == program && !may_go_on) report_number(status);
@@ -78,7 +92,7 @@ void watch_program(pid_t program) {
   }
 }
 
-/// False if there was none to end. Their children then become ours.
+/// False if there was no child to end. The children of an ended child pass to the supervisor.
 bool end_some_children() {
   std::array<char, 4096> list{};
   const Descriptor file(open("/proc/thread-self/children", O_RDONLY));
@@ -87,9 +101,9 @@ bool end_some_children() {
   for (const char* next = list.data(); next < end;) {
     pid_t child = 0;
     next = std::from_chars(next, end, child).ptr + 1;
-    // This fails for what is no child of ours, as is a number that the buffer cut short.
-    const pid_t reaped = child > 0 ? waitpid(child, nullptr, WNOHANG) : -1;
-    if (reaped > 0 || (reaped == 0 && kill(child, SIGKILL) == 0 && waitpid(child, nullptr, 0) > 0))
+    // Reaping fails for a number that the buffer cut short, as that number is no child's pid.
+    const pid_t reaped = child > 0 ? reap(child, nullptr, WNOHANG) : -1;
+    if (reaped > 0 || (reaped == 0 && kill(child, SIGKILL) == 0 && reap(child, nullptr, 0) > 0))
       ended_one = true;
   }
   return ended_one;

@@ -5,6 +5,6 @@
 
 namespace brood {
 
-constexpr std::string_view version = "0.4.0";
+constexpr std::string_view version = "0.5.0";
 
 }  // namespace brood

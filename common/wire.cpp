@@ -1,11 +1,8 @@
 #include "common/wire.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
-#include <charconv>
+#include <array>
 #include <iterator>
-#include <ranges>
 
 #include "common/crypto.hpp"
 #include "common/errors.hpp"
@@ -18,9 +15,6 @@ using raw_json::quote;
 constexpr std::array<std::string_view, 5> state_names{"queued", "running", "done", "failed",
                                                       "cancelled"};
 constexpr std::size_t max_error_bytes = 16 << 10;
-// Workers before this version exit when a lease names more blobs than this.
-constexpr Version many_blobs_version{0, 3, 0};
-constexpr std::size_t max_blobs_of_old_workers = 256;
 
 template <class... Args>
 void append(std::string& out, fmt::format_string<Args...> format, Args&&... args) {
@@ -60,31 +54,29 @@ std::string checked_name(std::string name, std::string_view what) {
   return name;
 }
 
-std::optional<Version> version_from(std::string_view text) {
-  Version version{};
-  std::size_t count = 0;
-  for (const auto part : text | std::views::split('.')) {
-    if (count == version.size()) return std::nullopt;
-    const auto [end, error] = std::from_chars(part.begin(), part.end(), version.at(count));
-    if (error != std::errc() || end != part.end() || version.at(count++) < 0) return std::nullopt;
-  }
-  return count > 0 ? std::optional(version) : std::nullopt;
+std::string_view minor_version(std::string_view version) {
+  const auto end_of_number = [&](std::size_t start) {
+    return std::min(version.find_first_not_of("0123456789", start), version.size());
+  };
+  const std::size_t dot = end_of_number(0);
+  if (dot == 0 || !version.substr(dot).starts_with('.')) return {};
+  const std::size_t end = end_of_number(dot + 1);
+  return end == dot + 1 ? std::string_view() : version.substr(0, end);
 }
 
-std::string text_of(const Version& version) { return fmt::to_string(fmt::join(version, ".")); }
-
 Resources Resources::read(const raw_json::Object& in) {
-  const auto version = version_from(in.text("version").value_or("0"));
-  if (!version) throw Misuse("version must be like \"1.2.3\"");
+  const auto version = in.text("version");
+  if (version && minor_version(checked_name(*version, "version")).empty())
+    throw Misuse(R"(version must be like "0.5" or "0.5.1")");
   return {.cores = in.integer("cores", 0, 1 << 20).value_or(0),
           .memory_mb = in.integer("memory_mb", 0, 2'000'000'000).value_or(0),
           .gpu = in.flag("gpu"),
-          .version = *version};
+          .version = version.value_or("")};
 }
 
 void Resources::write(std::string& out) const {
   append(out, R"({{"cores":{},"memory_mb":{},"gpu":{})", cores, memory_mb, gpu);
-  if (version != Version()) append(out, R"(,"version":"{}")", text_of(version));
+  if (!version.empty()) append(out, R"(,"version":{})", quote(version));
   out += '}';
 }
 
@@ -98,8 +90,6 @@ TaskSpec TaskSpec::read(const raw_json::Object& in) {
   if (auto group = in.text("group")) spec.group = checked_name(std::move(*group), "group");
   spec.max_attempts = in.integer("max_attempts", 1, 1000).value_or(spec.max_attempts);
   if (const auto needs = in.object("needs")) spec.needs = Resources::read(*needs);
-  if (spec.blobs.size() > max_blobs_of_old_workers)
-    spec.needs.version = std::max(spec.needs.version, many_blobs_version);
   return spec;
 }
 
@@ -178,13 +168,14 @@ Offer Offer::read(const raw_json::Object& in) {
               .types = in.texts("types"),
               .slots = in.integer("slots", 1, 100'000).value_or(1),
               .has = has ? Resources::read(*has) : Resources{.cores = 1},
+              .unversioned = in.texts("unversioned"),
               .is_yielding = in.flag("yielding")};
-  offer.has.version = version_from(offer.version).value_or(Version());
   if (const auto faults = in.find("faults"); faults && faults != "null") {
     for (const auto& fault : raw_json::objects(*faults, max_list))
       offer.faults.push_back(Fault::read(fault));
   }
-  if ((offer.types.empty() && offer.faults.empty()) || offer.types.size() > max_list) {
+  if ((offer.types.empty() && offer.faults.empty()) ||
+      std::max(offer.types.size(), offer.unversioned.size()) > max_list) {
     throw Misuse("types must name 1 to {} task types", max_list);
   }
   for (std::string& type : offer.types) type = checked_name(std::move(type), "a type");
@@ -195,8 +186,16 @@ void Offer::write(std::string& out) const {
   append(out, R"({{"id":{},"name":{},"version":{},"types":{},"slots":{},"has":{})", quote(id),
          quote(name), quote(version), raw_json::quote_all(types), slots, wire::to_text(has));
   if (!faults.empty()) append(out, R"(,"faults":{})", write_all(faults));
+  if (!unversioned.empty()) append(out, R"(,"unversioned":{})", raw_json::quote_all(unversioned));
   if (is_yielding) out += R"(,"yielding":true)";
   out += '}';
+}
+
+bool Offer::serves(const std::string& type, std::string_view producer_version) const {
+  if (producer_version.empty()) return true;
+  const std::string_view own = minor_version(version);
+  return own.empty() || own == minor_version(producer_version) ||
+         std::ranges::count(unversioned, type) > 0;
 }
 
 Lease Lease::read(const raw_json::Object& in) {

@@ -2,7 +2,6 @@
 // Each `read` throws `Misuse` on bad input, and each `write` appends to `out`.
 #pragma once
 
-#include <array>
 #include <compare>
 #include <optional>
 #include <string>
@@ -23,25 +22,24 @@ constexpr std::size_t max_value_bytes = 32 << 20;
 /// Type names, keys and workers' names are 1 to 200 bytes without control characters.
 std::string checked_name(std::string name, std::string_view what);
 
-using Version = std::array<int, 3>;
-/// Takes "1", "1.2" or "1.2.3".
-std::optional<Version> version_from(std::string_view text);
-std::string text_of(const Version& version);
+/// "0.5" for "0.5" and "0.5.1". Empty for a text that is no version of brood, such as "DiTEF".
+std::string_view minor_version(std::string_view version);
 
 /// What a task needs, or what a worker has.
 struct Resources {
   static Resources read(const raw_json::Object& in);
   void write(std::string& out) const;
+  /// Compares the hardware. `Offer::serves` compares the version.
   bool covers(const Resources& needs) const {
-    return cores >= needs.cores && memory_mb >= needs.memory_mb && (gpu || !needs.gpu) &&
-           version >= needs.version;
+    return cores >= needs.cores && memory_mb >= needs.memory_mb && (gpu || !needs.gpu);
   }
   auto operator<=>(const Resources&) const = default;
 
   int cores = 0;
   int memory_mb = 0;
   bool gpu = false;
-  Version version = {};  // Of the worker.
+  /// Only a task has one: its producer's. Empty if an evaluator of any version will do.
+  std::string version = {};
 };
 
 struct TaskSpec {
@@ -56,7 +54,7 @@ struct TaskSpec {
   std::optional<Seconds> timeout = {};
   Resources needs = {};
   std::vector<std::string> blobs = {};
-  /// It may fail by chance, so every failure is final and blames no worker.
+  /// The task may fail by chance, so every failure is final and blames no worker.
   bool may_fail = false;
 };
 
@@ -67,11 +65,11 @@ inline bool has_ended(State state) { return state != State::queued && state != S
 
 /// What a worker says of one run, beside its result or error.
 struct RunDetails {
-  /// Takes `text`, which is empty if nothing is known.
+  /// An empty `text` means that nothing is known.
   static RunDetails from_text(std::string_view text);
   std::string text() const;
 
-  std::string worker = {};   // Its name.
+  std::string worker = {};   // The worker's name.
   std::string printed = {};  // The end of the evaluator's stderr, unless an error has it already.
 };
 
@@ -87,9 +85,6 @@ struct TaskStatus {
   std::string details = {};  // The `RunDetails::text` of the run that gave the outcome.
 };
 
-/// The one reason for tasks to wait that time alone will cure.
-constexpr std::string_view all_workers_busy = "every worker that can run them is busy";
-
 /// Why a worker takes no tasks of some types.
 struct Fault {
   static Fault read(const raw_json::Object& in);
@@ -104,6 +99,11 @@ struct Fault {
 struct Offer {
   static Offer read(const raw_json::Object& in);
   void write(std::string& out) const;
+  /// brood's own evaluators serve only a producer of their own minor version.
+  bool serves(const std::string& type, std::string_view producer_version) const;
+  bool can_run(const std::string& type, const Resources& needs) const {
+    return has.covers(needs) && serves(type, needs.version);
+  }
 
   std::string id;
   std::string name;
@@ -111,8 +111,10 @@ struct Offer {
   std::vector<std::string> types;
   int slots = 1;
   Resources has;
-  std::vector<Fault> faults = {};  // For types that failed its self-test, and so are not offered.
-  /// It has given its slots up to the machine's owner. Its types are then among the faults.
+  std::vector<Fault> faults = {};  // For the types that the worker cannot offer now.
+  /// The types that have no version: those of users' programs, and those with plain payloads.
+  std::vector<std::string> unversioned = {};
+  /// The worker has given its slots up to the machine's owner. Its types are then among the faults.
   bool is_yielding = false;
 };
 

@@ -1,7 +1,7 @@
 # The conda package, for `./run package`. Its libraries are those of environment.yml.
 package:
   name: brood
-  version: 0.4.0
+  version: 0.5.0
 
 source:
   path: ..

@@ -9,13 +9,13 @@
 
 namespace brood::router {
 
-/// Tasks with other needs wait apart, so that one that nobody can run holds up no other.
+/// Tasks with other needs wait apart, so a task that no worker can run holds up no other.
 struct QueueKey {
   static QueueKey of(const wire::TaskSpec& spec) {
     return {.type = spec.type, .group = spec.group, .needs = spec.needs};
   }
   bool suits(const wire::Offer& worker) const {
-    return worker.has.covers(needs) && std::ranges::count(worker.types, type) > 0;
+    return worker.can_run(type, needs) && std::ranges::count(worker.types, type) > 0;
   }
   auto operator<=>(const QueueKey&) const = default;
 

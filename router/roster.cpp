@@ -52,7 +52,7 @@ std::optional<Roster::Waiter> Roster::take_waiter(const QueueKey& queue, const F
   const Time now = Clock::now();
   auto waiter = waiters_.take(queue.type, [&](const Waiter& idle) {
     const wire::Offer& worker = idle.request.worker;
-    return worker.has.covers(queue.needs) &&
+    return worker.can_run(queue.type, queue.needs) &&
            health_.allowance({.worker = worker.id, .type = queue.type}, now) > 0 &&
            (!is_wanted || is_wanted(worker.id));
   });

@@ -5,17 +5,11 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include "common/log.hpp"
-#include "common/set_aside.hpp"
 
 namespace brood::router {
 namespace {
 
 using Row = std::vector<std::string>;
-
-std::string cell_of(const Json& value) {
-  if (value.is_null()) return "";
-  return value.is_string() ? log::one_line(value.get<std::string>()) : to_text(value);
-}
 
 std::string aligned(const std::vector<Row>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
@@ -31,10 +25,10 @@ std::string aligned(const std::vector<Row>& rows) {
   return text;
 }
 
-std::string set_aside_lines(const Json& workers) {
+std::string set_aside_lines(const std::vector<wire::WorkerStatus>& workers) {
   std::string text;
-  for (const Json& worker : workers) {
-    for (const std::string& sentence : why_set_aside(worker))
+  for (const wire::WorkerStatus& worker : workers) {
+    for (const std::string& sentence : worker.why_set_aside())
       text += '\n' + log::indented(sentence) + '\n';
   }
   return text;
@@ -42,25 +36,24 @@ std::string set_aside_lines(const Json& workers) {
 
 }  // namespace
 
-std::string status_text(const Json& queues, const Json& workers) {
+std::string status_text(const std::vector<wire::QueueStatus>& queues,
+                        const std::vector<wire::WorkerStatus>& workers) {
   std::vector<Row> queue_rows{{"TYPE", "QUEUED", "RUNNING", "SLOTS", "WAITING BECAUSE"}};
-  for (const Json& queue : queues) {
-    Row& row = queue_rows.emplace_back();
-    for (const char* key : {"type", "queued", "running", "slots", "waiting_because"})
-      row.push_back(cell_of(queue.at(key)));
+  for (const wire::QueueStatus& queue : queues) {
+    queue_rows.push_back({log::one_line(queue.type), std::to_string(queue.queued),
+                          std::to_string(queue.running), std::to_string(queue.slots),
+                          log::one_line(queue.waiting_because)});
   }
   std::vector<Row> worker_rows{
       {"WORKER", "VERSION", "BUSY", "FINISHED", "CORES", "MB A SLOT", "GPU", "TYPES"}};
-  for (const Json& worker : workers) {
-    const Json& has = worker.at("has");
+  for (const wire::WorkerStatus& worker : workers) {
+    const wire::Offer& offer = worker.offer;
     worker_rows.push_back(
-        {cell_of(worker.at("name")), cell_of(worker.at("version")),
-         worker.value("yielding", false)
-             ? "yielding"
-             : fmt::format("{} of {}", worker.at("tasks").size(), cell_of(worker.at("slots"))),
-         cell_of(worker.at("finished")), cell_of(has.value("cores", Json())),
-         cell_of(has.value("memory_mb", Json())), has.value("gpu", false) ? "yes" : "no",
-         log::one_line(fmt::to_string(fmt::join(worker.at("types").get<Row>(), ", ")))});
+        {log::one_line(offer.name), log::one_line(offer.version),
+         offer.is_yielding ? "yielding" : fmt::format("{} of {}", worker.tasks.size(), offer.slots),
+         std::to_string(worker.finished), std::to_string(offer.has.cores),
+         std::to_string(offer.has.memory_mb), offer.has.gpu ? "yes" : "no",
+         log::one_line(fmt::to_string(fmt::join(offer.types, ", ")))});
   }
   return fmt::format("{}\n{}{}", queues.empty() ? "No task waits or runs.\n" : aligned(queue_rows),
                      workers.empty() ? "No worker is connected.\n" : aligned(worker_rows),

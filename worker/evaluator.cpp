@@ -1,5 +1,6 @@
 #include "worker/evaluator.hpp"
 
+#include <fmt/ranges.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -7,7 +8,9 @@
 #include <array>
 
 #include "common/crypto.hpp"
+#include "common/log.hpp"
 #include "common/running_time.hpp"
+#include "worker/pipe_order.hpp"
 
 namespace brood::worker {
 namespace {
@@ -18,6 +21,18 @@ constexpr std::size_t kept_error_bytes = 4000;
 constexpr std::size_t shown_output_bytes = 300;
 /// Leaves room for the envelope in which a result goes to the router.
 constexpr std::size_t max_answer_bytes = wire::max_value_bytes - (128 << 10);
+
+constexpr Seconds longest_first_listening{0.3};
+/// For a user's program to remove its temporary files and shared memory.
+constexpr Seconds time_to_exit{0.5};
+
+bool is_blank(std::string_view text) {
+  return text.find_first_not_of(" \t\r\n") == std::string_view::npos;
+}
+
+std::string_view excerpt(std::string_view output) {
+  return output.substr(0, std::min(shown_output_bytes, output.find_last_not_of("\r\n") + 1));
+}
 
 enum class Reading { some, none, closed };
 
@@ -44,8 +59,7 @@ Evaluator::Answer understand(const std::string& line) {
     return understood;
   } catch (const Misuse& error) {
     throw Error(R"(printed something other than one line of {{"result"}} or {{"error"}} ({}): {})",
-                error.what(),
-                line.substr(0, std::min(shown_output_bytes, line.find_last_not_of('\n') + 1)));
+                error.what(), excerpt(line));
   }
 }
 
@@ -56,17 +70,24 @@ Evaluator::Answer Evaluator::ask(std::string line, const Limits& limits,
   std::ranges::replace_if(line, [](char c) { return c == '\n' || c == '\r'; }, ' ');
   line += '\n';
   try {
-    make_ready();
-  } catch (const Error& error) {
-    return failure(error.what());
-  }
-  try {
-    const auto output = exchange(line, limits, stop);
+    std::optional<std::string> output;
+    Time start;
+    // A new process has no earlier task, so there are two rounds at most.
+    while (!output && !stop.stop_requested()) {
+      make_ready();
+      start = Clock::now();
+      output = exchange(line, limits, stop);
+    }
     if (!output) {
-      process_.reset();
+      end_process();
       return {};
     }
     Answer answer = understand(*output);
+    if (!program_.is_built_in)
+      expect_silence(listening_time_.value_or(std::min(2 * since(start), longest_first_listening)),
+                     stop);
+    is_idle_ = true;
+    last_answer_ = Clock::now();
     if (answer.kind == Kind::error) {
       answer.text = failure(std::move(answer.text)).text;
       return answer;
@@ -75,8 +96,10 @@ Evaluator::Answer Evaluator::ask(std::string line, const Limits& limits,
     answer.printed = errors_;
     return answer;
   } catch (const Error& error) {
-    Answer answer = failure(fmt::format("the evaluator {} {}", command_.front(), error.what()));
-    process_.reset();
+    if (!process_) return failure(error.what());  // The program did not start.
+    Answer answer =
+        failure(fmt::format("the evaluator {} {}", program_.command.front(), error.what()));
+    end_process();
     return answer;
   }
 }
@@ -84,15 +107,51 @@ Evaluator::Answer Evaluator::ask(std::string line, const Limits& limits,
 void Evaluator::make_ready() {
   if (process_) {
     collect_errors();
-    // Output between tasks would be taken for the next answer.
     std::string stray;
     const bool closed = append_from(process_->output(), stray) == Reading::closed;
-    if (closed || stray.find_first_not_of(" \r\n") != std::string::npos || process_->has_exited()) {
-      process_.reset();
+    if (!is_blank(stray)) {
+      replace_for_stray(stray);
+    } else if (closed || process_->has_exited()) {
+      end_process();
     }
   }
   errors_.clear();
-  if (!process_) process_ = std::make_unique<Process>(command_);
+  if (!process_) process_ = std::make_unique<Process>(program_.command);
+}
+
+void Evaluator::end_process() {
+  if (process_ && !program_.is_built_in) {
+    process_->close_input();
+    if (!is_idle_) process_->terminate();
+    process_->await_end(time_to_exit);
+  }
+  process_.reset();
+  is_idle_ = false;
+}
+
+void Evaluator::replace_for_stray(const std::string& output) {
+  log::warn("the program `{:.200}` is broken, and is started anew: after its answer it printed {}",
+            fmt::to_string(fmt::join(program_.command, " ")), excerpt(output));
+  listening_time_ = 2 * since(last_answer_) + longest_first_listening;
+  is_idle_ = false;
+  end_process();
+}
+
+void Evaluator::expect_silence(Seconds time, const std::stop_token& stop) {
+  pollfd from_output{.fd = process_->output().get(), .events = POLLIN, .revents = 0};
+  std::string stray;
+  for (const Time start = Clock::now(); since(start) < time && !stop.stop_requested();) {
+    poll(&from_output, 1, 10);
+    collect_errors();
+    if (append_from(process_->output(), stray) == Reading::closed) break;
+    if (is_blank(stray)) continue;
+    listening_time_ = std::max(time, 2 * since(start) + longest_first_listening);
+    throw Error(
+        "is broken: `{:.200}` must print one line for each task, but after its answer it printed "
+        "{}",
+        fmt::to_string(fmt::join(program_.command, " ")), excerpt(stray));
+  }
+  listening_time_ = Seconds(0);
 }
 
 std::optional<std::string> Evaluator::exchange(std::string_view line, const Limits& limits,
@@ -100,12 +159,14 @@ std::optional<std::string> Evaluator::exchange(std::string_view line, const Limi
   const Seconds start = running_time();
   Time last_check = Clock::now();
   std::string output;
+  std::optional<PipeOrder> order;
+  if (std::exchange(is_idle_, false) && !program_.is_built_in) order.emplace(*process_);
   std::array<pollfd, 3> pipes{{{.fd = process_->input().get(), .events = POLLOUT, .revents = 0},
                                {.fd = process_->output().get(), .events = POLLIN, .revents = 0},
                                {.fd = process_->errors().get(), .events = POLLIN, .revents = 0}}};
   auto& [to_input, from_output, from_errors] = pipes;
   while (!stop.stop_requested()) {
-    // Asked before reading, so that what it printed just before its end is not missed.
+    // Checked before reading, so that output from just before the exit is not missed.
     const bool exited = process_->has_exited();
     poll(pipes.data(), pipes.size(), exited ? 0 : static_cast<int>(limits.check_period.count()));
     if (to_input.revents != 0) {
@@ -117,7 +178,14 @@ std::optional<std::string> Evaluator::exchange(std::string_view line, const Limi
     if ((from_errors.revents & POLLHUP) != 0) from_errors.fd = -1;
 
     const std::size_t known = output.size();
-    const Reading reading = append_from(process_->output(), output);
+    const bool is_readable = from_output.revents != 0;
+    const bool is_early = is_readable && order && order->printed_before_reading();
+    const Reading reading = is_readable ? append_from(process_->output(), output) : Reading::none;
+    if (is_early && !is_blank(output)) {
+      replace_for_stray(output);
+      return std::nullopt;
+    }
+    if (is_early) output.clear();
     if (output.find('\n', known) != std::string::npos) return output;
     if (output.size() > max_answer_bytes)
       throw Error("printed a line of more than {} bytes", max_answer_bytes);
@@ -140,7 +208,7 @@ void Evaluator::enforce(const Limits& limits, Seconds elapsed) const {
     throw Error("ran past the task's timeout of {} s", limits.timeout->count());
   }
   if (limits.memory_mb > 0 &&
-      process_->resident_bytes() >> 20 > static_cast<std::uint64_t>(limits.memory_mb)) {
+      process_->own_memory_bytes() >> 20 > static_cast<std::uint64_t>(limits.memory_mb)) {
     throw Error("outgrew its memory limit of {} MB", limits.memory_mb);
   }
 }

@@ -2,9 +2,9 @@
 
 namespace brood::worker {
 
-Heartbeats::Heartbeats(Routers router, const SelfTest& self_test)
+Heartbeats::Heartbeats(Routers router, const OfferedTypes& offered)
     : router_(std::move(router)),
-      self_test_(self_test),
+      offered_(offered),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 Heartbeats::Renewal::Renewal(Heartbeats& heartbeats, const wire::Lease& lease)
@@ -32,7 +32,7 @@ void Heartbeats::run(const std::stop_token& stop) {
     for (const auto& [lease, lost] : leases_) held.push_back(lease);
     lock.unlock();
     try {
-      held = router.heartbeat(*self_test_.offer(), held);
+      held = router.heartbeat(*offered_.offer(), held);
     } catch (const Error&) {
       held.clear();  // The router may be restarting, and then the leases still hold.
     }

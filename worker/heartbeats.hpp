@@ -7,15 +7,15 @@
 #include <thread>
 
 #include "common/router_client.hpp"
-#include "worker/self_test.hpp"
+#include "worker/offered_types.hpp"
 
 namespace brood::worker {
 
 class Heartbeats {
  public:
-  Heartbeats(Routers router, const SelfTest& self_test);
+  Heartbeats(Routers router, const OfferedTypes& offered);
 
-  /// Renews one lease for as long as it lives.
+  /// Renews one lease until the `Renewal` is destroyed.
   class Renewal {
    public:
     Renewal(Heartbeats& heartbeats, const wire::Lease& lease);
@@ -35,7 +35,7 @@ class Heartbeats {
   void run(const std::stop_token& stop);
 
   Routers router_;
-  const SelfTest& self_test_;  // For what the worker offers.
+  const OfferedTypes& offered_;
   std::mutex mutex_;
   std::condition_variable_any added_;
   std::map<std::string, std::stop_source> leases_;

@@ -10,9 +10,11 @@ namespace brood::worker {
 
 struct Program {
   Command command;
-  // These say what the self-test must prove for it. A user's program gets only real tasks.
+  /// The self-test tries a built-in evaluator. A user's program gets only real tasks.
   bool is_built_in = false;
-  bool needs_cache = false;
+  bool needs_cache = false;  // The self-test must then prove the cache too.
+  /// The type's payloads come from brood's own producer, whose minor version must be the worker's.
+  bool has_version = false;
 };
 
 using Programs = std::map<std::string, Program>;

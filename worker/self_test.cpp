@@ -15,8 +15,8 @@ constexpr Seconds self_test_timeout{120};  // Libraries on a network disk can be
 constexpr Seconds first_retest{2};
 constexpr Seconds longest_retest{60};
 
-/// This and the next give what is wrong, or nothing.
-std::string evaluator_fault(const Command& command, int memory_mb, const std::stop_token& stop) {
+/// Empty if the evaluator works.
+std::string evaluator_fault(const Program& program, int memory_mb, const std::stop_token& stop) {
   try {
     const TemporaryFolder outbox;  // Each slot needs one.
   } catch (const std::exception& error) {
@@ -25,10 +25,11 @@ std::string evaluator_fault(const Command& command, int memory_mb, const std::st
   const Evaluator::Limits limits{.timeout = self_test_timeout,
                                  .memory_mb = memory_mb,
                                  .check_period = std::chrono::milliseconds(50)};
-  const Evaluator::Answer answer = Evaluator(command).ask(R"({"self_test":true})", limits, stop);
+  const Evaluator::Answer answer = Evaluator(program).ask(R"({"self_test":true})", limits, stop);
   return answer.kind == wire::Report::Kind::error ? "its self-test failed: " + answer.text : "";
 }
 
+/// Empty if the cache works.
 std::string cache_fault(const BlobCache& cache) {
   try {
     cache.prove();
@@ -47,16 +48,14 @@ std::vector<std::string> types_in(const std::vector<wire::Fault>& faults) {
 
 }  // namespace
 
-SelfTest::SelfTest(wire::Offer whole, const Programs& programs, const BlobCache& cache,
+SelfTest::SelfTest(OfferedTypes& offered, const Programs& programs, const BlobCache& cache,
                    const std::stop_token& stop)
-    : whole_(std::move(whole)), programs_(programs), cache_(cache) {
-  publish(test(whole_.types, stop));
-  thread_ = std::jthread([this](const std::stop_token& own) { repeat_until_passed(own); });
-}
-
-std::shared_ptr<const wire::Offer> SelfTest::offer() const {
-  const std::scoped_lock lock(mutex_);
-  return offer_;
+    : offered_(offered), programs_(programs), cache_(cache) {
+  const std::vector<wire::Fault> faults = test(offered_.whole().types, stop);
+  offered_.set_self_test_faults(faults);
+  thread_ = std::jthread([this, failed = types_in(faults)](const std::stop_token& own) {
+    repeat_until_passed(failed, own);
+  });
 }
 
 std::vector<wire::Fault> SelfTest::test(const std::vector<std::string>& types,
@@ -68,7 +67,7 @@ std::vector<wire::Fault> SelfTest::test(const std::vector<std::string>& types,
     const Program& program = programs_.at(type);
     if (!program.is_built_in) continue;
     if (!of_commands.contains(program.command))
-      of_commands[program.command] = evaluator_fault(program.command, whole_.has.memory_mb, stop);
+      of_commands[program.command] = evaluator_fault(program, offered_.whole().has.memory_mb, stop);
     std::string cause = of_commands[program.command];
     if (cause.empty() && program.needs_cache) {
       if (!of_cache) of_cache = cache_fault(cache_);
@@ -83,21 +82,12 @@ std::vector<wire::Fault> SelfTest::test(const std::vector<std::string>& types,
   return faults;
 }
 
-void SelfTest::publish(std::vector<wire::Fault> faults) {
-  const auto offer = std::make_shared<wire::Offer>(whole_);
-  for (const std::string& type : types_in(faults)) std::erase(offer->types, type);
-  offer->faults = std::move(faults);
-  const std::scoped_lock lock(mutex_);
-  offer_ = offer;
-}
-
-void SelfTest::repeat_until_passed(const std::stop_token& stop) {
-  std::vector<std::string> failed = types_in(offer()->faults);
+void SelfTest::repeat_until_passed(std::vector<std::string> failed, const std::stop_token& stop) {
   for (Seconds pause = first_retest; !failed.empty() && sleep_for(pause, stop);
        pause = std::min(2 * pause, longest_retest)) {
     const std::vector<wire::Fault> faults = test(failed, stop);
     if (stop.stop_requested()) return;
-    publish(faults);
+    offered_.set_self_test_faults(faults);
     std::vector<std::string> passed = std::exchange(failed, types_in(faults));
     for (const std::string& type : failed) std::erase(passed, type);
     if (!passed.empty()) log::info("the self-test now passes for {}", fmt::join(passed, ", "));

@@ -19,19 +19,25 @@ Slot::Slot(SharedBySlots& shared, std::stop_token stop)
     : shared_(shared), stop_(std::move(stop)), router_(shared.router, stop_) {}
 
 void Slot::run() {
-  // The first request does not wait, so that a worker that is too old hears of it at once.
+  // The first request does not wait, so that a worker of another version is told at once.
   for (bool is_first = true;; is_first = false) {
     RouterClient::Grant grant;
     const auto ask = [&] {
-      const auto offer = shared_.self_test.offer();
+      const auto offer = shared_.offered.offer();
       const Seconds wait = offer->faults.empty() ? long_poll : poll_with_faults;
       grant = router_.lease(*offer, is_first ? Seconds(0) : wait);
     };
     if (!shared_.outage.retry(stop_, ask)) return;
+    shared_.offered.set_router_version(grant.router_version);
+    if (grant.lease && grant.router_version.empty() &&
+        shared_.programs.at(grant.lease->type).has_version) {
+      shared_.outage.retry(stop_, [&] { router_.report({.lease = grant.lease->id}, nullptr); });
+      continue;
+    }
     if (!grant.lease) {
-      const bool has_notice = !grant.notice.empty();
-      const bool had_notice = shared_.has_notice.exchange(has_notice);
-      if (has_notice && !had_notice) log::warn("{}", grant.notice);
+      const std::size_t hash = std::hash<std::string>()(grant.notice);
+      if (shared_.notice_hash.exchange(hash) != hash && !grant.notice.empty())
+        log::warn("{}", grant.notice);
       evaluators_.clear();  // An idle worker holds no memory.
     }
     while (grant.lease) grant.lease = work_on(*grant.lease);
@@ -39,7 +45,7 @@ void Slot::run() {
 }
 
 std::optional<wire::Lease> Slot::work_on(const wire::Lease& lease) {
-  const Activity::Spell busy(shared_.activity);
+  const Activity::Busy busy(shared_.activity);
   Heartbeats::Renewal renewal(shared_.heartbeats, lease);
   const std::stop_callback on_stop(stop_, [&] { renewal.lost.request_stop(); });
   const wire::Report report = evaluate(lease, renewal.lost.get_token());
@@ -47,21 +53,21 @@ std::optional<wire::Lease> Slot::work_on(const wire::Lease& lease) {
     log::warn("a task of type {} failed: {}", lease.type, report.text);
   }
   std::optional<wire::Lease> next;
-  const auto send = [&] { next = router_.report(report, shared_.self_test.offer().get()); };
+  const auto send = [&] { next = router_.report(report, shared_.offered.offer().get()); };
   if (!shared_.outage.retry(stop_, send)) report_and_leave(report);
   return next;
 }
 
 wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& stop) {
   wire::Report hand_back{.lease = lease.id};
-  wire::RunDetails details{.worker = shared_.self_test.offer()->name};
+  wire::RunDetails details{.worker = shared_.offered.offer()->name};
   try {
     BlobCache::Use blobs(shared_.cache);
     const auto fetch = std::bind_front(&RouterClient::download, &router_);
     if (!lease.blobs.empty())
       shared_.outage.retry(stop, [&] { blobs.load(lease.blobs, fetch, stop); });
     if (stop.stop_requested()) return hand_back;
-    const Evaluator::Limits limits = limits_for(lease, *shared_.self_test.offer());
+    const Evaluator::Limits limits = limits_for(lease, *shared_.offered.offer());
     Evaluator::Answer answer = evaluator_for(lease.type).ask(request_line(lease), limits, stop);
     if (answer.kind == wire::Report::Kind::result) blobs.confirm();
     send_outbox(answer.blobs, stop);
@@ -81,16 +87,17 @@ wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& sto
 }
 
 Evaluator& Slot::evaluator_for(const std::string& type) {
-  const Command& command = shared_.programs.at(type).command;
+  const Program& program = shared_.programs.at(type);
   const std::uint64_t repairs = shared_.cache.repairs();
   const bool may_hold_damage = std::exchange(known_repairs_, repairs) != repairs;
-  const bool needs_room = shared_.one_evaluator_a_slot && !evaluators_.contains(command);
+  const bool needs_room = shared_.one_evaluator_a_slot && !evaluators_.contains(program.command);
   if (may_hold_damage || needs_room) evaluators_.clear();
-  return evaluators_.try_emplace(command, command).first->second;
+  return evaluators_.try_emplace(program.command, program).first->second;
 }
 
 std::string Slot::request_line(const wire::Lease& lease) {
-  // Made anew if it is gone: some systems clear out /tmp under programs that run for weeks.
+  // The outbox is made anew if it is gone: some systems clear out /tmp under programs that run for
+  // weeks.
   if (!outbox_ || !fs::exists(outbox_->path())) outbox_.emplace();
   return fmt::format(R"({{"type":{},"payload":{},"blobs":{},"outbox":{}}})",
                      raw_json::quote(lease.type), lease.payload,

@@ -5,25 +5,26 @@
 #include <optional>
 
 #include "common/retry.hpp"
+#include "worker/activity.hpp"
 #include "worker/blob_cache.hpp"
 #include "worker/evaluator.hpp"
 #include "worker/heartbeats.hpp"
-#include "worker/manners.hpp"
-#include "worker/self_test.hpp"
+#include "worker/offered_types.hpp"
+#include "worker/program.hpp"
 
 namespace brood::worker {
 
 struct SharedBySlots {
   Routers router;
   const Programs& programs;
-  const SelfTest& self_test;
+  OfferedTypes& offered;
   BlobCache& cache;
   Heartbeats& heartbeats;
   /// An idle evaluator of another type would take memory beyond the slot's share.
   bool one_evaluator_a_slot = false;
   Outage outage = {};
   Activity activity = {};
-  std::atomic<bool> has_notice = false;
+  std::atomic<std::size_t> notice_hash = 0;  // Of the last notice, so that it is logged once.
 };
 
 class Slot {

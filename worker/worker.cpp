@@ -8,12 +8,13 @@
 #include "common/crypto.hpp"
 #include "common/host.hpp"
 #include "common/version.hpp"
+#include "worker/self_test.hpp"
 #include "worker/slot.hpp"
 
 namespace brood::worker {
 namespace {
 
-constexpr Seconds manners_check_period{0.25};
+constexpr Seconds owner_check_period{0.25};
 
 fs::path default_cache() {
   if (const char* cache = std::getenv("XDG_CACHE_HOME")) return fs::path(cache) / "brood";
@@ -42,6 +43,7 @@ wire::Offer offer_of(const WorkerOptions& options) {
       .has = {.cores = options.cores, .memory_mb = slot_memory_mb(options), .gpu = options.gpu}};
   for (const auto& [type, program] : options.programs) {
     offer.types.push_back(wire::checked_name(type, "a task type"));
+    if (!program.has_version) offer.unversioned.push_back(type);
   }
   return offer;
 }
@@ -61,16 +63,16 @@ void announce_yielding(RouterClient& router, wire::Offer offer) try {
       {.types = std::exchange(offer.types, {}), .cause = "its owner needs the machine"});
   offer.is_yielding = true;
   router.heartbeat(offer, {});
-} catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has no work to lose.
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): a yielding worker has no task to lose.
 }
 
-/// Runs the slots until one of them fails, or `keep_going` says no. It is asked again and again.
+/// Runs the slots until one of them fails, or `keep_going` is false. `keep_going` is polled.
 void run_slots(SharedBySlots& shared, const std::stop_token& stop,
                const std::function<bool()>& keep_going) {
   const std::stop_source ending;
   const std::stop_callback on_stop(stop, [&] { ending.request_stop(); });
   std::vector<std::future<void>> slots;
-  const int count = shared.self_test.offer()->slots;
+  const int count = shared.offered.offer()->slots;
   slots.reserve(count);
   for (int i = 0; i < count; ++i) {
     slots.push_back(std::async(std::launch::async, [&] {
@@ -82,7 +84,7 @@ void run_slots(SharedBySlots& shared, const std::stop_token& stop,
       }
     }));
   }
-  while (sleep_for(manners_check_period, ending.get_token()) && keep_going()) {
+  while (sleep_for(owner_check_period, ending.get_token()) && keep_going()) {
   }
   ending.request_stop();
   for (auto& slot : slots) slot.get();
@@ -93,32 +95,32 @@ void run_slots(SharedBySlots& shared, const std::stop_token& stop,
 void run_worker(WorkerOptions options, const std::stop_token& stop) {
   BlobCache cache(options.cache.empty() ? default_cache() : options.cache,
                   static_cast<std::uint64_t>(options.cache_mb) << 20);
-  const SelfTest self_test(offer_of(options), options.programs, cache, stop);
-  announce_faults(*self_test.offer(), options.needs_every_type);
-  Heartbeats heartbeats(options.router, self_test);
+  OfferedTypes offered(offer_of(options));
+  const SelfTest self_test(offered, options.programs, cache, stop);
+  announce_faults(*offered.offer(), options.needs_every_type);
+  Heartbeats heartbeats(options.router, offered);
   SharedBySlots shared{.router = std::move(options.router),
                        .programs = options.programs,
-                       .self_test = self_test,
+                       .offered = offered,
                        .cache = cache,
                        .heartbeats = heartbeats,
                        .one_evaluator_a_slot = options.memory_budget_mb > 0};
 
-  const Manners& manners = options.manners;
-  Owner owner(manners);
+  Owner owner(options.yield);
   const auto owner_is_back = [&] {
     return owner.needs_machine(Clock::now(), cpu_time_of_others());
   };
   const auto has_idled = [&] {
-    return manners.idle_limit_s > 0 && shared.activity.idle_time() > Seconds(manners.idle_limit_s);
+    return options.idle_limit_s > 0 && shared.activity.idle_time() > Seconds(options.idle_limit_s);
   };
   while (!stop.stop_requested()) {
-    if (has_idled()) return log::info("no task for {} s; leaving", manners.idle_limit_s);
+    if (has_idled()) return log::info("no task for {} s; leaving", options.idle_limit_s);
     if (owner_is_back()) {
       log::info("giving the slots up while the machine is needed");
       RouterClient router(shared.router, stop, Seconds(1));
       for (int check = 0; owner_is_back() && !has_idled(); ++check) {
-        if (check % 3 == 0) announce_yielding(router, *self_test.offer());
-        if (!sleep_for(manners_check_period, stop)) return;
+        if (check % 3 == 0) announce_yielding(router, *offered.offer());
+        if (!sleep_for(owner_check_period, stop)) return;
       }
       if (!has_idled()) log::info("working again");
     } else {

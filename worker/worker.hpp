@@ -5,9 +5,9 @@
 #include <string>
 
 #include "common/router_client.hpp"
-#include "worker/manners.hpp"
 #include "worker/program.hpp"
 #include "worker/resources.hpp"
+#include "worker/yielding.hpp"
 
 namespace brood::worker {
 
@@ -24,13 +24,14 @@ struct WorkerOptions {
   std::string name = {};  // The host's name if empty.
   fs::path cache = {};    // The user's cache folder if empty.
   int cache_mb = 4096;
-  Manners manners = {};
-  /// Fail if the self-test does. Otherwise it goes on with the types that passed.
+  YieldRules yield = {};
+  double idle_limit_s = 0;  // The worker exits after this long without a task. 0 is never.
+  /// Fail if the self-test does. Otherwise the worker goes on with the types that passed.
   bool needs_every_type = false;
 };
 
-/// Works until `stop`, then hands its tasks back, or until it has idled too long. Throws if the
-/// router refuses it for good.
+/// Works until `stop`, then hands its tasks back, or until the worker has idled too long. Throws
+/// if the router refuses the worker for good.
 void run_worker(WorkerOptions options, const std::stop_token& stop);
 
 }  // namespace brood::worker

@@ -78,7 +78,8 @@ paths:
                 required: [leases]
                 properties:
                   leases: { $ref: "#/components/schemas/Leases" }
-                  notice: { type: string, description: The worker is set aside or too old for the tasks that wait. }
+                  notice: { type: string, description: The worker is set aside or of another version. }
+                  version: { type: string, description: The router's. }
         default: *problem
   /v1/reports:
     post:
@@ -247,7 +248,7 @@ components:
         cores: { type: integer }
         memory_mb: { type: integer }
         gpu: { type: boolean }
-        version: { type: string, description: "Like 1.2.3. A worker has its own `version`, or else 0." }
+        version: { type: string, description: "Of a task's producer, like 0.5. Only workers of that minor version, or of none, get the task." }
     NewTask:
       type: object
       required: [type, payload]
@@ -283,8 +284,9 @@ components:
       properties:
         id: { type: string, description: Chosen by the worker. }
         name: { type: string }
-        version: { type: string }
+        version: { type: string, description: "Of brood, like 0.5.0. Any other text is no version." }
         types: *texts
+        unversioned: *texts # The types that it takes from a producer of any version.
         slots: { type: integer, default: 1 }
         has: { $ref: "#/components/schemas/Resources" }
         faults: { $ref: "#/components/schemas/Faults", description: For types that it cannot offer now. }

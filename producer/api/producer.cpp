@@ -24,7 +24,8 @@ std::vector<std::string> task_types_of(const Definition& definition) {
 Producer::Producer(Study& study, Routers router, Dashboard& dashboard, std::string join_command)
     : study_(study),
       router_(std::move(router)),
-      cluster_(router_, task_types_of(study.definition())),
+      cluster_(router_, task_types_of(study.definition()),
+               version_needed_by(*study.definition().make_roles().main().problem)),
       api_(study.folder(), Live{.study = study,
                                 .cluster = cluster_,
                                 .open_pages = open_pages_,

@@ -1,6 +1,7 @@
 #include "producer/lab/prediction.hpp"
 
 #include "common/crypto.hpp"
+#include "common/version.hpp"
 #include "nn/model_file.hpp"
 #include "producer/report/individual.hpp"
 #include "tasks/contract/model_use.hpp"
@@ -25,6 +26,7 @@ std::string predict_on_worker(const StudyFolder& folder, IndividualId id, std::s
                                                        .payload = to_text(payload),
                                                        .group = std::string(prediction_type),
                                                        .timeout = longest_wait,
+                                                       .needs = {.version = std::string(version)},
                                                        .may_fail = true}});
   const RouterClient::Outcomes outcomes = client.outcomes(ids, longest_wait);
   if (outcomes.ended.empty()) {

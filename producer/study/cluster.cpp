@@ -1,14 +1,14 @@
 #include "producer/study/cluster.hpp"
 
 #include "common/log.hpp"
-#include "common/set_aside.hpp"
 #include "common/stopping.hpp"
 
 namespace brood::producer {
 
-Cluster::Cluster(Routers router, std::vector<std::string> types)
+Cluster::Cluster(Routers router, std::vector<std::string> types, std::string version)
     : router_(std::move(router)),
       types_(std::move(types)),
+      version_(std::move(version)),
       thread_([this](const std::stop_token& stop) { watch(stop); }) {}
 
 void Cluster::stop_watching() {
@@ -17,7 +17,7 @@ void Cluster::stop_watching() {
   if (!load_.reachable) return;
   try {
     RouterClient router(router_, {}, Seconds(1));
-    log_set_aside(Json::parse(router.get("/v1/workers")).at("workers"));
+    log_changes(router.workers());
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the study is over anyway.
   }
 }
@@ -29,10 +29,7 @@ Cluster::Load Cluster::load() const {
 
 bool Cluster::all_slots_offer(const std::string& type) const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(queues_, [&](const Json& queue) {
-    return queue.at("type").get_ref<const std::string&>() == type &&
-           queue.at("slots") >= std::max(1, load_.slots);
-  });
+  return slots_for(type) >= std::max(1, load_.slots);
 }
 
 Json Cluster::describe() const {
@@ -43,9 +40,23 @@ Json Cluster::describe() const {
                         {"slots", span.slots / span.polls},
                         {"busy", span.busy / span.polls}});
   }
-  return {{"type", types_.front()}, {"error", error_.empty() ? Json() : Json(error_)},
-          {"slots", load_.slots},   {"busy", load_.busy},
-          {"queues", queues_},      {"workers", workers_},
+  Json workers = Json::array();
+  for (wire::WorkerStatus worker : workers_) {
+    for (wire::Fault& fault : worker.set_aside) fault.cause = log::printable(fault.cause);
+    Json& entry = workers.emplace_back(Json::parse(wire::to_text(worker)));
+    const Counts& counts = finished_.at(worker.offer.id);
+    entry["tasks_per_minute"] =
+        60 * static_cast<double>(counts.back().second - counts.front().second) /
+        std::max(1.0, Seconds(counts.back().first - counts.front().first).count());
+    if (const std::string why = version_mismatch(worker); !why.empty())
+      entry["version_mismatch"] = why;
+  }
+  return {{"type", types_.front()},
+          {"error", error_.empty() ? Json() : Json(error_)},
+          {"slots", load_.slots},
+          {"busy", load_.busy},
+          {"queues", Json::parse(wire::write_all(queues_))},
+          {"workers", workers},
           {"timeline", timeline}};
 }
 
@@ -54,77 +65,93 @@ void Cluster::watch(const std::stop_token& stop) {
   // The first polls follow each other quickly, as workers often start with the producer.
   for (Backoff pause(Seconds(0.5)); !stop.stop_requested(); pause.wait(stop)) {
     try {
-      Json queues = Json::parse(router.get("/v1/queues")).at("queues");
-      Json workers = Json::parse(router.get("/v1/workers")).at("workers");
-      log_set_aside(workers);
+      std::vector<wire::QueueStatus> queues = router.queues();
+      Workers workers = router.workers();
+      log_changes(workers);
       const std::scoped_lock lock(mutex_);
       error_.clear();
-      note_queues(std::move(queues));
-      note_workers(std::move(workers));
+      queues_ = std::move(queues);
+      workers_ = std::move(workers);
+      load_ = current_load();
+      count_finished_tasks();
       extend_timeline();
     } catch (const std::exception& error) {
       const std::scoped_lock lock(mutex_);
       error_ = error.what();
       load_ = {};
-      queues_ = workers_ = Json::array();
+      queues_.clear();
+      workers_.clear();
       extend_timeline();
     }
   }
 }
 
-void Cluster::note_queues(Json queues) {
-  queues_ = std::move(queues);
-  load_ = {.reachable = true};
-  bool any_runs = false;
-  for (const Json& queue : queues_) {
-    const std::string type = queue.at("type");
-    if (std::ranges::count(types_, type) == 0) continue;
-    if (type == types_.front()) load_.slots = queue.at("slots");
-    const int unattended = queue.value("unattended", 0);
-    any_runs = any_runs || queue.at("running") > unattended;
-    const Json& reason = queue.at("waiting_because");
-    if (reason.is_string() && reason != wire::all_workers_busy) {
-      load_.obstacle = fmt::format("{} ({})", reason.get<std::string>(), type);
-    } else if (unattended > 0) {
-      load_.obstacle =
-          "its tasks stay with a worker that has fallen silent, until their leases end";
-    }
+int Cluster::slots_for(const std::string& type) const {
+  int slots = 0;
+  for (const wire::WorkerStatus& worker : workers_) {
+    if (worker.takes(type) && worker.offer.serves(type, version_)) slots += worker.offer.slots;
   }
-  if (any_runs) load_.obstacle.clear();
+  return slots;
 }
 
-void Cluster::note_workers(Json workers) {
-  workers_ = std::move(workers);
+Cluster::Load Cluster::current_load() const {
+  Load load{.reachable = true, .slots = slots_for(types_.front())};
+  for (const wire::WorkerStatus& worker : workers_) {
+    if (std::ranges::count(worker.offer.types, types_.front()) > 0 &&
+        worker.offer.serves(types_.front(), version_))
+      load.busy = std::min(load.slots, load.busy + static_cast<int>(worker.tasks.size()));
+  }
+  bool any_runs = false;
+  for (const wire::QueueStatus& queue : queues_) {
+    if (std::ranges::count(types_, queue.type) == 0) continue;
+    any_runs = any_runs || queue.running > queue.unattended;
+    if (!queue.waiting_because.empty() && queue.waiting_because != wire::all_workers_busy) {
+      load.obstacle = fmt::format("{} ({})", queue.waiting_because, queue.type);
+    } else if (queue.unattended > 0) {
+      load.obstacle = "its tasks stay with a worker that has fallen silent, until their leases end";
+    }
+  }
+  if (any_runs) load.obstacle.clear();
+  return load;
+}
+
+std::string Cluster::version_mismatch(const wire::WorkerStatus& worker) const {
+  const auto is_kept_from = [&](const std::string& type) {
+    return std::ranges::count(worker.offer.types, type) > 0 && !worker.offer.serves(type, version_);
+  };
+  if (std::ranges::none_of(types_, is_kept_from)) return "";
+  return fmt::format(
+      "worker {} gets no tasks of this study, as it is brood {} and the producer is brood {}; "
+      "install the same version on both",
+      worker.offer.name, worker.offer.version, version_);
+}
+
+void Cluster::count_finished_tasks() {
   const Time now = Clock::now();
   std::map<std::string, Counts> present;
-  for (Json& worker : workers_) {
-    if (std::ranges::count(worker.at("types"), Json(types_.front())) > 0)
-      load_.busy = std::min(load_.slots, load_.busy + static_cast<int>(worker.at("tasks").size()));
-    for (Json& fault : worker["set_aside"] = worker.value("set_aside", Json::array()))
-      fault["cause"] = log::printable(fault.at("cause").get<std::string>());
-    Counts& counts = present[worker.at("id")] = std::move(finished_[worker.at("id")]);
-    const double finished = worker.at("finished");
-    if (!counts.empty() && counts.back().second > finished)
-      counts.clear();  // The router restarted.
-    counts.emplace_back(now, finished);
+  for (const wire::WorkerStatus& worker : workers_) {
+    Counts& counts = present[worker.offer.id] = std::move(finished_[worker.offer.id]);
+    const bool router_restarted = !counts.empty() && counts.back().second > worker.finished;
+    if (router_restarted) counts.clear();
+    counts.emplace_back(now, worker.finished);
     while (now - counts.front().first > std::chrono::minutes(1)) counts.pop_front();
-    worker["tasks_per_minute"] = 60 * (finished - counts.front().second) /
-                                 std::max(1.0, Seconds(now - counts.front().first).count());
   }
   finished_ = std::move(present);
 }
 
-void Cluster::log_set_aside(const Json& workers) {
-  for (const Json& worker : workers) {
-    Json types = Json::array();
-    for (const Json& fault : worker.value("set_aside", Json::array()))
-      types.push_back(fault.at("types"));
-    const std::string id = worker.at("id");
+void Cluster::log_changes(const Workers& workers) {
+  for (const wire::WorkerStatus& worker : workers) {
+    const std::string& id = worker.offer.id;
+    if (const std::string why = version_mismatch(worker);
+        !why.empty() && mismatched_.insert(id).second)
+      log::warn("{}", why);
+    std::vector<std::string> types;
+    for (const wire::Fault& fault : worker.set_aside)
+      types.insert(types.end(), fault.types.begin(), fault.types.end());
     if (types.empty()) {
-      if (set_aside_.erase(id) > 0)
-        log::info("worker {} takes tasks again", worker.at("name").get<std::string>());
+      if (set_aside_.erase(id) > 0) log::info("worker {} takes tasks again", worker.offer.name);
     } else if (std::exchange(set_aside_[id], types) != types) {
-      for (const std::string& sentence : why_set_aside(worker)) log::warn("{}", sentence);
+      for (const std::string& sentence : worker.why_set_aside()) log::warn("{}", sentence);
     }
   }
 }

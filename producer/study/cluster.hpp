@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "common/json.hpp"
@@ -13,8 +14,9 @@ namespace brood::producer {
 
 class Cluster {
  public:
-  /// `types` are those of the study's tasks. Slots count if they offer the first.
-  Cluster(Routers router, std::vector<std::string> types);
+  /// `types` are the types of the study's tasks. Slots count if they offer the first. `version` is
+  /// the one that the tasks need.
+  Cluster(Routers router, std::vector<std::string> types, std::string version);
   /// Looks once more, as a short study may end before it has named a broken worker.
   void stop_watching();
 
@@ -22,7 +24,7 @@ class Cluster {
     bool reachable = false;
     int slots = 0;
     int busy = 0;
-    std::string obstacle = {};  // Why none of the study's tasks runs, if time will not cure that.
+    std::string obstacle = {};  // Why none of the study's tasks runs, if waiting will not help.
   };
   Load load() const;
   /// Whether there are slots, and as many of them offer this type.
@@ -38,24 +40,33 @@ class Cluster {
     double busy = 0;
     int polls = 0;
   };
-  using Counts = std::deque<std::pair<Time, double>>;
+  /// How many tasks a worker had finished, at each poll of the last minute.
+  using Counts = std::deque<std::pair<Time, std::uint64_t>>;
+  using Workers = std::vector<wire::WorkerStatus>;
 
   void watch(const std::stop_token& stop);
-  void note_queues(Json queues);
-  void note_workers(Json workers);
-  void log_set_aside(const Json& workers);
+  /// The slots that can take the study's tasks of this type.
+  int slots_for(const std::string& type) const;
+  Load current_load() const;
+  /// Empty unless the worker's version keeps it from the study's tasks.
+  std::string version_mismatch(const wire::WorkerStatus& worker) const;
+  void count_finished_tasks();
+  void log_changes(const Workers& workers);
   void extend_timeline();
 
   Routers router_;
   std::vector<std::string> types_;
+  std::string version_;
   Time start_ = Clock::now();
   mutable std::mutex mutex_;
   Load load_;
   std::string error_;
-  Json queues_ = Json::array();
-  Json workers_ = Json::array();
-  std::map<std::string, Counts> finished_;  // By worker, over the last minute.
-  std::map<std::string, Json> set_aside_;   // By worker, the types that were logged.
+  std::vector<wire::QueueStatus> queues_;
+  Workers workers_;
+  // By the worker's id:
+  std::map<std::string, Counts> finished_;
+  std::map<std::string, std::vector<std::string>> set_aside_;  // The types that were logged.
+  std::set<std::string> mismatched_;                           // Logged as of another version.
   std::vector<Span> timeline_;
   int polls_per_span_ = 2;
   std::jthread thread_;

@@ -165,7 +165,8 @@ class Dispatcher {
 
   Study& study_;
   std::stop_token stop_;
-  std::string group_ = "producer-" + random_hex(4);
+  // A router takes a group named "producer-…" for that of a producer before 0.5.
+  std::string group_ = "study-" + random_hex(4);
   RouterClient router_;
   std::optional<std::string> trials_type_ = study_.definition().problem_kind().trials_type;
   bool sends_trials_ = false;

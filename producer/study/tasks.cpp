@@ -1,6 +1,7 @@
 #include "producer/study/tasks.hpp"
 
 #include "common/raw_json.hpp"
+#include "common/version.hpp"
 #include "tasks/contract/coevolution/outcome_columns.hpp"
 #include "tasks/contract/coevolution/pedigree.hpp"
 #include "tasks/contract/interfaces/models.hpp"
@@ -35,7 +36,6 @@ std::string candidates_payload(const Batch& batch, const Definition& definition,
     optional_keys += fmt::format(R"("latency_ms":{},)", *latency);
   if (const std::string& start = batch.candidates.front().start; !start.empty())
     optional_keys += fmt::format(R"("start":"{}",)", start);
-  if (role.problem->as<TrainsModels>() != nullptr) optional_keys += R"("takes_model":true,)";
   return fmt::format(R"({{"settings":{},"data":"{}","keep":{},{}"candidates":{}}})",
                      settings_text(role), definition.training_hash, to_text(keep.to_json()),
                      optional_keys, candidates);
@@ -74,6 +74,10 @@ BatchResult checked_result(const wire::TaskStatus& ended, std::size_t size, cons
 
 }  // namespace
 
+std::string version_needed_by(const Problem& problem) {
+  return problem.as<RunsProgram>() != nullptr ? "" : std::string(version);
+}
+
 bool awaits_timing(const Batch& batch, const Problem& problem) {
   return timing_of(problem) && !batch.candidates.front().latency_ms;
 }
@@ -88,7 +92,7 @@ wire::TaskSpec task_for(const Batch& batch, const OpenedStudy& study, const Role
                       .key = batch.key,
                       .timeout = Seconds(60 * study.timeout_minutes)};
   const WorkerNeeds needs = worker_needs_of(problem);
-  task.needs.version = needs.version;
+  task.needs.version = version_needed_by(problem);
   if (const auto timing = timing_of(problem); timing && !first.latency_ms) {
     task.type = timing->type;
     task.payload = to_text(problem.as<Timed>()->timing_payload(first.genome));
@@ -118,6 +122,7 @@ wire::TaskSpec trials_task_for(const Batch& batch, const OpenedStudy& study,
                              batch.candidates.size(), pedigree.text()),
       .key = batch.key,
       .timeout = Seconds(60 * study.timeout_minutes)};
+  task.needs.version = version_needed_by(*role.problem);
   if (!pedigree.blob().empty()) task.blobs.push_back(pedigree.start().pools);
   return task;
 }

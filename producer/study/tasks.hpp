@@ -39,4 +39,7 @@ BatchResult result_of_trials(const wire::TaskStatus& ended, std::size_t size);
 /// Adds where it happened, and what the evaluator printed.
 void add_details(Outcome& failure, const wire::TaskStatus& ended);
 
+/// For the `needs` of a study's tasks. Empty if a user's program evaluates them.
+std::string version_needed_by(const Problem& problem);
+
 }  // namespace brood::producer

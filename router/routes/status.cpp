@@ -1,103 +1,113 @@
 // The routes that only look: queues, workers, liveness, readiness and metrics.
+#include <fmt/ranges.h>
 
-#include "common/json.hpp"
+#include <set>
+
+#include "common/router_status.hpp"
 #include "router/routes/routes.hpp"
 
 namespace brood::router {
 namespace {
 
-struct Presence {
-  const WorkerRecord* record = nullptr;
-  std::vector<const Overview::Running*> tasks;
-  /// Those that the worker found itself, and those that the router found.
-  std::vector<wire::Fault> faults;
-
-  bool is_set_aside_for(const std::string& type) const {
-    return std::ranges::any_of(faults, [&](const wire::Fault& fault) {
-      return std::ranges::count(fault.types, type) > 0;
-    });
+std::vector<wire::WorkerStatus> worker_statuses(const Overview& overview) {
+  std::map<std::string_view, wire::WorkerStatus> by_id;
+  for (const auto& [id, record] : overview.workers) {
+    wire::WorkerStatus& worker = by_id[id] = {
+        .offer = record.offer, .finished = record.finished, .connected_for = since(record.joined)};
+    worker.set_aside = std::exchange(worker.offer.faults, {});
   }
-
-  int slots() const {
-    if (record->offer.is_yielding) return 0;
-    return record->anonymous ? std::max(1, record->polls + static_cast<int>(tasks.size()))
-                             : record->offer.slots;
-  }
-};
-
-std::map<std::string_view, Presence> present_workers(const Overview& overview) {
-  std::map<std::string_view, Presence> workers;
-  for (const auto& [id, record] : overview.workers)
-    workers[id] = {.record = &record, .tasks = {}, .faults = record.offer.faults};
   for (const auto& [worker, type, error] : overview.set_aside) {
-    if (const auto found = workers.find(worker); found != workers.end()) {
-      found->second.faults.push_back(
+    if (const auto found = by_id.find(worker); found != by_id.end()) {
+      found->second.set_aside.push_back(
           {.types = {type}, .cause = "it fails tasks that others finish: " + error});
     }
   }
   for (const Overview::Running& task : overview.running) {
-    if (const auto found = workers.find(task.worker); found != workers.end()) {
-      found->second.tasks.push_back(&task);
+    if (const auto found = by_id.find(task.worker); found != by_id.end()) {
+      found->second.tasks.push_back(
+          {.id = text_of(task.id), .type = task.type, .running_for = since(task.started)});
+    }
+  }
+  std::vector<wire::WorkerStatus> workers;
+  workers.reserve(by_id.size());
+  for (const auto& [id, record] : overview.workers) {
+    wire::WorkerStatus& worker = workers.emplace_back(std::move(by_id.at(id)));
+    if (record.anonymous)
+      worker.offer.slots = std::max(1, record.polls + static_cast<int>(worker.tasks.size()));
+    if (record.offer.is_yielding) {
+      worker.offer.slots = 0;
+      worker.set_aside.clear();
     }
   }
   return workers;
 }
 
 struct TypeSummary {
-  std::size_t queued = 0;
-  std::size_t running = 0;
-  std::size_t unattended = 0;  // Of those that run, the ones whose worker has fallen silent.
+  int queued = 0;
+  int running = 0;
+  int unattended = 0;  // The running tasks whose worker has fallen silent.
   int slots = 0;
   // Workers:
   int set_aside = 0;
   int yielding = 0;
   std::map<wire::Resources, std::size_t> queued_by_needs;
-  std::vector<wire::Resources> offers;
+  std::vector<const wire::Offer*> offers;
 };
 
 std::map<std::string, TypeSummary> summarise_types(const Overview& overview) {
   std::map<std::string, TypeSummary> types;
   for (const auto& [queue, tasks] : overview.waiting) {
-    types[queue.type].queued += tasks;
+    types[queue.type].queued += static_cast<int>(tasks);
     types[queue.type].queued_by_needs[queue.needs] += tasks;
   }
   for (const Overview::Running& task : overview.running) {
     ++types[task.type].running;
     if (!overview.workers.contains(task.worker)) ++types[task.type].unattended;
   }
-  for (const auto& [id, worker] : present_workers(overview)) {
-    for (const std::string& type : worker.record->offer.types) {
-      if (worker.is_set_aside_for(type)) continue;
-      types[type].slots += worker.slots();
-      types[type].offers.push_back(worker.record->offer.has);
+  for (const wire::WorkerStatus& worker : worker_statuses(overview)) {
+    const wire::Offer& offer = overview.workers.at(worker.offer.id).offer;
+    for (const std::string& type : offer.types) {
+      if (!worker.takes(type)) continue;
+      types[type].slots += worker.offer.slots;
+      types[type].offers.push_back(&offer);
     }
-    for (const wire::Fault& fault : worker.faults) {
+    for (const wire::Fault& fault : offer.is_yielding ? offer.faults : worker.set_aside) {
       for (const std::string& type : fault.types)
-        ++(worker.record->offer.is_yielding ? types[type].yielding : types[type].set_aside);
+        ++(offer.is_yielding ? types[type].yielding : types[type].set_aside);
     }
   }
   return types;
 }
 
 std::string in_words(const wire::Resources& needs) {
-  std::string words;
-  const auto add = [&](const std::string& part) { words += (words.empty() ? "" : " and ") + part; };
-  if (needs.cores > 0) add(fmt::format("{} cores", needs.cores));
-  if (needs.memory_mb > 0) add(fmt::format("{} MB of memory", needs.memory_mb));
-  if (needs.gpu) add("a GPU");
-  if (needs.version != wire::Version())
-    add(fmt::format("version {} or later", wire::text_of(needs.version)));
-  return words;
+  std::vector<std::string> parts;
+  if (needs.cores > 0) parts.push_back(fmt::format("{} cores", needs.cores));
+  if (needs.memory_mb > 0) parts.push_back(fmt::format("{} MB of memory", needs.memory_mb));
+  if (needs.gpu) parts.emplace_back("a GPU");
+  return fmt::to_string(fmt::join(parts, " and "));
 }
 
-std::string why_waiting(const TypeSummary& summary) {
+std::string why_waiting(const std::string& type, const TypeSummary& summary) {
+  if (summary.queued == 0) return "";
   if (summary.offers.empty() && summary.yielding > 0)
     return "the workers of this type have given their machines up to their owners";
   if (summary.offers.empty() && summary.set_aside > 0)
     return "every worker of this type is set aside";
   if (summary.offers.empty()) return "no worker offers this type";
   for (const auto& [needs, tasks] : summary.queued_by_needs) {
-    if (std::ranges::none_of(summary.offers, [&](const auto& has) { return has.covers(needs); })) {
+    if (std::ranges::none_of(summary.offers, [&](const wire::Offer* offer) {
+          return offer->serves(type, needs.version);
+        })) {
+      std::set<std::string_view> versions;
+      for (const wire::Offer* offer : summary.offers) versions.insert(offer->version);
+      return fmt::format(
+          "the producer is brood {}, but the workers of this type are brood {}; install the same "
+          "version on both",
+          wire::minor_version(needs.version), fmt::join(versions, " and "));
+    }
+    if (std::ranges::none_of(summary.offers, [&](const wire::Offer* offer) {
+          return offer->can_run(type, needs);
+        })) {
       return fmt::format("no worker of this type has {}, which {} of the tasks need",
                          in_words(needs), tasks);
     }
@@ -106,39 +116,21 @@ std::string why_waiting(const TypeSummary& summary) {
 }
 
 http::Response queues(const Overview& overview) {
-  Json list = Json::array();
+  std::vector<wire::QueueStatus> list;
   for (const auto& [type, summary] : summarise_types(overview)) {
-    list.push_back(
-        {{"type", type},
-         {"queued", summary.queued},
-         {"running", summary.running},
-         {"unattended", summary.unattended},
-         {"slots", summary.slots},
-         {"waiting_because", summary.queued == 0 ? Json() : Json(why_waiting(summary))}});
+    list.push_back({.type = type,
+                    .queued = summary.queued,
+                    .running = summary.running,
+                    .unattended = summary.unattended,
+                    .slots = summary.slots,
+                    .waiting_because = why_waiting(type, summary)});
   }
-  return http::json_response(to_text({{"queues", list}}));
+  return http::json_response(fmt::format(R"({{"queues":{}}})", wire::write_all(list)));
 }
 
 http::Response workers(const Overview& overview) {
-  Json list = Json::array();
-  for (const auto& [id, worker] : present_workers(overview)) {
-    Json entry = Json::parse(wire::to_text(worker.record->offer));
-    entry.erase("faults");
-    const bool is_yielding = worker.record->offer.is_yielding;
-    entry["yielding"] = is_yielding;
-    entry["set_aside"] = is_yielding ? Json::array() : Json::parse(wire::write_all(worker.faults));
-    entry["slots"] = worker.slots();
-    entry["finished"] = worker.record->finished;
-    entry["connected_s"] = since(worker.record->joined).count();
-    entry["tasks"] = Json::array();
-    for (const Overview::Running* task : worker.tasks) {
-      entry["tasks"].push_back({{"id", text_of(task->id)},
-                                {"type", task->type},
-                                {"running_s", since(task->started).count()}});
-    }
-    list.push_back(std::move(entry));
-  }
-  return http::json_response(to_text({{"workers", list}}));
+  return http::json_response(
+      fmt::format(R"({{"workers":{}}})", wire::write_all(worker_statuses(overview))));
 }
 
 http::Response metrics(const BlobTraffic& traffic, const Overview& overview) {

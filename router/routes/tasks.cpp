@@ -5,6 +5,7 @@
 #include <charconv>
 #include <ranges>
 
+#include "common/version.hpp"
 #include "router/routes/routes.hpp"
 
 namespace brood::router {
@@ -35,6 +36,16 @@ void check_groups(const std::vector<wire::TaskSpec>& specs, const Broker& broker
 
 std::string id_object(TaskId id) { return fmt::format(R"({{"id":"{}"}})", text_of(id)); }
 
+/// Keeps the tasks of producers of different versions apart.
+void separate_by_version(wire::TaskSpec& spec) {
+  // Producers before 0.5 state no version of their own, but name their group like this.
+  if (spec.group.starts_with("producer-") && spec.group.size() == 17) spec.needs.version = "0.4";
+  if (spec.needs.version.empty() || spec.key.empty()) return;
+  // A study that resumes after an upgrade must not wait for a task that no worker takes any more.
+  spec.key = wire::checked_name(
+      fmt::format("{}@{}", spec.key, wire::minor_version(spec.needs.version)), "key with version");
+}
+
 void submit(Broker& broker, const Request& request, const Reply& reply) {
   const bool many = raw_json::is_array(request.body);
   std::vector<wire::TaskSpec> specs;
@@ -44,6 +55,7 @@ void submit(Broker& broker, const Request& request, const Reply& reply) {
     specs.push_back(wire::TaskSpec::read(raw_json::Object(request.body)));
   }
   check_groups(specs, broker);
+  std::ranges::for_each(specs, separate_by_version);
   broker.submit(std::move(specs), reply, [many](const std::vector<TaskId>& ids, bool any_new) {
     const auto append = [](std::string& out, TaskId id) { out += id_object(id); };
     return json_response(many ? raw_json::array_of(ids, append) : id_object(ids.front()),
@@ -116,7 +128,7 @@ LeaseRequest read_lease_request(Roster& roster, const raw_json::Object& in) {
   return request;
 }
 
-/// Why a worker got no task, if that is its own doing.
+/// Why a worker got no task, if the cause lies with the worker.
 std::string notice_for(const wire::Offer& worker, const Broker& broker,
                        const WorkerHealth& health) {
   for (const std::string& type : worker.types) {
@@ -126,12 +138,19 @@ std::string notice_for(const wire::Offer& worker, const Broker& broker,
         "now and then, until it finishes one",
         type);
   }
-  for (const QueueKey& queue : broker.queues()) {
-    const bool is_offered = std::ranges::count(worker.types, queue.type) > 0;
-    if (!is_offered || queue.needs.version <= worker.has.version) continue;
+  const auto mismatch = [&](std::string_view other, std::string_view other_version) {
     return fmt::format(
-        "tasks of type {} need a worker of version {} or later, and this is {}; upgrade it",
-        queue.type, wire::text_of(queue.needs.version), worker.version);
+        "this worker is brood {}, but {} is brood {}. brood's own evaluators serve only a producer "
+        "of their own minor version; install the same version on both",
+        worker.version, other, wire::minor_version(other_version));
+  };
+  for (const std::string& type : worker.types) {
+    if (!worker.serves(type, version)) return mismatch("its router", version);
+  }
+  for (const QueueKey& queue : broker.queues()) {
+    if (std::ranges::count(worker.types, queue.type) > 0 &&
+        !worker.serves(queue.type, queue.needs.version))
+      return mismatch("the producer of the waiting " + queue.type + " tasks", queue.needs.version);
   }
   return "";
 }
@@ -143,7 +162,8 @@ void lease(Broker& broker, Roster& roster, const Request& request, const Reply& 
   broker.lease(wanted, reply, [&broker, &roster, worker = wanted.worker](const Leases& leases) {
     const std::string notice = leases.empty() ? notice_for(worker, broker, roster.health()) : "";
     const std::string member = notice.empty() ? "" : R"(,"notice":)" + raw_json::quote(notice);
-    return json_response(fmt::format(R"({{"leases":{}{}}})", wire::write_all(leases), member));
+    return json_response(fmt::format(R"({{"version":"{}","leases":{}{}}})", version,
+                                     wire::write_all(leases), member));
   });
 }
 

@@ -44,7 +44,7 @@ const Task* Queue::take(const wire::Offer& worker, Time now) {
     for (auto next = waiting_.lower_bound({.type = type});
          next != waiting_.end() && next->first.type == type; ++next) {
       const auto& [queue, tasks] = *next;
-      if (!worker.has.covers(queue.needs)) continue;
+      if (!worker.can_run(type, queue.needs)) continue;
       if (health_.allowance({.worker = worker.id, .type = type}, now) == 0) break;
       if (Task* first = first_for(worker.id, tasks)) choice.consider(queue, first->ticket, first);
     }

@@ -6,21 +6,9 @@
 #include "common/blob_file.hpp"
 #include "common/raw_json.hpp"
 #include "common/time.hpp"
-#include "nn/export/formats.hpp"
-#include "nn/model_file.hpp"
 
 namespace brood {
 namespace {
-
-/// For a producer of version 0.2, which keeps exported files and knows no model file.
-void attach_exports(Outcome& outcome, Assignment& assignment) {
-  const nn::Model model = nn::unpack(read_file(assignment.outbox / outcome.files.at("model")));
-  for (const std::string kind : {"onnx", "h5"}) {
-    const nn::Format& format = *nn::find_format('.' + kind);
-    if (!format.obstacle(model.network))
-      outcome.files[kind] = assignment.attach(format.write(model, "model"));
-  }
-}
 
 std::string evaluate_candidates(const Evaluation& evaluation, const Json& request) {
   const Time start = Clock::now();
@@ -36,10 +24,8 @@ std::string evaluate_candidates(const Evaluation& evaluation, const Json& reques
     assignment.start = assignment.shards / payload["start"].get<std::string>();
   const std::string outcomes =
       raw_json::array_of(payload.at("candidates"), [&](std::string& out, const Json& candidate) {
-        Outcome outcome =
+        const Outcome outcome =
             evaluation.candidate(candidate.at("genome"), candidate.at("seed"), assignment);
-        if (outcome.files.contains("model") && !payload.contains("takes_model"))
-          attach_exports(outcome, assignment);
         out += to_text(outcome.to_json());
         if (!outcome.genome_text.empty())
           out.insert(out.size() - 1, R"(,"genome":)" + outcome.genome_text);

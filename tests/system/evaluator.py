@@ -3,6 +3,7 @@
 import getpass
 import hashlib
 import json
+import mmap
 import os
 import subprocess
 import sys
@@ -43,6 +44,15 @@ def act(request):
         case "grow":
             ballast = b"x" * (400 << 20)
             time.sleep(len(ballast))
+        case "grow shared":
+            ballast = mmap.mmap(-1, 400 << 20)
+            for page in range(0, len(ballast), mmap.PAGESIZE):
+                ballast[page] = 1
+            time.sleep(len(ballast))
+    if "map" in payload:
+        with open(payload["map"]) as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as data:
+            sum(data[:: mmap.PAGESIZE])
+            time.sleep(0.3)
     if "reverse" in payload:
         blob = Path(request["blobs"], payload["reverse"]).read_bytes()[::-1]
         hash = hashlib.sha256(blob).hexdigest()

@@ -53,7 +53,6 @@ def test_workers_that_share_a_cache_fetch_each_of_many_blobs_once(lab, router):
 
     hashes = [router.put_blob(str(number).encode()) for number in range(300)]
     ids = [router.submit({"blob": hashes[number]}, blobs=hashes) for number in range(12)]
-    assert not router.lease(version="0.2.0"), "a worker of that version exits on so many"
     for _ in range(2):
         lab.worker(router, "test", slots=2, preexec_fn=few_descriptors)
     assert [router.ended(id)["result"] for id in ids] == [str(number) for number in range(12)]

@@ -80,6 +80,46 @@ def test_a_failure_shows_what_the_program_said(lab, flag, text, words):
     assert words in log.partition("every evaluation failed")[2]
 
 
+def stored_values(lab, search):
+    """The value of each individual that succeeded, by its parameter x."""
+    with contextlib.closing(sqlite3.connect(lab.folder / search / "study.db")) as database:
+        rows = database.execute("SELECT genome, fitness FROM individuals JOIN details USING (id)")
+        return {json.loads(genome)["x"]: value for genome, value in rows if value is not None}
+
+
+ANSWERS_TWICE = """
+import time
+for task, line in enumerate(sys.stdin):
+    answer = json.dumps({"result": json.loads(line)["payload"]["parameters"]["x"]})
+    print(answer, flush=True)
+    if task >= %d:
+        time.sleep(%f)
+        print(answer, flush=True)
+"""
+ONE_PARAMETER = {"name": "command", "parameters": {"x": {"type": "real", "min": 0, "max": 2}}}
+
+
+@pytest.mark.parametrize(
+    ("first_task", "delay", "evaluations"), [(0, 0.01, 3), (0, 0.4, 2), (1, 0, 8), (1, 0.02, 6)]
+)
+def test_a_second_answer_goes_to_no_other_candidate(lab, first_task, delay, evaluations):
+    run = f"--run=command={program(lab, ANSWERS_TWICE % (first_task, delay))}"
+    flags = ["--out=s", "--workers=1", f"--evaluations={evaluations}"]
+    search = lab.start("search", lab.study_file(ONE_PARAMETER), run, *flags)
+    search.wait()
+    assert all(x == value for x, value in stored_values(lab, "s").items())
+    assert "is broken" in search.log or "something other than one line" in search.log
+
+
+def test_a_program_with_flags_is_judged_by_its_own_last_line(lab):
+    (lab.folder / "own.sh").write_text('echo 7; echo "${1#--x=}"; (sleep 5; echo 9) &')
+    flags = ["--run-with-flags=command=sh own.sh", "--out=s", "--workers=1", "--evaluations=20"]
+    lab.run("search", lab.study_file(ONE_PARAMETER), *flags)
+    values = stored_values(lab, "s")
+    assert len(values) > 10
+    assert all(value == x for x, value in values.items())
+
+
 def test_a_missing_program_is_named_before_anything_runs(lab):
     assert (
         "./walker is no program" in lab.run("search", WALK, "--run=command=./walker", status=2).log

@@ -140,18 +140,16 @@ def test_tasks_wait_in_at_most_a_thousand_groups(lab):
     until(lambda: router.call("POST", "/v1/tasks", one_more).status == 503)
 
 
-def test_a_worker_that_is_too_old_is_told_and_takes_only_other_tasks(lab):
+def test_a_task_with_a_version_goes_only_to_that_minor_version_or_to_none(lab):
     router = lab.router()
-    future = router.submit({}, needs={"version": "1000.2"})
-    until(
-        lambda: (
-            "notice" in router.ok("POST", "/v1/leases", {"worker": {"id": "w", "types": ["test"]}})
-        )
-    )
-    lab.worker(router).says("type test need a worker of version 1000.2.0 or later")
-    assert router.ended(router.submit({}))["state"] == "done"
-    assert "version 1000.2.0 or later" in lab.run("status", router.url).out
-    assert router.task(future)["state"] == "queued"
-    assert len(router.lease(version="1000.10.0")) == 1
+    for _ in range(4):
+        router.submit({}, needs={"version": "1000.2.1"})
+    for other in ("0.4.0", "1000.1.9", "1000.20.0", "1001.2.0"):
+        assert not router.lease(version=other)
+    assert "producer is brood 1000.2, but" in lab.run("status", router.url).out
+    assert router.lease(version="1000.2.7")
+    assert router.lease(version="0.4.0", unversioned=["test"])
+    assert router.lease()
+    assert router.ok("GET", "/task/get?taskType=test", Prefer="wait=5")
     bad = {"type": "test", "payload": 1, "needs": {"version": "new"}}
     assert "like" in router.call("POST", "/v1/tasks", bad).json["detail"]

@@ -1,7 +1,10 @@
 """Bad tasks cost one attempt, and the worker lives."""
 
 import hashlib
+import shlex
 import signal
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -22,6 +25,7 @@ def marked_pid(lab):
         ("rubbish", "loading model..."),
         ("hang", "timeout of 1.5 s"),
         ("grow", "memory limit of 100 MB"),
+        ("grow shared", "memory limit of 100 MB"),
     ],
 )
 def test_a_bad_task_fails_with_its_cause(lab, router, fault, cause):
@@ -31,6 +35,45 @@ def test_a_bad_task_fails_with_its_cause(lab, router, fault, cause):
     assert cause in task["error"]
     assert "last words" in task["error"]
     assert router.ended(router.submit({"echo": "a\nb"}))["result"]["echo"] == "a\nb"
+
+
+def test_a_mapped_file_does_not_count_against_the_memory_limit(lab, router):
+    with (lab.folder / "frames").open("w") as file:
+        file.truncate(100 << 20)
+    lab.worker(router, "--memory-mb", 50)
+    assert router.ended(router.submit({"map": "frames"}))["state"] == "done"
+
+
+SHARES_MEMORY = """
+import os, sys, time
+from multiprocessing.shared_memory import SharedMemory
+memory = SharedMemory(create=True, size=1)
+# The file of LLVM's OpenMP runtime.
+openmp = f"__KMP_REGISTERED_LIB_{os.getpid()}_{os.getuid()}"
+open(f"/dev/shm/{openmp}", "w").close()
+for line in sys.stdin:
+    open("names", "w").write(f"{memory.name} {openmp}")
+    if "hang" in line:
+        time.sleep(600)
+    print('{"result": 1}', flush=True)
+"""
+
+
+@pytest.mark.parametrize("task", ["answer", "hang"])
+def test_an_evaluator_leaves_nothing_in_shared_memory(lab, router, task):
+    program = shlex.join([sys.executable, "-c", SHARES_MEMORY])
+    worker = lab.worker(router, f"--run=own={program}")
+    id = router.submit(task, type="own")
+    names = lab.folder / "names"
+    files = [
+        Path("/dev/shm", name)
+        for name in until(lambda: names.exists() and names.read_text()).split()
+    ]
+    if task == "answer":
+        router.ended(id)
+    assert all(file.exists() for file in files)
+    assert worker.stop() == 0
+    assert not any(file.exists() for file in files)
 
 
 def test_one_evaluator_serves_many_tasks(lab, router):

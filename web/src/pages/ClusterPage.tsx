@@ -37,6 +37,7 @@ function Workers({ workers }: { workers: Worker[] }) {
             {worker.name} <span class="hint">{worker.version}</span>{" "}
             {!!worker.set_aside?.length && <span class="badge">set aside</span>}
             {worker.yielding && <span class="badge">yielding</span>}
+            {worker.version_mismatch && <span class="badge">another version</span>}
           </td>
           <td>{hardware(worker)}</td>
           <td>
@@ -78,6 +79,18 @@ function SetAside({ workers }: { workers: Worker[] }) {
         Their failures cost the study nothing. Each is tried again within a minute, and goes back to
         work once it is mended.
       </p>
+    </Card>
+  );
+}
+
+function OtherVersions({ workers }: { workers: Worker[] }) {
+  const mismatched = workers.filter((worker) => worker.version_mismatch);
+  if (mismatched.length === 0) return null;
+  return (
+    <Card heading="Workers of another version" wide>
+      {mismatched.map((worker) => (
+        <p key={worker.id}>The {worker.version_mismatch}.</p>
+      ))}
     </Card>
   );
 }
@@ -175,6 +188,7 @@ function LiveCluster() {
   return (
     <div class="cards">
       <SetAside workers={cluster.workers} />
+      <OtherVersions workers={cluster.workers} />
       <Card heading="Workers" wide>
         <Workers workers={cluster.workers} />
       </Card>

@@ -1,4 +1,4 @@
-#include "worker/manners.hpp"
+#include "worker/yielding.hpp"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -22,14 +22,14 @@ Seconds cpu_time_of_others() {
 }
 
 bool Owner::needs_machine(Time now, Seconds cpu_time) {
-  glances_.emplace_back(now, cpu_time);
-  while (glances_.size() > 1 && now - glances_[1].first >= window) glances_.pop_front();
-  const auto [then, cpu_time_then] = glances_.front();
+  readings_.emplace_back(now, cpu_time);
+  while (readings_.size() > 1 && now - readings_[1].first >= window) readings_.pop_front();
+  const auto [then, cpu_time_then] = readings_.front();
   const double cores = (cpu_time - cpu_time_then) / std::max<Seconds>(window, now - then);
-  if (manners_.yield_above_cores > 0 && cores > manners_.yield_above_cores) last_busy_ = now;
+  if (rules_.above_cores > 0 && cores > rules_.above_cores) last_busy_ = now;
   std::error_code unreadable;
-  return (last_busy_ && now - *last_busy_ < manners_.yield_for) ||
-         fs::exists(manners_.yield_file, unreadable);
+  return (last_busy_ && now - *last_busy_ < rules_.quiet_time) ||
+         fs::exists(rules_.file, unreadable);
 }
 
 }  // namespace brood::worker

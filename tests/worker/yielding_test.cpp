@@ -1,4 +1,4 @@
-#include "worker/manners.hpp"
+#include "worker/yielding.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,12 +6,12 @@ namespace brood::worker {
 namespace {
 
 TEST(Owner, NeedsTheMachineFromALastingLoadUntilItHasBeenQuiet) {
-  Owner owner({.yield_above_cores = 0.5, .yield_for = Seconds(10)});
+  Owner owner({.above_cores = 0.5, .quiet_time = Seconds(10)});
   Time now;
   Seconds cpu_time{1000};
   const auto needs_after = [&](int seconds, double cores) {
     bool needs = false;
-    for (int glance = 0; glance < 4 * seconds; ++glance)
+    for (int reading = 0; reading < 4 * seconds; ++reading)
       needs = owner.needs_machine(now = after(now, Seconds(0.25)), cpu_time += Seconds(cores / 4));
     return needs;
   };
