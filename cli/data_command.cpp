@@ -3,6 +3,7 @@
 #include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "datasets/audit.hpp"
+#include "datasets/images/drawn_files.hpp"
 #include "producer/open/path_kind.hpp"
 #include "producer/open/request.hpp"
 #include "tasks/contract/problem.hpp"
@@ -10,12 +11,14 @@
 namespace brood::cli {
 namespace {
 
+constexpr const char* usual_sheet = "contact-sheet.png";
+
 struct DataFlags {
   fs::path source;
   fs::path data;
   std::string problem;
   Json settings = Json::object();
-  fs::path sheet = "contact-sheet.png";
+  fs::path sheet;
   fs::path splits;
   bool json = false;
 };
@@ -29,7 +32,8 @@ void declare_data(CLI::App& command, DataFlags& flags) {
       .add_option("--problem", flags.problem,
                   "The problem that reads the data; the default is ball_detector")
       ->default_str("");
-  command.add_option("--out", flags.sheet, "The PNG file for the contact sheet");
+  command.add_option("--out", flags.sheet, "The PNG file for the contact sheet")
+      ->default_str(usual_sheet);
   command.add_option("--splits", flags.splits, "A CSV file for which file went to which split")
       ->default_str("");
   command.add_flag("--json", flags.json, "Print the audit as JSON");
@@ -64,12 +68,13 @@ datasets::Audit audit_for(const DataFlags& flags) {
 }
 
 void run_data(DataFlags& flags) {
+  if (flags.sheet.empty()) flags.sheet = datasets::free_name_like(usual_sheet);
   if (flags.sheet.extension() != ".png") throw Misuse("--out must name a .png file");
   const datasets::Audit audit = audit_for(flags);
   print(flags.json ? to_text(audit.to_json()) + '\n' : log::printable(audit.to_text()));
   if (!flags.splits.empty()) write_file(flags.splits, audit.list_of_splits());
   if (!audit.contact_sheet) return;
-  write_file(flags.sheet, encode_png(*audit.contact_sheet));
+  write_file(flags.sheet, datasets::encode_drawing(*audit.contact_sheet));
   const std::string advice = fmt::format("Look at {}. {}", flags.sheet.string(), audit.legend);
   flags.json ? log::info("{}", advice) : print('\n' + advice + '\n');
 }

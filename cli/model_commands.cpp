@@ -116,7 +116,8 @@ void declare_evaluate(CLI::App& command, EvaluateFlags& flags) {
   };
   command
       .add_option_function<std::string>("--split", choose_split,
-                                        "The default is test, or all if DATA has no splits")
+                                        "The default is test, or all if DATA has no splits, "
+                                        "without the images that were trained on")
       ->check(CLI::IsMember({"train", "validation", "test", "all"}));
   command.add_option("--mistakes", request.mistakes, "Write what it gets wrong to this folder")
       ->default_str("");
@@ -227,10 +228,11 @@ void declare_train(CLI::App& command, TrainFlags& flags) {
 
 void require_model_file(const fs::path& file) {
   std::vector<std::string_view> extensions;
-  for (const nn::Format& format : nn::formats()) extensions.push_back(format.extension);
-  if (nn::find_format(file.extension().string()) == nullptr)
-    throw Misuse("--out must name a {} file", fmt::join(extensions, " or "));
+  for (const nn::Format& known : nn::formats()) extensions.push_back(known.extension);
+  const nn::Format* format = nn::find_format(file.extension().string());
+  if (format == nullptr) throw Misuse("--out must name a {} file", fmt::join(extensions, " or "));
   require_folder_of(file, "--out");
+  format->check_companions(file);
 }
 
 nn::Model first_model(const TrainFlags& flags) {

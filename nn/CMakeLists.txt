@@ -28,9 +28,12 @@ endforeach()
 find_path(onnxruntime_headers onnxruntime_cxx_api.h REQUIRED
   PATH_SUFFIXES onnxruntime onnxruntime/core/session)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.cpp training/stock/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.cpp training/ranks/*.cpp training/stock/*.cpp)
 add_library(brood_nn_torch STATIC ${sources})
 set_source_files_properties(training/stock/engine.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# g++ warns wrongly of libtorch's own SmallVector there.
+set_source_files_properties(training/ranks/partition.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-maybe-uninitialized)
 target_include_directories(brood_nn_torch SYSTEM PUBLIC ${onnxruntime_headers})
 target_compile_definitions(brood_nn_torch PUBLIC MPICH_SKIP_MPICXX)
 # libtorch.so defines nothing, but loads the back ends.

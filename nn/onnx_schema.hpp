@@ -18,7 +18,8 @@ using Sizes = std::vector<std::int64_t>;
 
 /// A model's description is JSON in the file's metadata, under this key and with this `format`.
 constexpr const char* description_key = "brood";
-constexpr int description_format = 1;
+/// Format 2 adds `range`, without which a reader would get 16-bit images wrong.
+constexpr int description_format = 2;
 
 /// Gives it without its `format`. `name` is the file's, for messages.
 inline Json parse_description(std::string_view text, std::string_view name) {

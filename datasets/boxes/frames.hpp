@@ -26,6 +26,7 @@ struct Box {
   double y = 0;
   double width = 0;
   double height = 0;
+  bool is_crowd = true;  // Of an ignored box: it may hold many objects, and is no difficult one.
 };
 
 struct Frame {

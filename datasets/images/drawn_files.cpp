@@ -9,18 +9,25 @@ using namespace std::string_view_literals;
 
 /// A PNG chunk: its length, type, key, text and checksum.
 constexpr auto drawing_mark = "\0\0\0\x16tEXtComment\0drawn by brood\x6c\x55\x3f\x45"sv;
+constexpr std::size_t end_of_png_header = 33;
+
+bool is_drawing(const std::string& start) { return start.find(drawing_mark) == end_of_png_header; }
 
 }  // namespace
 
 std::string encode_drawing(const Image& picture) {
-  constexpr std::size_t end_of_header = 33;
-  return encode_png(picture).insert(end_of_header, drawing_mark);
+  return encode_png(picture).insert(end_of_png_header, drawing_mark);
 }
 
-bool may_draw_to(const fs::path& file) { return may_replace(file, drawing_mark); }
+fs::path free_name_like(const fs::path& file) {
+  fs::path name = file;
+  for (int number = 2; !may_replace(name, is_drawing); ++number)
+    name.replace_filename(fmt::format("{}-{}.png", file.stem().string(), number));
+  return name;
+}
 
 void require_may_draw_to(const fs::path& file) {
-  require_may_replace(file, drawing_mark, "drawing", "name another folder");
+  require_may_replace(file, is_drawing, "drawing", "name another folder");
 }
 
 void write_drawing(const fs::path& file, const Image& picture) {

@@ -9,8 +9,10 @@ namespace brood::datasets {
 
 std::string encode_drawing(const Image& picture);
 
-bool may_draw_to(const fs::path& file);
-/// For a file in a folder that the user named. Both throw `Misuse` unless `may_draw_to`.
+/// `file`, or if that is not brood's, the first such name with a number that is free or brood's.
+fs::path free_name_like(const fs::path& file);
+
+/// For a file in a folder that the user named. Both throw `Misuse` if the file is not brood's.
 void require_may_draw_to(const fs::path& file);
 void write_drawing(const fs::path& file, const Image& picture);
 

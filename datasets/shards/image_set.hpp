@@ -19,6 +19,7 @@ struct Example {
   /// What the model should find. Only its head knows the meaning.
   std::vector<float> target;
   std::span<const std::uint8_t> pixels = {};  // [y][x][channel]
+  std::uint32_t digest = 0;                   // As in `ImageSource`.
 };
 
 struct ImageSet {
@@ -29,18 +30,20 @@ struct ImageSet {
     return {.height = shape.height,
             .width = shape.width,
             .channels = shape.channels,
-            .pixels = {pixels.begin(), pixels.end()}};
+            .pixels = {pixels.begin(), pixels.end()},
+            .source = {.digest = examples[index].digest}};
   }
 
   /// Keeps the image's pixels in memory.
   void add(std::string name, std::vector<float> target, Image image) {
     const auto kept = std::make_shared<Image>(std::move(image));
-    examples.push_back({std::move(name), std::move(target), kept->pixels});
+    examples.push_back({std::move(name), std::move(target), kept->pixels, kept->source.digest});
     storage.push_back(kept);
   }
 
   Shape shape = {};
   std::vector<std::string> classes = {};
+  ValueRange range = {};  // In which 16-bit files were read.
   std::vector<Example> examples = {};
   /// What the examples' pixels lie in, mostly mapped files.
   std::vector<std::shared_ptr<const void>> storage = {};

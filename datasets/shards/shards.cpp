@@ -7,11 +7,12 @@
 #include "common/bundle.hpp"
 #include "common/mapped_file.hpp"
 #include "datasets/parallel.hpp"
+#include "datasets/shards/released_files.hpp"
 
 namespace brood::datasets {
 namespace {
 
-constexpr BundleKind shard_index_kind{.name = "sharded images", .format = 1};
+constexpr BundleKind shard_index_kind{.name = "sharded images", .format = 2};
 
 std::string key_of(Split split) {
   return std::array{"train", "validation", "test"}.at(static_cast<std::size_t>(split));
@@ -66,17 +67,28 @@ void ShardIndex::add(Split split, const ImageSet& set,
                      const fs::path& shard_folder) {
   if (set.size() == 0) return;
   ShardWriter writer(set, shard_folder);
+  std::vector<std::uint32_t> digests(set.size());
   for_each_in_parallel(fmt::format("packing the {} split", key_of(split)), set.size(),
-                       [&](std::size_t index) { writer.put(index, image_of(index)); });
+                       [&](std::size_t index) {
+                         const Image image = image_of(index);
+                         digests[index] = image.source.digest;
+                         writer.put(index, image);
+                       });
   Json& entry = splits_[key_of(split)];
   entry["shape"] = sizes_of(set.shape);
   entry["classes"] = set.classes;
+  entry["range"] = {set.range.low, set.range.high};
   entry["shards"] = writer.hashes();
+  entry["digests"] = digests;
   for (const Example& example : set.examples) {
     entry["names"].push_back(example.name);
     entry["targets"].push_back(example.target);
   }
   shards_.insert(shards_.end(), writer.hashes().begin(), writer.hashes().end());
+}
+
+void ShardIndex::add(Split split, const ImageSet& set, const fs::path& shard_folder) {
+  add(split, set, [&](std::size_t index) { return set.image(index); }, shard_folder);
 }
 
 std::string ShardIndex::bytes() const {
@@ -89,6 +101,10 @@ ImageSet map_shards(std::string_view index, Split split, const fs::path& shard_f
   if (!header.at("splits").contains(key_of(split))) return {};
   const Json& entry = header["splits"][key_of(split)];
   ImageSet set{.shape = shape_from(entry.at("shape")), .classes = entry.at("classes")};
+  // Format 1 has neither a range nor digests.
+  if (entry.contains("range")) set.range = {entry["range"].at(0), entry["range"].at(1)};
+  std::vector<std::uint32_t> digests = entry.value("digests", Json::array());
+  digests.resize(entry.at("names").size());
   const Json& names = entry.at("names");
   for (const Json& hash : entry.at("shards")) {
     const auto shard = map_file(shard_folder / hash.get<std::string>());
@@ -96,13 +112,22 @@ ImageSet map_shards(std::string_view index, Split split, const fs::path& shard_f
     for (std::string_view rest = *shard; !rest.empty();) {
       set.examples.push_back({.name = names.at(set.size()),
                               .target = entry.at("targets").at(set.size()),
-                              .pixels = take_bytes(rest, set.shape.size())});
+                              .pixels = take_bytes(rest, set.shape.size()),
+                              .digest = digests.at(set.size())});
     }
   }
   if (set.size() != names.size())
     throw Error("the shards in {} hold {} images of {}", shard_folder.string(), set.size(),
                 names.size());
   return set;
+}
+
+ImageSet map_data_file(const fs::path& file, Split split, const fs::path& shard_folder) {
+  const auto mapped = map_file(file);
+  std::optional<ImageSet> released = map_released_file(*mapped, split);
+  if (!released) return map_shards(*mapped, split, shard_folder);
+  released->storage = {mapped};
+  return std::move(*released);
 }
 
 }  // namespace brood::datasets

@@ -19,6 +19,8 @@ class ShardIndex {
   /// the set's shape, and is called from several threads.
   void add(Split split, const ImageSet& set, const std::function<Image(std::size_t)>& image_of,
            const fs::path& shard_folder);
+  /// For a set that has its pixels.
+  void add(Split split, const ImageSet& set, const fs::path& shard_folder);
 
   const std::vector<std::string>& shards() const { return shards_; }
   /// Empty if no split has an example.
@@ -31,5 +33,7 @@ class ShardIndex {
 
 /// Maps the shards of a split in an index. The set is empty if the index has no such split.
 ImageSet map_shards(std::string_view index, Split split, const fs::path& shard_folder);
+/// The same for a study's data file, which has an index or is one of `released_files.hpp`.
+ImageSet map_data_file(const fs::path& file, Split split, const fs::path& shard_folder);
 
 }  // namespace brood::datasets

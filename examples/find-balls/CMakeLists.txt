@@ -1,12 +1,12 @@
-# brood export study field.c
-# cmake -S examples/find-balls -B find-balls -DMODEL=$PWD/field.c && cmake --build find-balls
+# brood export study finder.c
+# cmake -S examples/find-balls -B find-balls -DMODEL=$PWD/finder.c && cmake --build find-balls
 # find-balls/find-balls frame.png
 cmake_minimum_required(VERSION 3.16)
 project(find-balls LANGUAGES C)
 
-set(MODEL "" CACHE FILEPATH "A frame detector, exported as field.c")
-if(NOT MODEL MATCHES "(^|/)field\\.c$")
-  message(FATAL_ERROR "Export a frame detector as field.c, and pass -DMODEL=/path/to/field.c")
+set(MODEL "" CACHE FILEPATH "A frame detector, exported as finder.c")
+if(NOT MODEL MATCHES "(^|/)finder\\.c$")
+  message(FATAL_ERROR "Export a frame detector as finder.c, and pass -DMODEL=/path/to/finder.c")
 endif()
 get_filename_component(model_folder ${MODEL} DIRECTORY)
 find_package(PNG REQUIRED)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "field.h"
+#include "finder.h"
 
 enum { most_boxes = 100 };
 
@@ -24,16 +24,16 @@ int main(int argc, char** argv) {
     return 1;
   }
 
-  const field_frame frame = {.pixels = pixels,
+  const finder_frame frame = {.pixels = pixels,
                              .width = (int)picture.width,
                              .height = (int)picture.height,
                              .stride = (int)PNG_IMAGE_ROW_STRIDE(picture),
-                             .format = FIELD_RGB};
-  static float scratch[FIELD_SCRATCH_BYTES / sizeof(float)];
-  field_box boxes[most_boxes];
-  const int count = field_detect(&frame, boxes, most_boxes, scratch);
-  for (const field_box* box = boxes; box < boxes + count; ++box) {
-    printf("%s %.2f at %.1f, %.1f, size %.1f x %.1f\n", field_classes[box->label], box->score,
+                             .format = FINDER_RGB};
+  static float scratch[FINDER_SCRATCH_BYTES / sizeof(float)];
+  finder_box boxes[most_boxes];
+  const int count = finder_detect(&frame, boxes, most_boxes, scratch);
+  for (const finder_box* box = boxes; box < boxes + count; ++box) {
+    printf("%s %.2f at %.1f, %.1f, size %.1f x %.1f\n", finder_classes[box->label], box->score,
            box->x, box->y, box->width, box->height);
   }
   free(pixels);

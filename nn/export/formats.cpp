@@ -25,6 +25,7 @@ constexpr std::array all_formats{
            .name = "C",
            .write = c::source_of,
            .companions = c::header_of,
+           .check_companions = c::require_may_write_header,
            .remarks = c::memory_of},
 };
 
@@ -62,6 +63,7 @@ void export_model(const Model& model, const fs::path& file) {
   const Format* format = find_format(file.extension().string());
   if (format == nullptr)
     throw Misuse("{} must end in {}", file.string(), extensions_for(model.network));
+  format->check_companions(file);
   for (const auto& [extension, bytes] : exported(model, *format, file.stem()))
     write_file(fs::path(file).replace_extension(extension), bytes);
 }

@@ -27,6 +27,8 @@ struct Format {
   };
   /// Any files that belong beside it, such as a header.
   std::vector<ExportedFile> (*companions)(const Model& model, const std::string& stem) = nullptr;
+  /// Throws `Misuse` if one of the companions of `file` would replace a file that is not brood's.
+  void (*check_companions)(const std::filesystem::path& file) = [](const std::filesystem::path&) {};
   /// Any lines for the report of an export.
   std::string (*remarks)(const Model& model) = nullptr;
 };

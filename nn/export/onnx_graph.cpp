@@ -97,7 +97,7 @@ std::string OnnxGraph::finish(const Json& description) && {
       .message(ModelField::opset, Writer().integer(OpsetField::version, opset_version));
   if (!description.empty()) {
     Json metadata = description;
-    metadata["format"] = description_format;
+    metadata["format"] = description.contains("range") ? description_format : 1;
     file.message(ModelField::metadata, Writer()
                                            .bytes(MetadataField::key, description_key)
                                            .bytes(MetadataField::value, to_text(metadata)));

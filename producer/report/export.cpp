@@ -1,8 +1,10 @@
 #include "producer/report/export.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
+#include <regex>
 
 #include "common/log.hpp"
+#include "common/own_files.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/report/terminal.hpp"
 #include "producer/report/tuning.hpp"
@@ -37,6 +39,10 @@ IndividualId choose(StudyReader& reader, const Roles& roles, const ExportRequest
   throw Error("{} kept no model that is so cheap; search with that limit", study);
 }
 
+bool is_report(const std::string& start) {
+  return std::regex_search(start, std::regex(R"(^Individual \d+(, a \w+)?\.\n)"));
+}
+
 std::string remarks_on(StudyReader& reader, IndividualId id, const std::string& extension) {
   const auto remarks = nn::find_format(extension)->remarks;
   const auto model = remarks != nullptr ? model_of(reader, id) : std::nullopt;
@@ -65,14 +71,20 @@ std::string export_to_file(StudyReader& reader, const ExportRequest& request) {
                                                      : results.report(id, request.aims) +
                                                            remarks_on(reader, id, extension);
 
+  const bool has_report_file = format != genome_format && results.trains_models();
+  const std::string report_file = file.string() + ".txt";
+  if (files.size() > 1) nn::find_format(extension)->check_companions(file);
+  if (has_report_file)
+    require_may_replace(report_file, is_report, "report", "give the model another name");
+
   write_file(file, files.front().bytes);
   for (const nn::ExportedFile& companion : std::span(files).subspan(1))
     write_file(fs::path(file).replace_extension(companion.extension), companion.bytes);
-  if (format == genome_format || !results.trains_models()) {
+  if (!has_report_file) {
     log::info("wrote individual {} to {}", id, file.string());
     return report;
   }
-  write_file(file.string() + ".txt", report);
+  write_file(report_file, report);
   log::info("wrote individual {0} to {1}, and its report to {1}.txt", id, file.string());
   return report;
 }

@@ -3,10 +3,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <numeric>
 
-#include "datasets/shards/image_set.hpp"
+#include "datasets/shards/shards.hpp"
 #include "nn/training/distortion.hpp"
 #include "nn/training/planes.hpp"
 #include "tasks/contract/interfaces/models.hpp"
@@ -30,14 +31,27 @@ using NamedScores = std::vector<std::pair<std::string, const Scores*>>;
 /// Takes a picture of a mistake, with its example's name and a few words on what is wrong.
 using MistakeVisitor = std::function<void(const std::string& what, const std::string& name, Image)>;
 
+/// How much a split has of one class.
+struct ClassCount {
+  /// So few that figures and thresholds are rough, and a bootstrap understates by how much.
+  bool is_handful() const { return count > 0 && count < 20; }
+
+  std::string noun;  // Such as `boxes of ball`.
+  std::size_t count = 0;
+};
+
 /// A model's outputs for one split, set against its labels.
 class Scores {
  public:
   virtual ~Scores() = default;
 
+  /// A metric is null if these examples cannot give it.
   virtual Json metrics_of(const Selection& examples) const = 0;
   /// Groups that each keep their size when the examples are drawn anew.
   virtual std::vector<Selection> strata() const = 0;
+  virtual std::vector<ClassCount> counts() const = 0;
+  /// The metrics that lie between 0 and 1, each with the indices of the `counts` that it rests on.
+  virtual std::map<std::string, Selection> shares() const = 0;
   /// What a search ranks by. Higher is better.
   virtual double quality() const = 0;
   /// The thresholds in use, as keys of a model's description.
@@ -122,8 +136,8 @@ class Head {
   /// A report's line on what the model gives.
   virtual std::string describe_output(Shape input) const = 0;
 
-  /// The user's data for `brood evaluate`, at the model's size.
-  virtual NamedSplit read(const EvaluateRequest& request, Shape input) const = 0;
+  /// The user's data for `brood evaluate`, at the model's size and in its range.
+  virtual NamedSplit read(const EvaluateRequest& request, Shape input, ValueRange range) const = 0;
 
   /// The columns of `brood predict` after `file`.
   virtual std::string columns() const = 0;
@@ -138,12 +152,19 @@ using HeadMaker = std::unique_ptr<Head> (*)(const Json& description);
 
 /// What the shared code needs to know of an image problem.
 struct ImageKind {
+  /// One split of a data file that the problem packed. Empty if the file has none.
+  ImageSet map_split(const Json& settings, const fs::path& file, const fs::path& shards,
+                     Split split) const {
+    return select(settings, datasets::map_data_file(file, split, shards));
+  }
+
   HeadMaker head;
   /// The description of a model before it has thresholds.
   Json (*describe)(const Json& settings, const std::vector<std::string>& classes);
-  /// One split of a data file that the problem packed. Empty if the file has none.
-  ImageSet (*map_split)(const Json& settings, const fs::path& file, const fs::path& shards,
-                        Split split);
+  /// Gives what these settings use of a packed split.
+  ImageSet (*select)(const Json& settings, ImageSet packed) = [](const Json&, ImageSet packed) {
+    return packed;
+  };
 };
 
 }  // namespace brood::images

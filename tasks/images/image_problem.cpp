@@ -1,6 +1,5 @@
 #include "tasks/images/image_problem.hpp"
 
-#include "datasets/shards/shards.hpp"
 #include "tasks/images/genome/gene_names.hpp"
 #include "tasks/images/scoring/report.hpp"
 
@@ -182,25 +181,6 @@ ProblemKind completed(ProblemKind kind, const CostDefaults& cost) {
   kind.fitness_split = "validation";
   kind.timing_type = "latency";
   return kind;
-}
-
-ImageSet map_sharded_split(const Json& /*settings*/, const fs::path& file, const fs::path& shards,
-                           Split split) {
-  return datasets::map_shards(read_file(file), split, shards);
-}
-
-Data pack_shards(const std::function<UnpackedSplit(Split)>& split_of, const fs::path& shards) {
-  datasets::ShardIndex training;
-  datasets::ShardIndex test;
-  for (const Split split : {Split::train, Split::validation, Split::test}) {
-    const auto [set, image_of] = split_of(split);
-    (split == Split::test ? test : training).add(split, set, image_of, shards);
-  }
-  return {.training = training.bytes(),
-          .test = test.bytes(),
-          .summary = Json::object(),
-          .training_shards = training.shards(),
-          .test_shards = test.shards()};
 }
 
 }  // namespace brood::images

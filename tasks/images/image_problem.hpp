@@ -68,14 +68,4 @@ struct CostDefaults {
 /// declare.
 ProblemKind completed(ProblemKind kind, const CostDefaults& cost);
 
-/// For a problem that packs a `datasets::ShardIndex`.
-ImageSet map_sharded_split(const Json& settings, const fs::path& file, const fs::path& shards,
-                           Split split);
-/// Packs one. `split_of` gives a split without its pixels, and a function that gives those.
-struct UnpackedSplit {
-  ImageSet set;
-  std::function<Image(std::size_t)> image_of;
-};
-Data pack_shards(const std::function<UnpackedSplit(Split)>& split_of, const fs::path& shards);
-
 }  // namespace brood::images

@@ -13,7 +13,7 @@ CLANG = ROOT / ".conda/c/bin/clang-22"
 ARM_GCC = ROOT / ".conda/c/bin/aarch64-conda-linux-gnu-gcc"
 QEMU = ROOT / ".conda/c/bin/qemu-execve-aarch64"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-RGB, GRAY, YUYV = range(3)
+RGB, GRAY, YUYV, GRAY16 = range(4)
 BOX = np.dtype([("label", "i4")] + [(key, "f4") for key in ("score", "x", "y", "width", "height")])
 
 

@@ -21,9 +21,9 @@ MEASURES = ["x", "y", "width", "height"]
 
 
 @pytest.fixture(scope="module")
-def field(tmp_path_factory):
-    """A lab with a detector of colour frames as field.c, and one of gray frames as gray.c."""
-    with Lab(tmp_path_factory.mktemp("field")) as lab:
+def finder(tmp_path_factory):
+    """A lab with a detector of colour frames as finder.c, and one of gray frames as gray.c."""
+    with Lab(tmp_path_factory.mktemp("finder")) as lab:
         lab.run("render", "frames", "--problem=frame_detector", "--frames=60")
         [config] = (lab.folder / "frames").glob("*.yaml")
         config.write_text(
@@ -33,13 +33,13 @@ def field(tmp_path_factory):
         genome = lab.start("search", "frames", *flags, "--out=s", "--json").result()["best"][
             "genome"
         ]
-        lab.report = lab.run("export", "s", "field.c").out
-        lab.run("export", "s", "field.onnx")
+        lab.report = lab.run("export", "s", "finder.c").out
+        lab.run("export", "s", "finder.onnx")
         genome["frames"]["gray"] = True
         (lab.folder / "gray.json").write_text(json.dumps(genome))
         for file in ("gray.c", "gray.onnx"):
             lab.run("train", "gray.json", "frames", "--epochs=3", "--out", file)
-        lab.models = {name: CModel(lab.folder / f"{name}.c") for name in ("field", "gray")}
+        lab.models = {name: CModel(lab.folder / f"{name}.c") for name in ("finder", "gray")}
         lab.frame = Image.open(min((lab.folder / "frames/images/test").iterdir()))
         yield lab
 
@@ -63,57 +63,57 @@ def with_longer_rows(pixels):
     return np.pad(pixels, [(0, 0), (0, 5), (0, 0)], constant_values=77)[:, :-5]
 
 
-@pytest.mark.parametrize("name", ["field", "gray"])
+@pytest.mark.parametrize("name", ["finder", "gray"])
 @pytest.mark.parametrize("size", [(320, 240), (1283, 517), (41, 50)])
 @pytest.mark.parametrize(("mode", "format"), [("RGB", RGB), ("L", GRAY)])
-def test_detect_finds_what_predict_does_in_a_frame_of_any_size(field, name, size, mode, format):
-    picture = field.frame.resize(size).convert(mode)
+def test_detect_finds_what_predict_does_in_a_frame_of_any_size(finder, name, size, mode, format):
+    picture = finder.frame.resize(size).convert(mode)
     pixels = with_longer_rows(np.atleast_3d(picture))
-    boxes = field.models[name].detect(pixels, format, thresholds=[0, 0, 0])
-    rows = predicted(field, f"{name}.onnx", picture, "--threshold=0")
+    boxes = finder.models[name].detect(pixels, format, thresholds=[0, 0, 0])
+    rows = predicted(finder, f"{name}.onnx", picture, "--threshold=0")
     assert_same_boxes(boxes[:10], rows[:10], pixels=size[0] / 1000, score=2e-3)
     assert len(boxes) == pytest.approx(len(rows), abs=2)
 
 
-@pytest.mark.parametrize(("name", "mode"), [("field", "RGB"), ("gray", "L")])
-def test_yuyv_gives_the_boxes_of_the_same_picture(field, name, mode):
-    ycbcr = np.array(field.frame.resize((640, 480)).convert("YCbCr"))
+@pytest.mark.parametrize(("name", "mode"), [("finder", "RGB"), ("gray", "L")])
+def test_yuyv_gives_the_boxes_of_the_same_picture(finder, name, mode):
+    ycbcr = np.array(finder.frame.resize((640, 480)).convert("YCbCr"))
     ycbcr[:, 1::2, 1:] = ycbcr[:, ::2, 1:]
     yuyv = ycbcr[:, :, :2].copy()
     yuyv[:, 1::2, 1] = ycbcr[:, 1::2, 2]
     picture = Image.frombytes("YCbCr", (640, 480), ycbcr.tobytes()).convert(mode)
-    boxes = field.models[name].detect(with_longer_rows(yuyv), YUYV, [0, 0, 0], capacity=2)
-    rows = predicted(field, f"{name}.onnx", picture, "--threshold=0")
+    boxes = finder.models[name].detect(with_longer_rows(yuyv), YUYV, [0, 0, 0], capacity=2)
+    rows = predicted(finder, f"{name}.onnx", picture, "--threshold=0")
     assert_same_boxes(boxes, rows[:2], pixels=2, score=0.02)
 
 
-def test_detect_keeps_to_its_thresholds_and_capacity_and_refuses_what_is_no_frame(field):
-    model, pixels = field.models["field"], np.array(field.frame)
-    rows = predicted(field, "field.onnx", field.frame)
+def test_detect_keeps_to_its_thresholds_and_capacity_and_refuses_what_is_no_frame(finder):
+    model, pixels = finder.models["finder"], np.array(finder.frame)
+    rows = predicted(finder, "finder.onnx", finder.frame)
     assert_same_boxes(model.detect(pixels, RGB), rows, pixels=0.3, score=2e-3)
     assert [len(model.detect(pixels, RGB, capacity=n)) for n in (0, 1)] == [0, 1]
     assert model.detect(pixels[:1, :1], RGB) is not None
     assert model.detect(pixels[:0], RGB) is None
     assert model.detect(pixels, 3) is None
     assert model.detect(pixels[:, :5], YUYV) is None
-    assert model.detect(np.array(field.frame.convert("L")), RGB) is None
+    assert model.detect(np.array(finder.frame.convert("L")), RGB) is None
 
 
-def test_names_stay_text_and_the_report_gives_the_memory(field):
-    model = field.models["field"]
+def test_names_stay_text_and_the_report_gives_the_memory(finder):
+    model = finder.models["finder"]
     length = max(len(name.encode()) for name in CLASSES) + 1
-    names = (ctypes.c_char * length * 3).in_dll(model.library, "field_classes")
+    names = (ctypes.c_char * length * 3).in_dll(model.library, "finder_classes")
     assert [name.value.decode() for name in names] == CLASSES
     assert '0: "ball", with a threshold of 0.' in model.header
     assert "a box's centre and size as fractions" in model.header
-    assert f"bytes of weights, and needs {model['SCRATCH_BYTES']} bytes of scratch" in field.report
+    assert f"bytes of weights, and needs {model['SCRATCH_BYTES']} bytes of scratch" in finder.report
 
 
-def test_it_needs_only_maths_and_has_nothing_writable(field):
-    field.run("export", "s", '2 "cams"\\.c')
-    [source] = field.folder.glob("2*.c")
-    subprocess.run([GCC, *STRICT, "-O2", "-c", source, "-o", field.folder / "o.o"], check=True)
-    listing = subprocess.check_output([str(GCC) + "-nm", field.folder / "o.o"], text=True)
+def test_it_needs_only_maths_and_has_nothing_writable(finder):
+    finder.run("export", "s", '2 "cams"\\.c')
+    [source] = finder.folder.glob("2*.c")
+    subprocess.run([GCC, *STRICT, "-O2", "-c", source, "-o", finder.folder / "o.o"], check=True)
+    listing = subprocess.check_output([str(GCC) + "-nm", finder.folder / "o.o"], text=True)
     symbols = [line.split()[-2:] for line in listing.splitlines()]
     assert {kind for kind, _ in symbols} <= set("TtRrU")
     assert all(name.startswith("model_2_cams_") for kind, name in symbols if kind in "TR")
@@ -124,7 +124,7 @@ def test_it_needs_only_maths_and_has_nothing_writable(field):
 DRIVER = """
 #include <stdio.h>
 #include <stdlib.h>
-#include "field.h"
+#include "finder.h"
 #include "gray.h"
 #define DETECT(model, MODEL) { \\
     const model##_frame frame = {pixels, width, height, width * bytes[format], format}; \\
@@ -139,7 +139,7 @@ int main(void) {
     for (int width = 2, height = 1; width < 600; width = 16 * width + 2, height *= 19) {
       uint8_t* pixels = (uint8_t*)malloc(width * height * bytes[format]);
       for (int i = 0; i < width * height * bytes[format]; ++i) pixels[i] = (uint8_t)(i / 41 * 7);
-      DETECT(field, FIELD) DETECT(gray, GRAY)
+      DETECT(finder, FIELD) DETECT(gray, GRAY)
       free(pixels);
     }
   }
@@ -147,13 +147,13 @@ int main(void) {
 """
 
 
-def test_two_detectors_link_into_one_program_that_is_clean_and_alike_on_arm(field):
-    (field.folder / "main.c").write_text(DRIVER)
+def test_two_detectors_link_into_one_program_that_is_clean_and_alike_on_arm(finder):
+    (finder.folder / "main.c").write_text(DRIVER)
 
     def scores(*compile, launcher=()):
-        files = ["main.c", "field.c", "gray.c", "-lm", "-o", "both"]
-        subprocess.run([*compile, *STRICT, *files], cwd=field.folder, check=True)
-        return np.array(subprocess.check_output([*launcher, field.folder / "both"]).split(), float)
+        files = ["main.c", "finder.c", "gray.c", "-lm", "-o", "both"]
+        subprocess.run([*compile, *STRICT, *files], cwd=finder.folder, check=True)
+        return np.array(subprocess.check_output([*launcher, finder.folder / "both"]).split(), float)
 
     checked = scores(GCC, "-std=c99", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
     assert len(checked) == 18
@@ -162,16 +162,18 @@ def test_two_detectors_link_into_one_program_that_is_clean_and_alike_on_arm(fiel
     assert on_arm == pytest.approx(checked, abs=2e-3)
 
 
-def test_the_example_builds_and_finds_balls(field):
-    build, prefix = field.folder / "example", ROOT / ".conda/brood"
-    options = [f"-DMODEL={field.folder}/field.c", f"-DCMAKE_C_COMPILER={GCC}", "-GNinja"]
+def test_the_example_builds_and_finds_balls(finder):
+    build, prefix = finder.folder / "example", ROOT / ".conda/brood"
+    options = [f"-DMODEL={finder.folder}/finder.c", f"-DCMAKE_C_COMPILER={GCC}", "-GNinja"]
     configure = ["-S", ROOT / "examples/find-balls", "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}"]
     subprocess.run(["cmake", *configure, *options], check=True)
     subprocess.run(["cmake", "--build", build], check=True)
-    rows = csv.DictReader(field.run("predict", "field.onnx", "frames/images/test").out.splitlines())
+    rows = csv.DictReader(
+        finder.run("predict", "finder.onnx", "frames/images/test").out.splitlines()
+    )
     ball = max((row for row in rows if row["class"] == "ball"), key=lambda row: float(row["score"]))
-    Image.open(field.folder / ball["file"]).save(field.folder / "ball.png")
-    printed = subprocess.check_output([build / "find-balls", field.folder / "ball.png"], text=True)
+    Image.open(finder.folder / ball["file"]).save(finder.folder / "ball.png")
+    printed = subprocess.check_output([build / "find-balls", finder.folder / "ball.png"], text=True)
     centre = map(float, re.search(r"^ball \S+ at (\S+), (\S+),", printed, re.M).groups())
     assert list(centre) == pytest.approx([float(ball["x"]), float(ball["y"])], abs=0.2)
 

@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import json
+import re
 import shutil
 
 import numpy as np
@@ -25,12 +26,12 @@ def searched(tmp_path_factory):
         lab.run("render", "frames", "--problem=frame_detector", "--frames=150")
         flags = ["--problem=frame_detector", "--max-macs", LIMIT, "--evaluations=2", "--seed=1"]
         lab.result = lab.start("search", "frames", *flags, "--out=study", "--json").result()
-        lab.report = lab.run("export", "study", "field.onnx").out
+        lab.report = lab.run("export", "study", "finder.onnx").out
         yield lab
 
 
 def boxes_of(lab, *arguments):
-    return list(csv.DictReader(lab.run("predict", "field.onnx", *arguments).out.splitlines()))
+    return list(csv.DictReader(lab.run("predict", "finder.onnx", *arguments).out.splitlines()))
 
 
 def corner_and_size(x, y, width, height):
@@ -45,26 +46,37 @@ def test_the_search_finds_boxes_within_the_limit_and_reports_on_each_class(searc
         assert f"\n{name}, at a threshold of" in searched.report
     for figure in ("precision", "false finds per frame", "recall, small"):
         assert searched.report.count(f"  {figure}") == len(CLASSES)
-    assert "cannot" in searched.run("export", "study", "field.h5", status=2).log
+    assert "cannot" in searched.run("export", "study", "finder.h5", status=2).log
 
 
-def test_evaluate_scores_the_boxes_of_predict_as_pycocotools_does(searched):
+@pytest.mark.parametrize("with_crowds", [False, True])
+def test_evaluate_scores_the_boxes_of_predict_as_pycocotools_does(searched, with_crowds):
     labels = sorted((searched.folder / "frames/labels/test").iterdir())
     truth = COCO()
     truth.dataset = {
         "info": {},
-        "images": [{"id": int(file.stem)} for file in labels],
-        "categories": [{"id": label} for label in range(len(CLASSES))],
+        "images": [
+            {"id": int(file.stem), "file_name": f"{file.stem}.png", "width": 320, "height": 240}
+            for file in labels
+        ],
+        "categories": [{"id": label, "name": name} for label, name in enumerate(CLASSES)],
         "annotations": [],
     }
     for file in labels:
         for label, *box in map(str.split, file.read_text().splitlines()):
-            box = corner_and_size(*(np.array(box, float) * [320, 240, 320, 240]))
+            box = corner_and_size(*(np.array(box, float) * [320, 240, 320, 240]).tolist())
             number = len(truth.dataset["annotations"]) + 1
+            is_crowd = with_crowds and number % 4 == 0
+            if is_crowd:
+                box = [0, box[1], 320, 240 - box[1]]
             truth.dataset["annotations"].append(
                 {"id": number, "image_id": int(file.stem), "category_id": int(label)}
-                | {"bbox": box, "area": box[2] * box[3], "iscrowd": 0}
+                | {"bbox": box, "area": box[2] * box[3], "iscrowd": int(is_crowd)}
             )
+    data = searched.folder / "frames"
+    if with_crowds:
+        data = shutil.copytree(data / "images/test", searched.folder / "crowds")
+        (data / "instances.json").write_text(json.dumps(truth.dataset))
     found = [
         {
             "image_id": int(row["file"][-10:-4]),
@@ -82,10 +94,11 @@ def test_evaluate_scores_the_boxes_of_predict_as_pycocotools_does(searched):
         scoring.accumulate()
     expected = scoring.eval["precision"][0, :, :, 0, -1].mean(axis=0)
 
-    metrics = searched.start("evaluate", "field.onnx", "frames", "--json").result()
+    metrics = searched.start("evaluate", "finder.onnx", data, "--json").result()
     assert [metrics[f"ap50_{name}"] for name in CLASSES] == pytest.approx(expected, abs=1e-6)
     assert metrics["map50"] == pytest.approx(expected.mean(), abs=1e-6)
-    assert metrics["map50"] == pytest.approx(searched.result["test"]["map50"], abs=2e-3)
+    if not with_crowds:
+        assert metrics["map50"] == pytest.approx(searched.result["test"]["map50"], abs=2e-3)
     low, high = metrics["intervals"]["map50"]
     assert low < metrics["map50"] < high
 
@@ -100,7 +113,7 @@ def test_frames_of_any_size_get_boxes_in_their_own_pixels_and_are_drawn(searched
     drawn = np.array(Image.open(searched.folder / "seen/l.png"))
     assert 0 < (drawn != np.array(Image.open(searched.folder / "l.png"))).mean() < 0.2
     assert not boxes_of(searched, "l.png", "--threshold=1")
-    over = searched.run("predict", "field.onnx", "l.png", "--draw=.", status=2)
+    over = searched.run("predict", "finder.onnx", "l.png", "--draw=.", status=2)
     assert "would write over" in over.log
 
 
@@ -112,12 +125,73 @@ def test_evaluate_matches_classes_by_name_and_draws_the_mistakes(searched):
         lines = [f"{2 - int(line[0])}{line[1:]}\n" for line in file.read_text().splitlines()]
         (hall / "labels" / file.name).write_text("".join(lines))
     (hall / "classes.txt").write_text("referee\nRobot\nball\n")
-    own = searched.start("evaluate", "field.onnx", "frames", "--json").result()
-    other = searched.start("evaluate", "field.onnx", hall, "--json", "--mistakes=wrong")
+    own = searched.start("evaluate", "finder.onnx", "frames", "--json").result()
+    other = searched.start("evaluate", "finder.onnx", hall, "--json", "--mistakes=wrong")
     assert other.result()["split"] == "all"
     assert other.result()["map50"] == pytest.approx((own["ap50_ball"] + own["ap50_robot"]) / 2)
     assert "no class referee" in other.log
     assert 0 < len(list((searched.folder / "wrong").glob("*.png"))) <= 30
+
+
+def test_evaluate_knows_the_training_frames_under_any_name_and_format(searched):
+    pile = searched.folder / "pile"
+    for part in ("images", "labels"):
+        (pile / part).mkdir(parents=True)
+    (pile / "classes.txt").write_text("\n".join(CLASSES))
+    for split, count in (("train", 7), ("test", 4)):
+        for file in sorted((searched.folder / "frames/images" / split).iterdir())[:count]:
+            Image.open(file).save(pile / f"images/x{file.stem}.bmp")
+            labels = searched.folder / f"frames/labels/{split}/{file.stem}.txt"
+            shutil.copy(labels, pile / f"labels/x{file.stem}.txt")
+    honest = searched.start("evaluate", "finder.onnx", pile, "--json").result()
+    assert (honest["images"], honest["left_out"]) == (4, 7)
+    assert "boxes of ball" in honest["few_examples"]
+    everything = searched.run("evaluate", "finder.onnx", pile, "--split=all")
+    assert "all (11)" in everything.out
+    assert "are rough, as they rest on only" in everything.out
+    assert "7 of these 11 images were trained on" in everything.log
+
+
+def test_frames_without_a_box_give_false_finds_per_frame(searched):
+    empty = searched.folder / "empty"
+    shutil.copytree(searched.folder / "frames/images/test", empty / "images")
+    (empty / "labels").mkdir()
+    for file in (empty / "images").iterdir():
+        (empty / f"labels/{file.stem}.txt").touch()
+    (empty / "classes.txt").write_text("\n".join(CLASSES))
+    metrics = searched.start("evaluate", "finder.onnx", empty, "--json").result()
+    assert metrics["false_finds_per_frame"] == pytest.approx(len(boxes_of(searched, empty)) / 30)
+    assert metrics["map50"] is None
+    assert re.search(r"\nap50 ball +-\n", searched.run("evaluate", "finder.onnx", empty).out)
+
+
+def test_a_file_that_was_not_named_is_replaced_only_if_brood_wrote_it(searched):
+    folder = searched.folder / "mine"
+    folder.mkdir()
+    searched.run("export", "study", "genome.json")
+    frame = min((searched.folder / "frames/images/test").iterdir())
+    train = ["train", "genome.json", "frames", "--out=mine/b.c"]
+    mistakes = ["evaluate", "finder.onnx", "frames", "--threshold=0", "--mistakes=mine"]
+    for name, command in [
+        ("a.h", ["export", "study", "mine/a.c"]),
+        ("a.onnx.txt", ["export", "study", "mine/a.onnx"]),
+        ("b.h", train),
+        (frame.name, ["predict", "finder.onnx", frame, "--draw=mine"]),
+        (f"images_test_{frame.name}", mistakes),
+    ]:
+        before = set(folder.iterdir())
+        shutil.copy(frame, folder / name)
+        assert f"mine/{name} would be overwritten" in searched.run(*command, status=2).log
+        assert (folder / name).read_bytes() == frame.read_bytes()
+        (folder / name).unlink()
+        assert set(folder.iterdir()) == before
+        for _ in range(0 if command is train else 2):
+            searched.run(*command)
+
+    shutil.copy(frame, searched.folder / "contact-sheet.png")
+    for _ in range(2):
+        audit = searched.run("data", "frames", "--problem=frame_detector")
+        assert "Look at contact-sheet-2.png" in audit.out
 
 
 def test_a_genome_trains_on_either_engine(searched):

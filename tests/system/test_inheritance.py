@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import re
 import shutil
 import sqlite3
 
@@ -123,6 +124,41 @@ def test_a_frame_detector_goes_on_with_fewer_classes_and_the_earlier_frames(lab)
     ).result()
     assert result["best"]["metrics"]["inherited"] == 1
     assert "map50" in result["earlier_test"]
+
+
+def test_a_class_that_the_new_frames_never_label_is_kept_and_not_scored_on_them(lab):
+    for name, seed in (("lab", 1), ("hall", 2)):
+        lab.run("render", name, "--problem=frame_detector", "--frames=40", f"--seed={seed}")
+    for file in (lab.folder / "hall/labels").rglob("*.txt"):
+        robots = [line for line in file.read_text().splitlines() if line.startswith("1")]
+        file.write_text("".join(f"0{line[1:]}\n" for line in robots))
+    config = lab.folder / "hall/data.yaml"
+    config.write_text(config.read_text().partition("names:")[0] + "names: [robot]")
+    common = ["--max-macs=600000", "--evaluations=1", "--seed=1", "--json"]
+    choice = ["--problem=frame_detector", "--classes=ball,robot", "--class-weight=ball=2"]
+    lab.run("search", "lab", *choice, *common, "--out=one")
+    assert "names ball" in lab.run("search", "hall", "--from=one", *common, status=2).log
+    result = lab.start("search", "hall", "--from=one", "--keep-data", *common, "--out=two").result()
+    assert result["best"]["metrics"]["inherited"] == 1
+    assert "ap50_ball" in result["best"]["metrics"]
+    assert "ap50_ball" in result["earlier_test"]
+    assert "ap50_ball" not in result["test"]
+
+    lab.run("export", "two", "two.onnx")
+    scored = lab.run("evaluate", "two.onnx", "hall", "--threshold=0").out
+    assert re.findall(r"  false finds per frame +(\S)", scored)[0] == "-"
+    for data in ("lab", "hall"):
+        assert "24 of these 40" in lab.run("evaluate", "two.onnx", data, "--split=all").log
+
+
+def test_a_classifier_keeps_a_class_that_only_the_earlier_images_have(lab, patches):
+    shutil.copytree(patches, lab.folder / "more")
+    for split in (lab.folder / "more").glob("*/"):
+        (split / "no_ball").rename(split / "floor")
+    lab.run("search", patches, "--problem=image_classifier", *SMALL, "--evaluations=1", "--out=two")
+    lab.run("search", "more", "--from=two", "--keep-data", "--evaluations=1", "--out=three")
+    report = lab.run("export", "three", "three.onnx").out
+    assert re.findall(r"\n(\w+) +\d\.\d+ \(\d+ of", report) == ["ball", "no_ball", "floor"]
 
 
 def test_train_goes_on_from_a_study_or_an_exported_model(lab, patches, first):

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "common/own_files.hpp"
 #include "nn/export/c/steps.hpp"
 #include "nn/export/c/text.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 
 /// The scratch is aligned as malloc does it, and the layers start at the next whole vector.
 constexpr std::size_t alignment_floats = widest_vector;
+
+constexpr std::string_view header_opening = "/* A neural network, exported by brood.";
 
 class Writer {
  public:
@@ -29,16 +32,16 @@ class Writer {
   }
 
   std::string header() const {
-    std::string text =
-        "/* A neural network, exported by brood. Compile the .c file with -O2, and link "
-        "with -lm.\n\n" +
-        comment_lines(model_.legend) + "*/\n";
+    std::string text = std::string(header_opening) +
+                       " Compile the .c file with -O2, and link with -lm.\n\n" +
+                       comment_lines(model_.legend) + "*/\n";
     text += prefix_.in(
         "#ifndef BROOD_@NAME@_H\n#define BROOD_@NAME@_H\n\n#include <stdint.h>\n\n"
         "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
     text += sizes() + class_declarations() + '\n';
     text += takes_image() ? prefix_.in(image_comment) : prefix_.in(step_comment);
     text += signature() + ";\n";
+    text += range_declarations();
     if (finds_boxes()) text += prefix_.in(detect_header_text);
     return text + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
   }
@@ -52,6 +55,7 @@ class Writer {
     text += "  float* const memory = (float*)scratch + (0 - (uintptr_t)scratch) % 32 / 4;\n";
     if (!takes_image() && state_size() == 0) text += "  (void)state;\n";
     text += steps.body + "}\n";
+    if (has_range()) text += prefix_.in(level_definition);
     if (!finds_boxes()) return text;
     text += fmt::format("\nenum {{ LAYER_FLOATS = {}, CELL_ROWS = {}, CELL_COLUMNS = {} }};\n",
                         layer_floats(), network_.output().height, network_.output().width);
@@ -74,6 +78,14 @@ class Writer {
       "each\n"
       "   need their own. */\n";
 
+  static constexpr std::string_view level_definition =
+      "\nuint8_t @name@_level(uint16_t value) {\n"
+      "  const long above = (long)value - @NAME@_RANGE_LOW, span = @NAME@_RANGE_HIGH - "
+      "@NAME@_RANGE_LOW;\n"
+      "  return (uint8_t)(above < 0 ? 0 : above > span ? 255 : (above * 255 + span / 2) / "
+      "span);\n}\n";
+
+  bool has_range() const { return takes_image() && model_.description.contains("range"); }
   bool takes_image() const { return network_.layers().front().kind == Layer::Kind::image; }
   bool finds_boxes() const {
     return network_.outputs().size() == 1 && network_.layers().back().kind == Layer::Kind::boxes;
@@ -120,6 +132,15 @@ class Writer {
     if (model_.description.contains("threshold"))
       text += define("THRESHOLD", float_literal(model_.description["threshold"]));
     return text;
+  }
+
+  std::string range_declarations() const {
+    if (!has_range()) return "";
+    const std::array<int, 2> range = model_.description["range"];
+    return "\n/* The model was trained on 16-bit values in this range. The function makes a pixel "
+           "of one. */\n" +
+           define("RANGE_LOW", range[0]) + define("RANGE_HIGH", range[1]) +
+           prefix_.in("uint8_t @name@_level(uint16_t value);\n");
   }
 
   std::string signature() const {
@@ -177,6 +198,12 @@ std::string source_of(const Model& model, const std::string& stem) {
 
 std::vector<ExportedFile> header_of(const Model& model, const std::string& stem) {
   return {{.extension = ".h", .bytes = Writer(model, stem).header()}};
+}
+
+void require_may_write_header(const fs::path& source) {
+  const auto is_own = [](const std::string& start) { return start.starts_with(header_opening); };
+  require_may_replace(fs::path(source).replace_extension(".h"), is_own, "header",
+                      "give the model another name");
 }
 
 std::string memory_of(const Model& model) { return Writer(model, "").memory(); }

@@ -8,6 +8,7 @@ namespace brood::nn::c {
 /// `stem` is the file's name, from which those of the functions and macros are made.
 std::string source_of(const Model& model, const std::string& stem);
 std::vector<ExportedFile> header_of(const Model& model, const std::string& stem);
+void require_may_write_header(const std::filesystem::path& source);
 /// A report's line on the memory that it takes.
 std::string memory_of(const Model& model);
 

@@ -38,14 +38,16 @@ class PatchHead : public images::Head {
                        input.height, input.width / 2.0);
   }
 
-  images::NamedSplit read(const EvaluateRequest& request, Shape input) const override {
+  images::NamedSplit read(const EvaluateRequest& request, Shape input,
+                          ValueRange range) const override {
     Json settings = request.settings;
     settings["role"] = finds_circles() ? "positioner" : "classifier";
     datasets::PatchReading reading = reading_for(settings);
-    reading.images = images::reading_for(request, input);
-    datasets::LabelledImages data = datasets::read_patches(request.data, reading);
-    return images::chosen_images(std::move(data), request,
-                                 [&](const auto& patch) { return target_of(patch, input, role_); });
+    reading.images = images::reading_for(request, input, range);
+    images::NamedSplit split = images::chosen_images(
+        read_patches_in_one_range(request.data, reading), request, packed_target);
+    split.images = patches_for(settings, std::move(split.images));
+    return split;
   }
 
   std::string columns() const override { return finds_circles() ? "x,y,r" : "score"; }
@@ -81,7 +83,7 @@ std::unique_ptr<images::Head> make_head(const Json& description) {
 }
 
 images::ImageKind image_kind() {
-  return {.head = make_head, .describe = describe, .map_split = map_patches};
+  return {.head = make_head, .describe = describe, .select = patches_for};
 }
 
 }  // namespace brood::ball

@@ -3,55 +3,20 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 
-#include "common/bundle.hpp"
-#include "common/mapped_file.hpp"
-#include "tasks/images/mixing.hpp"
+#include "datasets/images/one_range.hpp"
+#include "datasets/shards/shards.hpp"
+#include "tasks/images/data/mixing.hpp"
+#include "tasks/images/data/packing.hpp"
 
 namespace brood::ball {
 namespace {
 
-constexpr BundleKind patches_kind{.name = "patches", .format = 1};
+bool has_circle(const datasets::Example& packed) { return packed.target.size() > 1; }
 
-/// The patches of one split that a role has a target for.
-struct Part {
-  Split split;
-  Role role;
-  datasets::ImageSet patches;
-};
-
-/// A cascade has each split twice: with classes, and with the balls' circles.
-std::string pack_parts(std::vector<Part> parts) {
-  std::erase_if(parts, [](const Part& part) { return part.patches.size() == 0; });
-  if (parts.empty()) return "";
-  Json header;
-  std::size_t size = 0;
-  for (const auto& [split, role, patches] : parts) {
-    Json names = Json::array();
-    for (const datasets::Example& patch : patches.examples) names.push_back(patch.name);
-    header["splits"].push_back({{"split", name_of(split)},
-                                {"shape", datasets::sizes_of(patches.shape)},
-                                {"outputs", outputs_of(role)},
-                                {"names", std::move(names)}});
-    size += patches.size() * (patches.shape.size() + outputs_of(role) * sizeof(float));
-  }
-  std::string bytes = patches_kind.start(std::move(header));
-  bytes.reserve(bytes.size() + size);
-  for (const Part& part : parts) {
-    for (const auto& patch : part.patches.examples)
-      bytes.append(reinterpret_cast<const char*>(patch.pixels.data()), patch.pixels.size());
-    for (const auto& patch : part.patches.examples) append_numbers(bytes, patch.target);
-  }
-  return bytes;
+void count_training_patches(const datasets::ImageSet& packed, Json& summary) {
+  summary["patches"] = packed.size();
+  summary["circles"] = std::ranges::count_if(packed.examples, has_circle);
 }
-
-/// A preclassifier learns from the patches of a classifier.
-std::vector<Role> packed_roles(const Json& settings) {
-  if (settings.at("role") == "cascade") return {Role::classifier, Role::positioner};
-  return {role_in(settings) == Role::positioner ? Role::positioner : Role::classifier};
-}
-
-/// The key of a summary that counts a role's training patches.
-const char* count_key(Role role) { return role == Role::positioner ? "circles" : "patches"; }
 
 }  // namespace
 
@@ -74,11 +39,23 @@ std::array<float, 3> outputs_for(const Circle& circle, Shape shape) {
           static_cast<float>(2 * circle.r / shape.width)};
 }
 
-std::vector<float> target_of(const datasets::LabelledImage& patch, Shape shape, Role role) {
-  if (role != Role::positioner) return {static_cast<float>(patch.label)};
-  if (!patch.circle) return {};
-  const auto outputs = outputs_for(*patch.circle, shape);
-  return {outputs.begin(), outputs.end()};
+std::vector<float> packed_target(const datasets::LabelledImage& patch) {
+  const auto label = static_cast<float>(patch.label);
+  if (!patch.circle) return {label};
+  const auto [x, y, r] =
+      outputs_for(*patch.circle, {.height = patch.image.height, .width = patch.image.width});
+  return {label, x, y, r};
+}
+
+datasets::ImageSet patches_for(const Json& settings, datasets::ImageSet packed) {
+  const bool finds_circles = role_in(settings) == Role::positioner;
+  const int outputs = outputs_of(role_in(settings));
+  if (finds_circles) std::erase_if(packed.examples, std::not_fn(has_circle));
+  for (datasets::Example& patch : packed.examples) {
+    if (finds_circles) patch.target.erase(patch.target.begin());
+    patch.target.resize(outputs);
+  }
+  return packed;
 }
 
 datasets::PatchReading reading_for(const Json& settings) {
@@ -95,81 +72,35 @@ datasets::PatchReading reading_for(const Json& settings) {
   return reading;
 }
 
-Data load_patches(const Json& settings, const fs::path& path, const fs::path& /*shards*/) {
+datasets::LabelledImages read_patches_in_one_range(const fs::path& path,
+                                                   datasets::PatchReading reading) {
+  return datasets::read_in_one_range(reading.images, [&](const datasets::ImageReading& images) {
+    reading.images = images;
+    return datasets::read_patches(path, reading);
+  });
+}
+
+Data load_patches(const Json& settings, const fs::path& path, const fs::path& shards) {
   const datasets::PatchReading reading = reading_for(settings);
-  datasets::LabelledImages data = datasets::read_patches(path, reading);
-  Json summary{{"shape", datasets::sizes_of(data.shape)},
-               {"patches", 0},
-               {"circles", 0},
-               {"notes", data.remarks.sentences()}};
-  std::vector<Part> training;
-  std::vector<Part> test;
-  for (const Role role : packed_roles(settings)) {
-    for (const Split split : {Split::train, Split::validation, Split::test}) {
-      datasets::ImageSet set{.shape = data.shape};
-      for (const datasets::LabelledImage& patch : data.images) {
-        if (patch.split != split || (role == Role::positioner && !patch.circle)) continue;
-        set.examples.push_back(
-            {patch.name, target_of(patch, data.shape, role), patch.image.pixels});
-      }
-      if (split == Split::train) summary[count_key(role)] = set.size();
-      (split == Split::test ? test : training).push_back({split, role, std::move(set)});
-    }
-  }
-  return {.training = pack_parts(std::move(training)),
-          .test = pack_parts(std::move(test)),
-          .summary = std::move(summary),
-          .fingerprint = std::move(data.fingerprint)};
+  const auto target_of = [&](const datasets::LabelledImage& patch) {
+    return reading.needs_others || patch.circle ? packed_target(patch) : std::vector<float>();
+  };
+  Data data = images::pack_images(read_patches_in_one_range(path, reading), shards, target_of);
+  count_training_patches(datasets::map_shards(data.training, Split::train, shards), data.summary);
+  return data;
 }
 
 void mix_patches(const Json& settings, Data& data, const DataFiles& earlier,
                  const fs::path& shards) {
-  const fs::path own_file = shards / "unmixed.data";
-  write_file(own_file, data.training);
-  std::vector<Part> training;
-  std::vector<Part> test;
-  for (const Role role : packed_roles(settings)) {
-    const auto patches_in = [&](const fs::path& file, Split split) {
-      return map_patches({{"outputs", outputs_of(role)}}, file, {}, split);
-    };
-    const datasets::ImageSet own = patches_in(own_file, Split::train);
-    const datasets::ImageSet old = images::adapted(patches_in(earlier.training, Split::train), own);
-    training.push_back({Split::train, role, images::mixed(own, old, data.summary["notes"])});
-    data.summary[count_key(role)] = training.back().patches.size();
-    training.push_back({Split::validation, role, patches_in(own_file, Split::validation)});
-    if (earlier.test)
-      test.push_back(
-          {Split::test, role, images::adapted(patches_in(*earlier.test, Split::test), own)});
-  }
-  data.training = pack_parts(std::move(training));
-  data.earlier_test = pack_parts(std::move(test));
-  fs::remove(own_file);
-}
-
-datasets::ImageSet map_patches(const Json& settings, const fs::path& file,
-                               const fs::path& /*shards*/, Split split) {
-  const auto mapped = map_file(file);
-  std::string_view bytes = *mapped;
-  const Json header = patches_kind.open(bytes);
-  for (const Json& part : header.at("splits")) {
-    const Shape shape = datasets::shape_from(part.at("shape"));
-    const Json& names = part.at("names");
-    const int outputs = part.at("outputs");
-    const auto pixels = take_bytes(bytes, names.size() * shape.size());
-    if (part.at("split") != name_of(split) || outputs != outputs_of(role_in(settings))) {
-      take_bytes(bytes, names.size() * outputs * sizeof(float));
-      continue;
-    }
-    datasets::ImageSet set{.shape = shape, .storage = {mapped}};
-    for (const Json& name : names) {
-      set.examples.push_back({.name = name,
-                              .target = take_numbers<float>(bytes, outputs),
-                              .pixels = pixels.subspan(set.size() * shape.size(), shape.size())});
-    }
-    return set;
-  }
-  if (split == Split::test) return {};
-  throw Error("{} has no {} patches for this role", file.string(), name_of(split));
+  const datasets::PatchReading reading = reading_for(settings);
+  const auto old = datasets::map_data_file(earlier.training, Split::train, earlier.shards).examples;
+  const auto is_ball = [](const datasets::Example& patch) { return patch.target[0] > 0; };
+  if ((reading.needs_circles && std::ranges::none_of(old, has_circle)) ||
+      (reading.needs_others && std::ranges::all_of(old, is_ball)))
+    throw Misuse("the earlier study has no patches for this role; drop --keep-data");
+  const auto keep_label = [](std::vector<float>&, const images::Labels&, int) {};
+  const datasets::ImageSet train = images::mix_shards(data, earlier, shards, keep_label);
+  count_training_patches(train, data.summary);
 }
 
 }  // namespace brood::ball

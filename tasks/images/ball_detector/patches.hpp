@@ -1,5 +1,4 @@
-// Labelled patches, and the one file in which a study has them. Other programs read that file, so
-// it keeps its format; a slot maps it like a shard.
+// Labelled patches as a study keeps them, and as each role needs them.
 #pragma once
 
 #include "datasets/patches/patches.hpp"
@@ -19,14 +18,16 @@ inline int outputs_of(Role role) { return role == Role::positioner ? 3 : 1; }
 Circle circle_from(std::span<const float> outputs, Shape shape);
 std::array<float, 3> outputs_for(const Circle& circle, Shape shape);
 
-/// What a model of that role should give for a patch. Empty if the patch is of no use to it.
-std::vector<float> target_of(const datasets::LabelledImage& patch, Shape shape, Role role);
+/// The label, and then a positioner's outputs if the patch has a circle.
+std::vector<float> packed_target(const datasets::LabelledImage& patch);
+/// Of patches with packed targets, those that serve the role, with what its model should give.
+datasets::ImageSet patches_for(const Json& settings, datasets::ImageSet packed);
 
 datasets::PatchReading reading_for(const Json& settings);
+datasets::LabelledImages read_patches_in_one_range(const fs::path& path,
+                                                   datasets::PatchReading reading);
 Data load_patches(const Json& settings, const fs::path& path, const fs::path& shards);
 void mix_patches(const Json& settings, Data& data, const DataFiles& earlier,
                  const fs::path& shards);
-datasets::ImageSet map_patches(const Json& settings, const fs::path& file, const fs::path& shards,
-                               Split split);
 
 }  // namespace brood::ball

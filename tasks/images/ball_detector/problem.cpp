@@ -93,7 +93,7 @@ RoleSettings cascade_roles(const Json& settings) {
 }
 
 datasets::Audit audit_patches(const Json& settings, const fs::path& path) {
-  return datasets::audit_of(datasets::read_patches(path, reading_for(settings)));
+  return datasets::audit_of(read_patches_in_one_range(path, reading_for(settings)));
 }
 
 void render_patches(const fs::path& folder, int count, std::uint64_t seed) {

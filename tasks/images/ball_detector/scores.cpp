@@ -42,6 +42,14 @@ class BallScores : public images::Scores {
     return classes;
   }
 
+  std::vector<images::ClassCount> counts() const override {
+    const std::vector<Selection> classes = strata();
+    return {{"patches without a ball", classes[0].size()}, {"balls", classes[1].size()}};
+  }
+  std::map<std::string, Selection> shares() const override {
+    return {{"average_precision", {1}}, {"precision", {1}}, {"recall", {1}}, {"rejection", {0}}};
+  }
+
   double quality() const override {
     return metrics().at(role_ == Role::preclassifier ? "rejection" : "average_precision");
   }
@@ -133,6 +141,8 @@ class CircleScores : public images::Scores {
   }
 
   std::vector<Selection> strata() const override { return {images::all_of(patches_)}; }
+  std::vector<images::ClassCount> counts() const override { return {{"balls", patches_.size()}}; }
+  std::map<std::string, Selection> shares() const override { return {}; }
   double quality() const override { return -metrics().at("error").get<double>(); }
 
   Json review() const override {

@@ -1,11 +1,10 @@
 #include <malloc.h>
 
+#include "datasets/shards/shards.hpp"
 #include "nn/model_file.hpp"
 #include "tasks/contract/outputs.hpp"
-#include "tasks/images/digits/model.hpp"
-#include "tasks/images/digits/pictures.hpp"
-#include "tasks/images/digits/training/launch.hpp"
-#include "tasks/images/digits/training/train_command.hpp"
+#include "tasks/images/digits/torch/job.hpp"
+#include "tasks/images/digits/torch/train_command.hpp"
 #include "tasks/registry.hpp"
 
 namespace brood::digits {
@@ -15,15 +14,18 @@ Outcome evaluate(const Json& genome, std::uint64_t seed, Assignment& assignment)
   malloc_trim(0);
   const Time start = Clock::now();
   const Json& settings = assignment.settings;
-  const Trained trained = launch(
-      {.genome = genome, .data = assignment.data, .seed = seed, .grain = settings.at("grain")},
-      {.ranks = settings.at("ranks")});
+  const Perceptron network = Perceptron::from(genome);
+  const auto train = datasets::map_data_file(assignment.data, Split::train, assignment.shards);
+  const auto validation =
+      datasets::map_data_file(assignment.data, Split::validation, assignment.shards);
+  nn::ranks::Job job = job_for(network, train, seed);
+  job.grain = settings.at("grain");
+  const nn::ranks::Trained trained = nn::ranks::launch(
+      job, {examples_of(train), examples_of(validation)}, {.ranks = settings.at("ranks")});
   if (trained.has_diverged()) return Outcome::failure("its loss is no longer a finite number");
 
-  const Perceptron network = Perceptron::from(genome);
-  const datasets::ImageSet validation = map_pictures(assignment.data, Split::validation);
   const double accuracy = trained.curves.at("quality").back();
-  const std::int64_t macs = macs_of(network.widths(validation.shape, validation.classes.size()));
+  const std::int64_t macs = macs_of(job.widths);
   Outcome outcome{.fitness = accuracy,
                   .metrics = {{"accuracy", accuracy},
                               {"macs", macs},
@@ -33,10 +35,8 @@ Outcome evaluate(const Json& genome, std::uint64_t seed, Assignment& assignment)
                   .tradeoff = Tradeoff{.quality = accuracy, .cost = static_cast<double>(macs)},
                   .seconds = since(start).count()};
   if (assignment.keep.wants(outcome)) {
-    outcome.files = {
-        {"model", assignment.attach(nn::pack(
-                      model_of(network, trained.weights, validation.shape, validation.classes)))},
-        {"outputs", assignment.attach(pack_outputs(trained.outputs))}};
+    outcome.files = {{"model", assignment.attach(nn::pack(trained_model(network, trained, train)))},
+                     {"outputs", assignment.attach(pack_outputs(trained.outputs))}};
   }
   return outcome;
 }

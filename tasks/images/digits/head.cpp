@@ -1,6 +1,5 @@
 #include "tasks/images/digits/head.hpp"
 
-#include "tasks/images/digits/pictures.hpp"
 #include "tasks/images/image_classifier/head.hpp"
 
 namespace brood::digits {
@@ -10,9 +9,7 @@ images::ImageKind image_kind() {
       .head = classifier::make_head,
       .describe = [](const Json& /*settings*/, const std::vector<std::string>& classes) -> Json {
         return {{"problem", "digits"}, {"classes", classes}};
-      },
-      .map_split = [](const Json& /*settings*/, const fs::path& file, const fs::path& /*shards*/,
-                      Split split) { return map_pictures(file, split); }};
+      }};
 }
 
 }  // namespace brood::digits

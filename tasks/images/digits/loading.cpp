@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "datasets/images/audit.hpp"
-#include "tasks/images/digits/pictures.hpp"
+#include "datasets/images/one_range.hpp"
+#include "tasks/images/data/packing.hpp"
 
 namespace brood::digits {
 namespace {
@@ -16,10 +17,13 @@ datasets::LabelledImages read_pictures(const Json& settings, const fs::path& fol
                                        bool complete_splits = true) {
   const int side = settings.at("resize");
   datasets::LabelledImages data =
-      datasets::read_labelled_images(folder, {.height = side,
-                                              .width = side,
-                                              .channels = settings.at("colour") == "gray" ? 1 : 0,
-                                              .complete_splits = complete_splits});
+      datasets::read_in_one_range({.height = side,
+                                   .width = side,
+                                   .channels = settings.at("colour") == "gray" ? 1 : 0,
+                                   .complete_splits = complete_splits},
+                                  [&](const datasets::ImageReading& reading) {
+                                    return datasets::read_labelled_images(folder, reading);
+                                  });
   if (data.classes.size() > max_classes) {
     throw Error("{} has {} classes, and digits takes at most {}; image_classifier takes more",
                 folder.string(), data.classes.size(), max_classes);
@@ -45,35 +49,17 @@ void hold_out_every_twelfth(datasets::LabelledImages& data) {
   }
 }
 
-Data packed_pictures(const datasets::LabelledImages& data) {
-  const Shape shape = data.shape;
-  DataFile training{.shape = shape, .classes = data.classes};
-  DataFile test = training;
-  for (const datasets::LabelledImage& labelled : data.images) {
-    DataFile& file = labelled.split == Split::test ? test : training;
-    Pictures& pictures = labelled.split == Split::train ? file.training : file.scored;
-    const std::vector<std::uint8_t>& pixels = labelled.image.pixels;
-    pictures.labels.push_back(labelled.label);
-    pictures.pixels.insert(pictures.pixels.end(), pixels.begin(), pixels.end());
-  }
-  return {.training = training.pack(),
-          .test = test.scored.size() > 0 ? test.pack() : "",
-          .summary = {{"shape", {shape.height, shape.width, shape.channels}},
-                      {"classes", data.classes},
-                      {"notes", data.remarks.sentences()}},
-          .fingerprint = data.fingerprint};
-}
-
 }  // namespace
 
-Data load_pictures(const Json& settings, const fs::path& folder) {
-  return packed_pictures(read_pictures(settings, folder));
+Data load_pictures(const Json& settings, const fs::path& folder, const fs::path& shards) {
+  return images::pack_images(read_pictures(settings, folder), shards);
 }
 
-Data load_pictures_as_released(const Json& settings, const fs::path& folder) {
+Data load_pictures_as_released(const Json& settings, const fs::path& folder,
+                               const fs::path& shards) {
   datasets::LabelledImages data = read_pictures(settings, folder, false);
   hold_out_every_twelfth(data);
-  return packed_pictures(data);
+  return images::pack_images(std::move(data), shards);
 }
 
 datasets::Audit audit_pictures(const Json& settings, const fs::path& folder) {

@@ -1,14 +1,8 @@
 #include "tasks/images/digits/perceptron.hpp"
 
-#include <numeric>
-
 #include "tasks/contract/settings.hpp"
 
 namespace brood::digits {
-
-std::int64_t macs_of(const Widths& widths) {
-  return std::inner_product(widths.begin() + 1, widths.end(), widths.begin(), std::int64_t{0});
-}
 
 Perceptron Perceptron::from(Json genome) {
   Perceptron own{.hidden = {}};

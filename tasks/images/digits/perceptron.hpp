@@ -3,6 +3,7 @@
 
 #include "common/json.hpp"
 #include "nn/network.hpp"
+#include "nn/training/ranks/layout.hpp"
 
 namespace brood::digits {
 
@@ -12,9 +13,8 @@ constexpr int max_width = 32'768;
 constexpr std::int64_t max_weights = 500'000'000;
 constexpr int max_epochs = 1000;
 
-/// The inputs, each hidden layer's neurons, and the classes.
-using Widths = std::vector<std::int64_t>;
-std::int64_t macs_of(const Widths& widths);
+using nn::ranks::macs_of;
+using nn::ranks::Widths;
 
 struct Perceptron {
   static bool is_one(const Json& genome) { return genome.contains("hidden"); }

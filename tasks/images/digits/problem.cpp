@@ -8,7 +8,6 @@
 #include "tasks/images/digits/head.hpp"
 #include "tasks/images/digits/loading.hpp"
 #include "tasks/images/digits/perceptron.hpp"
-#include "tasks/images/digits/pictures.hpp"
 #include "tasks/images/image_classifier/head.hpp"
 #include "tasks/images/scoring/commands.hpp"
 #include "tasks/images/scoring/report.hpp"
@@ -25,7 +24,7 @@ class Digits : public Problem,
                public Reviewable {
  public:
   Digits(const Json& settings, const Json& summary)
-      : shape_(shape_in(summary)),
+      : shape_(datasets::shape_from(summary.at("shape"))),
         classes_(summary.at("classes").size()),
         max_macs_(settings.at("max_macs")),
         max_layers_(settings.at("max_layers")),
@@ -141,8 +140,7 @@ ProblemKind problem_kind() {
           .make = [](const Json& settings, const Json& summary) -> std::unique_ptr<Problem> {
             return std::make_unique<Digits>(settings, summary);
           },
-          .load_data = [](const Json& settings, const fs::path& path,
-                          const fs::path&) { return load_pictures(settings, path); },
+          .load_data = load_pictures,
           .audit = audit_pictures,
           .algorithm_defaults = {{"min_members", 10}, {"max_members", 16}, {"max_mutations", 3}},
           .fitness_split = "validation",

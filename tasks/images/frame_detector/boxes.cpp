@@ -12,6 +12,11 @@ double shared_length(double centre, double length, double other_centre, double o
                            std::max(centre - length / 2, other_centre - other_length / 2));
 }
 
+double shared_area(const Box& first, const Box& second) {
+  return shared_length(first.x, first.width, second.x, second.width) *
+         shared_length(first.y, first.height, second.y, second.height);
+}
+
 void clip(float& centre, float& length) {
   const float low = std::clamp(centre - length / 2, 0.0F, 1.0F);
   const float high = std::clamp(centre + length / 2, 0.0F, 1.0F);
@@ -50,9 +55,13 @@ std::vector<Box> peaks_in(std::span<const float> cells, int columns, int classes
 
 }  // namespace
 
+double share_within(const Box& box, const Box& region) {
+  const double both = shared_area(box, region);
+  return both <= 0 ? 0 : both / (double{box.width} * box.height);
+}
+
 double overlap(const Box& first, const Box& second) {
-  const double both = shared_length(first.x, first.width, second.x, second.width) *
-                      shared_length(first.y, first.height, second.y, second.height);
+  const double both = shared_area(first, second);
   if (both <= 0) return 0;
   return both / (double{first.width} * first.height + double{second.width} * second.height - both);
 }
@@ -69,6 +78,34 @@ std::vector<Box> boxes_in(std::span<const float> numbers) {
         {static_cast<int>(numbers[0]), numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]});
   }
   return boxes;
+}
+
+FrameLabels FrameLabels::in(std::span<const float> target) {
+  FrameLabels labels;
+  for (const Box& box : boxes_in(target))
+    (box.score > 0    ? labels.boxes
+     : box.score == 0 ? labels.crowds
+                      : labels.difficult)
+        .push_back(box);
+  return labels;
+}
+
+std::vector<float> FrameLabels::as_target() const {
+  std::vector<float> target;
+  for (float kind = 1; const auto* some : {&boxes, &crowds, &difficult}) {
+    for (const Box& box : *some)
+      append_box(target, {box.label, box.x, box.y, box.width, box.height, kind});
+    --kind;
+  }
+  return target;
+}
+
+bool FrameLabels::is_open(int label) const {
+  const auto covers_frame = [&](const Box& box) {
+    return box.label == label && box.width >= 1 && box.height >= 1;
+  };
+  return std::ranges::any_of(crowds, covers_frame) &&
+         std::ranges::count(boxes, label, &Box::label) == 0;
 }
 
 std::vector<Box> find_boxes(std::span<const float> cells, int columns, int classes) {

@@ -29,10 +29,28 @@ struct Box {
 /// Their intersection over their union.
 double overlap(const Box& first, const Box& second);
 
-/// As an example's target, and as a model's kept outputs, boxes are lists of numbers.
+/// The share of `box` that lies in `region`.
+double share_within(const Box& box, const Box& region);
+
+/// As a model's kept outputs, boxes are lists of numbers.
 void append_box(std::vector<float>& numbers, const Box& box);
 std::vector<Box> boxes_in(std::span<const float> numbers);
 constexpr std::size_t numbers_per_box = 6;
+
+/// What is known of a frame. Finds on the last two kinds of box count neither way.
+struct FrameLabels {
+  /// In an example's target, a box's kind has the place of its score.
+  static FrameLabels in(std::span<const float> target);
+  std::vector<float> as_target() const;
+
+  /// For a class that the frame's data never labels, and that may thus be anywhere.
+  void leave_open(int label) { crowds.push_back({label, 0.5, 0.5, 1, 1}); }
+  bool is_open(int label) const;
+
+  std::vector<Box> boxes = {};
+  std::vector<Box> crowds = {};     // Regions with any number of objects, as in COCO.
+  std::vector<Box> difficult = {};  // Single objects, as in Pascal VOC.
+};
 
 /// A cell has these before its classes' scores.
 constexpr int box_channels = 4;

@@ -1,5 +1,5 @@
 #include "tasks/images/frame_detector/head.hpp"
-#include "tasks/images/training/image_evaluation.hpp"
+#include "tasks/images/torch/image_evaluation.hpp"
 #include "tasks/registry.hpp"
 
 namespace brood::frames {

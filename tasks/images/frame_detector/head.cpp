@@ -5,7 +5,6 @@
 #include "tasks/images/frame_detector/loading.hpp"
 #include "tasks/images/frame_detector/objective.hpp"
 #include "tasks/images/frame_detector/scores.hpp"
-#include "tasks/images/image_problem.hpp"
 #include "tasks/images/running.hpp"
 
 namespace brood::frames {
@@ -55,8 +54,9 @@ class BoxHead : public images::Head {
         box_channels + class_count());
   }
 
-  images::NamedSplit read(const EvaluateRequest& request, Shape input) const override {
-    return read_for_model(request, input, classes_.names);
+  images::NamedSplit read(const EvaluateRequest& request, Shape input,
+                          ValueRange range) const override {
+    return read_for_model(request, input, range, classes_.names);
   }
 
   std::string columns() const override { return "class,score,x,y,width,height"; }
@@ -99,6 +99,7 @@ class BoxHead : public images::Head {
 };
 
 Json describe(const Json& settings, const std::vector<std::string>& classes) {
+  require_classes(settings, classes);
   return {{"problem", problem_name},
           {"classes", classes},
           {"class_weights", weights_of(settings, classes)}};
@@ -110,8 +111,6 @@ std::unique_ptr<images::Head> make_head(const Json& description) {
   return std::make_unique<BoxHead>(description);
 }
 
-images::ImageKind image_kind() {
-  return {.head = make_head, .describe = describe, .map_split = images::map_sharded_split};
-}
+images::ImageKind image_kind() { return {.head = make_head, .describe = describe}; }
 
 }  // namespace brood::frames

@@ -46,7 +46,7 @@ HeatMaps::HeatMaps(int side, const std::vector<double>& weights) : side_(side) {
   for (const double weight : weights) weights_.push_back(static_cast<float>(weight / mean));
 }
 
-void HeatMaps::set(int lane, std::vector<CellBox> boxes) {
+void HeatMaps::set(int lane, std::vector<CellBox> boxes, const std::vector<CellBox>& unknown) {
   if (std::ssize(crops_) <= lane) crops_.resize(lane + 1);
   Crop& crop = crops_[lane];
   const auto cells = static_cast<std::size_t>(side_) * side_;
@@ -56,13 +56,17 @@ void HeatMaps::set(int lane, std::vector<CellBox> boxes) {
   // A cell gives one box. The smaller comes last and wins, as the larger has other cells.
   std::ranges::stable_sort(boxes, std::greater(), area_of);
   const auto inside = [&](float edge) { return std::clamp(edge, 0.0F, static_cast<float>(side_)); };
+  const auto within_crop = [&](const CellBox& box) {
+    return CellBox{box.label, inside(box.left), inside(box.top), inside(box.right),
+                   inside(box.bottom)};
+  };
   for (const CellBox& box : boxes) {
     // As at a frame's edge, where a label covers what can be seen.
-    const CellBox seen{box.label, inside(box.left), inside(box.top), inside(box.right),
-                       inside(box.bottom)};
+    const CellBox seen = within_crop(box);
     if (area_of(seen) <= 0) continue;
     area_of(seen) >= 0.4F * area_of(box) ? add_peak(crop, seen) : ignore(crop, seen);
   }
+  for (const CellBox& box : unknown) ignore(crop, within_crop(box));
 }
 
 void HeatMaps::add_peak(Crop& crop, const CellBox& box) const {

@@ -21,8 +21,9 @@ class HeatMaps {
   /// `side` counts a crop's cells. `weights` has one for each class.
   HeatMaps(int side, const std::vector<double>& weights);
 
-  /// The boxes may reach beyond the crop.
-  void set(int lane, std::vector<CellBox> boxes);
+  /// The boxes may reach beyond the crop. In the `unknown` ones, their class is not taught to be
+  /// absent.
+  void set(int lane, std::vector<CellBox> boxes, const std::vector<CellBox>& unknown = {});
   /// As `Objective` has it.
   float replace_with_gradient(const nn::Planes& outputs, int samples) const;
 

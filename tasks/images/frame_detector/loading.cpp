@@ -5,10 +5,11 @@
 #include <map>
 
 #include "common/log.hpp"
+#include "datasets/boxes/classes.hpp"
+#include "datasets/images/one_range.hpp"
 #include "datasets/shards/shards.hpp"
+#include "tasks/images/data/mixing.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
-#include "tasks/images/image_problem.hpp"
-#include "tasks/images/mixing.hpp"
 #include "tasks/images/running.hpp"
 #include "tasks/images/scoring/commands.hpp"
 
@@ -40,27 +41,44 @@ Shape shrunk(Shape shape, double most_pixels) {
   return {.height = side(shape.height), .width = side(shape.width), .channels = shape.channels};
 }
 
-/// `labels` maps the data's classes to the set's.
-images::UnpackedSplit unpacked(std::vector<const Frame*> frames, Shape shape,
-                               const std::vector<std::string>& classes,
-                               const std::vector<std::optional<int>>& labels) {
-  datasets::ImageSet set{.shape = shape, .classes = classes};
-  for (const Frame* frame : frames) {
-    std::vector<float> target;
-    for (const datasets::Box& box : frame->boxes) {
-      const std::optional<int> label = labels.at(box.label);
-      if (!label) continue;
-      append_box(target, {.label = *label,
-                          .x = static_cast<float>(box.x / frame->width),
-                          .y = static_cast<float>(box.y / frame->height),
-                          .width = static_cast<float>(box.width / frame->width),
-                          .height = static_cast<float>(box.height / frame->height)});
-    }
-    set.examples.push_back({.name = frame->name, .target = std::move(target)});
+FrameLabels labels_of(const Frame& frame) {
+  const auto as_fractions = [&](const datasets::Box& box) {
+    return Box{.label = box.label,
+               .x = static_cast<float>(box.x / frame.width),
+               .y = static_cast<float>(box.y / frame.height),
+               .width = static_cast<float>(box.width / frame.width),
+               .height = static_cast<float>(box.height / frame.height)};
+  };
+  FrameLabels labels;
+  for (const datasets::Box& box : frame.boxes) labels.boxes.push_back(as_fractions(box));
+  for (const datasets::Box& box : frame.ignored)
+    (box.is_crowd ? labels.crowds : labels.difficult).push_back(as_fractions(box));
+  return labels;
+}
+
+/// Drops the boxes of classes without a new label, and leaves open the new classes that no old one
+/// becomes.
+void relabel_frame(std::vector<float>& target, const images::Labels& labels, int count) {
+  FrameLabels frame = FrameLabels::in(target);
+  for (auto* some : {&frame.boxes, &frame.crowds, &frame.difficult}) {
+    for (Box& box : *some) box.label = labels.at(box.label).value_or(count);
+    std::erase_if(*some, [&](const Box& box) { return box.label == count; });
   }
-  return {.set = std::move(set), .image_of = [frames = std::move(frames), shape](std::size_t i) {
-            return images::fitted(read_image(frames[i]->file), shape);
-          }};
+  for (int label = 0; label < count; ++label) {
+    if (std::ranges::count(labels, std::optional(label)) == 0) frame.leave_open(label);
+  }
+  target = frame.as_target();
+}
+
+/// `set` has no examples yet.
+images::UnpackedSplit unpacked(std::vector<const Frame*> frames, datasets::ImageSet set) {
+  for (const Frame* frame : frames)
+    set.examples.push_back({.name = frame->name, .target = labels_of(*frame).as_target()});
+  auto image_of = [frames = std::move(frames), shape = set.shape,
+                   range = set.range](std::size_t i) {
+    return images::fitted(read_image(frames[i]->file, range), shape);
+  };
+  return {.set = std::move(set), .image_of = std::move(image_of)};
 }
 
 std::vector<const Frame*> frames_in(const datasets::LabelledFrames& data, const auto& has_split) {
@@ -71,28 +89,33 @@ std::vector<const Frame*> frames_in(const datasets::LabelledFrames& data, const 
   return frames;
 }
 
-std::vector<std::optional<int>> labels_in(const std::vector<std::string>& classes,
-                                          const datasets::LabelledFrames& data) {
-  std::vector<std::optional<int>> labels;
-  labels.reserve(data.classes.size());
-  for (const std::string& name : data.classes) labels.push_back(images::class_named(classes, name));
+/// The labels in the model of the data's classes, followed by those of the other classes whose
+/// absence the data attests: those that it declares, or all if it has no box at all.
+images::Labels attested_labels(const datasets::LabelledFrames& data,
+                               const std::vector<std::string>& classes) {
+  images::Labels labels = images::labels_among(classes, data.classes);
+  for (int label = 0; const std::string& name : classes) {
+    if (data.classes.empty() || data.class_meant_by(name)) {
+      labels.emplace_back(label);
+    } else {
+      log::info("the data has no labels of {}, so its finds count neither way", name);
+    }
+    ++label;
+  }
   return labels;
 }
 
 }  // namespace
 
-datasets::LabelledFrames read_frames(const Json& settings, const fs::path& path) {
-  return datasets::read_frames(path, {.classes = settings.at("classes")});
-}
-
 Data load_frames(const Json& settings, const fs::path& path, const fs::path& shards) {
-  datasets::LabelledFrames all = read_frames(settings, path);
+  datasets::LabelledFrames all = datasets::read_frames(
+      path, {.classes = settings.at("classes"), .skips_unknown_classes = true});
   for (const Split split : {Split::train, Split::validation}) {
     const auto has_box = [&](const Frame& one) { return one.split == split && !one.boxes.empty(); };
     if (std::ranges::none_of(all.frames, has_box))
       throw Error("the {} split of {} has no box to find", name_of(split), path.string());
   }
-  weights_of(settings, all.classes);  // Refuses a wrong name before the long part.
+  const ValueRange range = datasets::choose_range(all);
 
   const Shape native = usual_shape(all.frames);
   const auto tests =
@@ -106,10 +129,9 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
       shrunk(native, std::max<double>(stored.pixels(), most_test_bytes / 3 / std::max(tests, 1.0)));
 
   const auto split_of = [&](Split split) {
-    std::vector<std::optional<int>> same(all.classes.size());
-    std::ranges::generate(same, [label = 0]() mutable { return label++; });
-    return unpacked(frames_in(all, [&](Split own) { return own == split; }),
-                    split == Split::test ? of_test : stored, all.classes, same);
+    return unpacked(
+        frames_in(all, [&](Split own) { return own == split; }),
+        {.shape = split == Split::test ? of_test : stored, .classes = all.classes, .range = range});
   };
   Data data = images::pack_shards(split_of, shards);
   std::vector<std::string> notes = all.remarks.sentences();
@@ -122,17 +144,18 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
   return data;
 }
 
-void mix_frames(const Json& /*settings*/, Data& data, const DataFiles& earlier,
+void mix_frames(const Json& settings, Data& data, const DataFiles& earlier,
                 const fs::path& shards) {
-  images::mix_shards(data, earlier, shards,
-                     [](std::vector<float>& target, const images::Labels& labels) {
-                       for (auto box : boxes_in(std::exchange(target, {}))) {
-                         const std::optional<int> label = labels.at(box.label);
-                         box.label = label.value_or(0);
-                         if (label) append_box(target, box);
-                       }
-                       return true;
-                     });
+  images::mix_shards(data, earlier, shards, relabel_frame, settings.at("classes"));
+}
+
+void require_classes(const Json& settings, const std::vector<std::string>& classes) {
+  for (const std::string word : settings.at("classes")) {
+    if (images::class_named(classes, word) || datasets::class_number(word)) continue;
+    throw SettingError(
+        "classes",
+        fmt::format("names {}, which the data lacks; brood data lists its classes", word));
+  }
 }
 
 std::vector<double> weights_of(const Json& settings, const std::vector<std::string>& classes) {
@@ -153,24 +176,30 @@ std::vector<double> weights_of(const Json& settings, const std::vector<std::stri
   return weights;
 }
 
-images::NamedSplit read_for_model(const EvaluateRequest& request, Shape input,
+images::NamedSplit read_for_model(const EvaluateRequest& request, Shape input, ValueRange range,
                                   const std::vector<std::string>& classes) {
-  const datasets::LabelledFrames all = datasets::read_frames(
+  datasets::LabelledFrames all = datasets::read_frames(
       request.data, {.complete_splits = images::ChosenSplit::needs_splitting(request)});
+  datasets::choose_range(all, range);
   for (const std::string& note : all.remarks.sentences()) log::info("{}", note);
-  const std::vector<std::optional<int>> labels = labels_in(classes, all);
-  if (std::ranges::count(labels, std::optional<int>()) == std::ssize(labels)) {
+  const auto is_labelled = [&](const std::string& name) {
+    return all.class_meant_by(name).has_value();
+  };
+  if (!all.classes.empty() && std::ranges::none_of(classes, is_labelled)) {
     throw Error("{} has the classes {}, but the model finds {}", request.data.string(),
                 fmt::join(all.classes, ", "), fmt::join(classes, ", "));
   }
-  for (std::size_t i = 0; i < labels.size(); ++i) {
+  const images::Labels labels = attested_labels(all, classes);
+  for (std::size_t i = 0; i < all.classes.size(); ++i) {
     if (!labels[i])
       log::warn("the model has no class {}, so its boxes do not count", all.classes[i]);
   }
 
   const images::ChosenSplit split(request, all.has_own_splits);
-  const auto [set, image_of] =
-      unpacked(frames_in(all, [&](Split own) { return split.has(own); }), input, classes, labels);
+  auto [set, image_of] = unpacked(frames_in(all, [&](Split own) { return split.has(own); }),
+                                  {.shape = input, .classes = classes, .range = range});
+  for (datasets::Example& frame : set.examples)
+    relabel_frame(frame.target, labels, static_cast<int>(classes.size()));
   const TemporaryFolder shards;
   datasets::ShardIndex index;
   index.add(Split::test, set, image_of, shards.path());

@@ -6,15 +6,17 @@
 
 namespace brood::frames {
 
-datasets::LabelledFrames read_frames(const Json& settings, const fs::path& path);
+/// The settings may name classes that only an earlier study's frames have, so `require_classes` and
+/// `weights_of` check the names later.
 Data load_frames(const Json& settings, const fs::path& path, const fs::path& shards);
 void mix_frames(const Json& settings, Data& data, const DataFiles& earlier, const fs::path& shards);
 
+void require_classes(const Json& settings, const std::vector<std::string>& classes);
 /// One for each class, from the setting `class_weights`.
 std::vector<double> weights_of(const Json& settings, const std::vector<std::string>& classes);
 
 /// Boxes of classes that the model lacks are left out.
-images::NamedSplit read_for_model(const EvaluateRequest& request, Shape input,
+images::NamedSplit read_for_model(const EvaluateRequest& request, Shape input, ValueRange range,
                                   const std::vector<std::string>& classes);
 
 }  // namespace brood::frames

@@ -1,6 +1,7 @@
 // Pairs the boxes that were found in a frame with its labelled ones.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "tasks/images/frame_detector/boxes.hpp"
@@ -25,6 +26,16 @@ inline std::vector<std::optional<std::size_t>> match_boxes(const std::vector<Box
     if (match) taken[*match] = true;
   }
   return matches;
+}
+
+/// Whether a find that matches no labelled box is not held against the model.
+inline bool is_excused(const Box& found, const FrameLabels& labels, double least_overlap) {
+  const auto lies_on_one = [&](const std::vector<Box>& boxes, const auto& measure) {
+    return std::ranges::any_of(boxes, [&](const Box& box) {
+      return box.label == found.label && measure(found, box) >= least_overlap;
+    });
+  };
+  return lies_on_one(labels.crowds, share_within) || lies_on_one(labels.difficult, overlap);
 }
 
 }  // namespace brood::frames

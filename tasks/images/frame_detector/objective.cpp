@@ -29,7 +29,8 @@ class CropObjective : public images::Objective {
         stride_(genome.output_stride()),
         heat_maps_(genes_.crop / std::max(stride_, 1), weights) {
     for (std::size_t frame = 0; frame < frames.size(); ++frame) {
-      for (const Box& box : boxes_in(frames[frame].target)) examples_.emplace_back(frame, box);
+      for (const Box& box : labels_.emplace_back(FrameLabels::in(frames[frame].target)).boxes)
+        examples_.emplace_back(frame, box);
     }
   }
 
@@ -58,9 +59,13 @@ class CropObjective : public images::Objective {
     }
     const nn::Distortion distortion = draw_crop(around, random);
     std::vector<CellBox> boxes;
-    for (const Box& box : boxes_in(frames_[frame].target))
-      boxes.push_back(in_cells(box, distortion));
-    heat_maps_.set(lane, std::move(boxes));
+    const FrameLabels& labels = labels_[frame];
+    for (const Box& box : labels.boxes) boxes.push_back(in_cells(box, distortion));
+    std::vector<CellBox> unknown;
+    for (const auto* some : {&labels.crowds, &labels.difficult}) {
+      for (const Box& box : *some) unknown.push_back(in_cells(box, distortion));
+    }
+    heat_maps_.set(lane, std::move(boxes), unknown);
     return {.image = frame, .distortion = distortion};
   }
 
@@ -128,6 +133,7 @@ class CropObjective : public images::Objective {
   Shape crop_;
   int stride_;
   HeatMaps heat_maps_;
+  std::vector<FrameLabels> labels_;  // By frame.
   std::vector<std::pair<std::size_t, Box>> examples_;
 };
 

@@ -1,5 +1,6 @@
 // Fully convolutional networks that find the boxes of any classes in whole camera frames.
 #include "datasets/boxes/audit.hpp"
+#include "datasets/images/one_range.hpp"
 #include "tasks/images/frame_detector/genes.hpp"
 #include "tasks/images/frame_detector/head.hpp"
 #include "tasks/images/frame_detector/loading.hpp"
@@ -36,11 +37,15 @@ class FrameDetector : public images::ImageProblem, public HasFirstGenomes {
 };
 
 std::unique_ptr<Problem> make_frame_detector(const Json& settings, const Json& summary) {
+  image_kind().describe(settings, summary.at("classes"));  // Refuses a name that is no class.
   return std::make_unique<FrameDetector>(settings, summary);
 }
 
 datasets::Audit audit_frames(const Json& settings, const fs::path& path) {
-  return datasets::audit_of(read_frames(settings, path));
+  datasets::LabelledFrames frames =
+      datasets::read_frames(path, {.classes = settings.at("classes")});
+  datasets::choose_range(frames);
+  return datasets::audit_of(frames);
 }
 
 }  // namespace
@@ -61,7 +66,7 @@ ProblemKind problem_kind() {
        .precedence = 4,
        // Ten minutes on two cores are some dozens of trainings.
        .algorithm_defaults = {{"min_members", 3}, {"max_members", 8}, {"random_weight", 0.05}},
-       .export_file = "field.onnx",
+       .export_file = "finder.onnx",
        .predict = images::predict_with<make_head>,
        .evaluate = images::evaluate_with<make_head>,
        .render = render_frames},

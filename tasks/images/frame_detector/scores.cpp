@@ -28,7 +28,13 @@ constexpr std::array<SizeRange, 3> size_ranges{
     {{"small, under 4%", 0, 0.04}, {"medium", 0.04, 0.12}, {"large, from 12%", 0.12, 2}}};
 
 struct ScoredFrame {
-  std::vector<Box> labelled;
+  /// Whether that find counts as right or as false, and not as neither.
+  bool counts(std::size_t find, std::size_t strictness = 0) const {
+    return matches.at(strictness)[find] ||
+           !is_excused(found[find], labels, least_overlaps.at(strictness));
+  }
+
+  FrameLabels labels;
   std::vector<Box> found;
   std::array<std::vector<std::optional<std::size_t>>, least_overlaps.size()> matches = {};
 };
@@ -48,11 +54,11 @@ class BoxScores : public images::Scores {
       const auto count = outputs.empty() ? 0 : static_cast<std::size_t>(outputs.front());
       if (outputs.size() <= count * numbers_per_box)
         throw Error("the model's outputs are for other frames than the study's");
-      ScoredFrame frame{.labelled = boxes_in(example.target),
+      ScoredFrame frame{.labels = FrameLabels::in(example.target),
                         .found = boxes_in(outputs.subspan(1, count * numbers_per_box))};
       outputs = outputs.subspan(1 + count * numbers_per_box);
       for (std::size_t i = 0; i < least_overlaps.size(); ++i)
-        frame.matches.at(i) = match_boxes(frame.found, frame.labelled, least_overlaps.at(i));
+        frame.matches.at(i) = match_boxes(frame.found, frame.labels.boxes, least_overlaps.at(i));
       frames_.push_back(std::move(frame));
     }
     curves_ = curves_of(images::all_of(frames));
@@ -69,19 +75,38 @@ class BoxScores : public images::Scores {
     double present = 0;
     double false_finds = 0;
     for (std::size_t label = 0; label < curves.size(); ++label) {
-      false_finds += curves[label].at(classes_.thresholds[label]).false_finds;
+      false_finds += false_finds_per_frame(curves[label], label, examples).value_or(0);
       if (curves[label].positives() == 0) continue;
       const double precision = curves[label].interpolated_average_precision();
       metrics["ap50_" + classes_.names[label]] = precision;
       sum += precision;
       ++present;
     }
-    metrics["map50"] = sum / std::max(1.0, present);
-    metrics["false_finds_per_frame"] = false_finds / static_cast<double>(examples.size());
+    metrics["map50"] = present > 0 ? Json(sum / present) : Json();
+    metrics["false_finds_per_frame"] = false_finds;
     return metrics;
   }
 
   std::vector<Selection> strata() const override { return {images::all_of(images_)}; }
+
+  std::vector<images::ClassCount> counts() const override {
+    std::vector<images::ClassCount> counts;
+    counts.reserve(curves_.size());
+    for (const PrecisionRecall& curve : curves_) {
+      counts.push_back({"boxes of " + classes_.names[counts.size()],
+                        static_cast<std::size_t>(curve.positives())});
+    }
+    return counts;
+  }
+
+  std::map<std::string, Selection> shares() const override {
+    std::map<std::string, Selection> shares;
+    for (std::size_t label = 0; label < curves_.size(); ++label) {
+      shares["ap50_" + classes_.names[label]] = {label};
+      shares["map50"].push_back(label);
+    }
+    return shares;
+  }
 
   double quality() const override {
     double sum = 0;
@@ -102,12 +127,12 @@ class BoxScores : public images::Scores {
   Json review() const override {
     Json classes = Json::array();
     for (std::size_t label = 0; label < curves_.size(); ++label) {
-      const images::OperatingPoint point = point_of(label);
+      const auto [ap50, precision, recall] = figures_of(label);
       classes.push_back({{"name", classes_.names[label]},
-                         {"threshold", point.threshold},
-                         {"ap50", curves_[label].interpolated_average_precision()},
-                         {"precision", point.precision},
-                         {"recall", point.recall}});
+                         {"threshold", classes_.thresholds[label]},
+                         {"ap50", ap50},
+                         {"precision", precision},
+                         {"recall", recall}});
     }
     Json::array_t pictures;
     for (std::size_t i = 0; i < frames_.size(); ++i) {
@@ -159,8 +184,9 @@ class BoxScores : public images::Scores {
     std::vector<std::size_t> positives(calls.size());
     for (const std::size_t example : examples) {
       const ScoredFrame& frame = frames_[example];
-      for (const Box& box : frame.labelled) ++positives.at(box.label);
+      for (const Box& box : frame.labels.boxes) ++positives.at(box.label);
       for (std::size_t i = 0; i < frame.found.size(); ++i) {
+        if (!frame.counts(i, strictness)) continue;
         calls.at(frame.found[i].label)
             .push_back({frame.found[i].score, frame.matches.at(strictness)[i].has_value()});
       }
@@ -171,13 +197,27 @@ class BoxScores : public images::Scores {
     return curves;
   }
 
-  images::OperatingPoint point_of(std::size_t label) const {
-    return curves_[label].at(classes_.thresholds[label]);
+  /// A class's AP, precision and recall, which are null if it has no box.
+  std::array<Json, 3> figures_of(std::size_t label) const {
+    const PrecisionRecall& curve = curves_[label];
+    if (curve.positives() == 0) return {};
+    const images::OperatingPoint point = curve.at(classes_.thresholds[label]);
+    return {curve.interpolated_average_precision(), point.precision, point.recall};
+  }
+
+  /// Over the frames whose data labels the class.
+  std::optional<double> false_finds_per_frame(const PrecisionRecall& curve, std::size_t label,
+                                              const Selection& examples) const {
+    const auto frames = std::ranges::count_if(examples, [&](std::size_t example) {
+      return !frames_[example].labels.is_open(static_cast<int>(label));
+    });
+    if (frames == 0) return std::nullopt;
+    return curve.at(classes_.thresholds[label]).false_finds / static_cast<double>(frames);
   }
 
   /// For each labelled box, whether it is found at its class's threshold.
   std::vector<bool> hits_in(const ScoredFrame& frame) const {
-    std::vector<bool> hits(frame.labelled.size());
+    std::vector<bool> hits(frame.labels.boxes.size());
     for (std::size_t i = 0; i < frame.found.size(); ++i) {
       if (const auto match = frame.matches[0][i]) hits[*match] = is_called(frame.found[i]);
     }
@@ -188,13 +228,13 @@ class BoxScores : public images::Scores {
   std::vector<JudgedBox> judge(const ScoredFrame& frame) const {
     std::vector<JudgedBox> judged;
     for (std::size_t i = 0; i < frame.found.size(); ++i) {
-      if (is_called(frame.found[i]))
+      if (is_called(frame.found[i]) && frame.counts(i))
         judged.push_back(
             {frame.found[i], frame.matches[0][i] ? Verdict::found : Verdict::false_find});
     }
     const std::vector<bool> hits = hits_in(frame);
     for (std::size_t i = 0; i < hits.size(); ++i) {
-      if (!hits[i]) judged.push_back({frame.labelled[i], Verdict::missed});
+      if (!hits[i]) judged.push_back({frame.labels.boxes[i], Verdict::missed});
     }
     return judged;
   }
@@ -223,7 +263,7 @@ class BoxScores : public images::Scores {
     for (const ScoredFrame& frame : frames_) {
       const std::vector<bool> hits = hits_in(frame);
       for (std::size_t i = 0; i < hits.size(); ++i) {
-        const Box& box = frame.labelled[i];
+        const Box& box = frame.labels.boxes[i];
         const double size = std::sqrt(box.width * box.height);
         if (std::cmp_not_equal(box.label, label) || size < range.low || size >= range.high)
           continue;
@@ -241,16 +281,19 @@ class BoxScores : public images::Scores {
                     classes_.thresholds[label]);
     const auto add = [&](std::string_view title, const auto& figure_of) {
       text += images::report_row(title, splits, [&](const BoxScores* split) {
-        return fmt::format("{:.3f}", figure_of(*split));
+        const Json figure = figure_of(*split);
+        return figure.is_null() ? "-" : fmt::format("{:.3f}", figure.get<double>());
       });
     };
-    add("  AP at an overlap of 0.5", [&](const BoxScores& split) {
-      return split.curves_[label].interpolated_average_precision();
-    });
-    add("  precision", [&](const BoxScores& split) { return split.point_of(label).precision; });
-    add("  recall", [&](const BoxScores& split) { return split.point_of(label).recall; });
+    for (std::size_t i = 0;
+         const char* title : {"  AP at an overlap of 0.5", "  precision", "  recall"}) {
+      add(title, [&](const BoxScores& split) { return split.figures_of(label).at(i); });
+      ++i;
+    }
     add("  false finds per frame", [&](const BoxScores& split) {
-      return split.point_of(label).false_finds / static_cast<double>(split.frames_.size());
+      const auto rate =
+          split.false_finds_per_frame(split.curves_[label], label, images::all_of(split.images_));
+      return rate ? Json(*rate) : Json();
     });
     for (const SizeRange& range : size_ranges) {
       text += images::report_row(

@@ -3,9 +3,10 @@
 #include <fmt/ranges.h>
 
 #include "common/csv_output.hpp"
+#include "datasets/images/one_range.hpp"
 #include "tasks/images/augmentation.hpp"
+#include "tasks/images/data/class_names.hpp"
 #include "tasks/images/image_classifier/scores.hpp"
-#include "tasks/images/image_problem.hpp"
 #include "tasks/images/running.hpp"
 #include "tasks/images/scoring/commands.hpp"
 #include "tasks/images/scoring/report.hpp"
@@ -114,9 +115,11 @@ class ClassHead : public images::Head {
     return fmt::format("[batch, {}], each class's probability", classes_.size());
   }
 
-  images::NamedSplit read(const EvaluateRequest& request, Shape input) const override {
-    datasets::LabelledImages data =
-        datasets::read_labelled_images(request.data, images::reading_for(request, input));
+  images::NamedSplit read(const EvaluateRequest& request, Shape input,
+                          ValueRange range) const override {
+    datasets::LabelledImages data = datasets::read_in_one_range(
+        images::reading_for(request, input, range),
+        [&](const auto& reading) { return datasets::read_labelled_images(request.data, reading); });
     const std::vector<std::string> names = data.classes;
     return images::chosen_images(std::move(data), request, [&](const auto& image) {
       const auto label = images::class_named(classes_, names[image.label]);
@@ -155,8 +158,6 @@ std::unique_ptr<images::Head> make_head(const Json& description) {
   return std::make_unique<ClassHead>(description);
 }
 
-images::ImageKind image_kind() {
-  return {.head = make_head, .describe = describe, .map_split = images::map_sharded_split};
-}
+images::ImageKind image_kind() { return {.head = make_head, .describe = describe}; }
 
 }  // namespace brood::classifier

@@ -1,8 +1,9 @@
 // Convolutional networks that sort small images into any number of classes.
 #include "datasets/images/audit.hpp"
+#include "datasets/images/one_range.hpp"
+#include "tasks/images/data/mixing.hpp"
 #include "tasks/images/image_classifier/head.hpp"
 #include "tasks/images/image_problem.hpp"
-#include "tasks/images/mixing.hpp"
 #include "tasks/images/scoring/commands.hpp"
 
 namespace brood::classifier {
@@ -14,41 +15,27 @@ constexpr int usual_largest_side = 64;
 
 datasets::LabelledImages read_images(const Json& settings, const fs::path& path) {
   const int side = settings.at("resize");
-  return datasets::read_labelled_images(
-      path, {.height = side, .width = side, .channels = settings.at("colour") == "gray" ? 1 : 0},
-      usual_largest_side);
+  return datasets::read_in_one_range(
+      {.height = side, .width = side, .channels = settings.at("colour") == "gray" ? 1 : 0},
+      [&](const datasets::ImageReading& reading) {
+        return datasets::read_labelled_images(path, reading, usual_largest_side);
+      });
 }
 
 Data load_images(const Json& settings, const fs::path& path, const fs::path& shards) {
   datasets::LabelledImages all = read_images(settings, path);
-  const auto split_of = [&](Split split) {
-    datasets::ImageSet set{.shape = all.shape, .classes = all.classes};
-    std::vector<const Image*> pixels;
-    for (const datasets::LabelledImage& image : all.images) {
-      if (image.split != split) continue;
-      set.examples.push_back({.name = image.name, .target = {static_cast<float>(image.label)}});
-      pixels.push_back(&image.image);
-    }
-    return images::UnpackedSplit{std::move(set), [pixels](std::size_t i) { return *pixels[i]; }};
-  };
-  Data data = images::pack_shards(split_of, shards);
-  data.summary = {
-      {"shape", datasets::sizes_of(all.shape)},
-      {"classes", all.classes},
-      {"images", std::ranges::count(all.images, Split::train, &datasets::LabelledImage::split)},
-      {"notes", all.remarks.sentences()}};
-  data.fingerprint = std::move(all.fingerprint);
+  const auto count = std::ranges::count(all.images, Split::train, &datasets::LabelledImage::split);
+  Data data = images::pack_images(std::move(all), shards);
+  data.summary["images"] = count;
   return data;
 }
 
 void mix_images(const Json& /*settings*/, Data& data, const DataFiles& earlier,
                 const fs::path& shards) {
-  images::mix_shards(
-      data, earlier, shards, [](std::vector<float>& target, const images::Labels& labels) {
-        const std::optional<int> label = labels.at(static_cast<std::size_t>(target[0]));
-        target[0] = static_cast<float>(label.value_or(0));
-        return label.has_value();
-      });
+  const auto relabel = [](std::vector<float>& target, const images::Labels& labels, int /*count*/) {
+    target[0] = static_cast<float>(labels.at(static_cast<std::size_t>(target[0])).value_or(0));
+  };
+  data.summary["images"] = images::mix_shards(data, earlier, shards, relabel).size();
 }
 
 std::unique_ptr<Problem> make_classifier(const Json& settings, const Json& summary) {

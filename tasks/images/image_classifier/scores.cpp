@@ -45,6 +45,24 @@ class ClassScores : public images::Scores {
     return by_class;
   }
 
+  std::vector<images::ClassCount> counts() const override {
+    std::vector<images::ClassCount> counts;
+    for (const Selection& members : strata())
+      counts.push_back({"images of " + classes_[counts.size()], members.size()});
+    return counts;
+  }
+
+  std::map<std::string, Selection> shares() const override {
+    Selection labels(classes_.size());
+    std::iota(labels.begin(), labels.end(), 0);
+    // Rare classes hardly move the plain accuracy.
+    const std::vector<images::ClassCount> all = counts();
+    const std::size_t commonest =
+        std::ranges::max(labels, {}, [&](std::size_t i) { return all[i].count; });
+    return {{"accuracy", all[commonest].is_handful() ? labels : Selection()},
+            {"balanced_accuracy", labels}};
+  }
+
   /// Every class counts alike, however rare.
   double quality() const override { return metrics().at("balanced_accuracy"); }
 

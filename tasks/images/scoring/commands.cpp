@@ -7,6 +7,8 @@
 
 #include "common/csv_output.hpp"
 #include "common/log.hpp"
+#include "datasets/images/drawn_files.hpp"
+#include "tasks/images/data/training_record.hpp"
 #include "tasks/images/running.hpp"
 #include "tasks/images/scoring/intervals.hpp"
 #include "tasks/images/scoring/report.hpp"
@@ -24,31 +26,36 @@ std::string as_file_name(std::string name) {
   return name.substr(name.size() - std::min(name.size(), longest));
 }
 
-/// Writes PNG files named after their images, and never one over another of the same run.
-class PictureFolder {
+/// Names PNG files after their images, and never two alike.
+class PictureNames {
  public:
-  explicit PictureFolder(fs::path folder) : folder_(std::move(folder)) {}
+  explicit PictureNames(fs::path folder) : folder_(std::move(folder)) {}
 
-  void write(const std::string& subfolder, const fs::path& name, const Image& picture) {
+  fs::path next(const std::string& subfolder, const fs::path& name) {
     const fs::path folder = folder_ / as_file_name(subfolder);
     const std::string stem = as_file_name(fs::path(name).replace_extension());
     fs::path file = folder / (stem + ".png");
-    for (int copy = 2; !written_.insert(file).second; ++copy)
+    for (int copy = 2; !given_.insert(file).second; ++copy)
       file = folder / fmt::format("{}-{}.png", stem, copy);
-    fs::create_directories(folder);
-    write_file(file, encode_png(picture));
+    return file;
   }
 
-  std::size_t count() const { return written_.size(); }
+  std::size_t count() const { return given_.size(); }
 
  private:
   fs::path folder_;
-  std::set<fs::path> written_;
+  std::set<fs::path> given_;
 };
+
+void write_picture(const fs::path& file, const Image& picture) {
+  fs::create_directories(file.parent_path());
+  datasets::write_drawing(file, picture);
+}
 
 struct ImageFile {
   fs::path path;
   fs::path name;  // Below the folder that was named.
+  fs::path drawing = {};
 };
 
 std::vector<ImageFile> images_in(const std::vector<fs::path>& paths) {
@@ -76,6 +83,8 @@ std::unique_ptr<Head> head_of(HeadMaker make_head, const RunnableModel& model,
   std::unique_ptr<Head> head;
   try {
     head = make_head(description);
+    range_in(description);
+    TrainingRecord::in(description);
   } catch (const Json::exception& error) {
     throw Error("the description in {} is damaged: {}", model.name, error.what());
   }
@@ -86,26 +95,58 @@ std::unique_ptr<Head> head_of(HeadMaker make_head, const RunnableModel& model,
   return head;
 }
 
+/// Leaves out the images that the model was trained on, unless a split is named. Gives their
+/// number.
+std::size_t set_training_images_aside(ImageSet& images, const RunnableModel& model,
+                                      const EvaluateRequest& request) {
+  if (request.split == Split::train) return 0;
+  const auto record = TrainingRecord::in(model.description);
+  if (!record.is_complete()) {
+    log::warn("{} has no full record of its training images, so they may be among those scored",
+              model.name);
+  }
+  const auto is_known = [&](const datasets::Example& example) { return record.has(example); };
+  const std::size_t all = images.size();
+  const std::size_t known = std::ranges::count_if(images.examples, is_known);
+  if (known == 0) return 0;
+  if (request.split || request.all) {
+    log::warn("{} of these {} images were trained on, and flatter the figures", known, all);
+    return 0;
+  }
+  if (known == all) {
+    throw Error("{} was trained on all {} images to score in {}; pass --split to score them anyway",
+                model.name, all, request.data.string());
+  }
+  log::info("{} of {} images were trained on, and are left out; --split scores them too", known,
+            all);
+  return std::erase_if(images.examples, is_known);
+}
+
 }  // namespace
 
 void predict_files(HeadMaker make_head, const RunnableModel& model, const PredictRequest& request,
                    std::ostream& out) {
   const auto head = head_of(make_head, model, request.threshold);
   const Shape input = input_shape(model);
-  const std::vector<ImageFile> files = images_in(request.paths);
+  const ValueRange range = range_in(model.description);
+  std::vector<ImageFile> files = images_in(request.paths);
   for (const fs::path& path : request.paths) {
     const fs::path folder = fs::is_directory(path) ? path : fs::absolute(path).parent_path();
     if (fs::exists(request.draw) && fs::equivalent(request.draw, folder))
       throw Misuse("--draw would write over the images in {}; name another folder",
                    folder.string());
   }
-  PictureFolder pictures(request.draw);
+  PictureNames drawings(request.draw);
+  for (auto file = files.begin(); file != files.end() && !request.draw.empty(); ++file) {
+    file->drawing = drawings.next("", file->name);
+    datasets::require_may_draw_to(file->drawing);
+  }
   out << "file," << head->columns() << '\n';
   int skipped = 0;
   for (auto file = files.begin(); file != files.end() && out; ++file) {
     Image image;
     try {
-      image = read_image(file->path);
+      image = read_image(file->path, range);
       const bool fits = image.width == input.width && image.height == input.height;
       if (!fits && !request.resize && !head->takes_any_size()) {
         throw Error("{} is {}x{}, but the model takes {}x{}; pass --resize to scale it",
@@ -116,11 +157,15 @@ void predict_files(HeadMaker make_head, const RunnableModel& model, const Predic
       ++skipped;
       continue;
     }
+    if (const auto values = image.source.values) {
+      if (const auto reason = datasets::why_unsuited(*values, range))
+        log::warn("{}: {}", file->path.string(), *reason);
+    }
     Image picture;
     for (const std::string& row :
          head->predict(model, image, request.draw.empty() ? nullptr : &picture))
       out << csv_path(file->path) << ',' << row << '\n';
-    if (!request.draw.empty()) pictures.write("", file->name, picture);
+    if (!request.draw.empty()) write_picture(file->drawing, picture);
   }
   if (skipped > 0) throw Error("{} of {} images could not be used", skipped, files.size());
 }
@@ -128,17 +173,21 @@ void predict_files(HeadMaker make_head, const RunnableModel& model, const Predic
 Findings evaluate_model(HeadMaker make_head, const RunnableModel& model,
                         const EvaluateRequest& request) {
   const auto head = head_of(make_head, model, request.threshold);
-  const auto [split, images] = head->read(request, input_shape(model));
+  auto [split, images] = head->read(request, input_shape(model), range_in(model.description));
   if (images.size() == 0) {
     throw Error("{} has nothing to score in its {} split; pass another --split",
                 request.data.string(), split);
   }
+  const std::size_t left_out = set_training_images_aside(images, model, request);
   const auto scores = head->score(images, head->run(model, images));
 
   Findings findings{.json = scores->metrics(), .text = scores_report({{split, scores.get()}}, {})};
   for (const auto& [name, interval] : intervals_of(*scores))
     findings.json["intervals"][name] = {interval.low, interval.high};
-  findings.json.update({{"split", split}, {"images", images.size()}});
+  findings.json.update({{"split", split}, {"images", images.size()}, {"left_out", left_out}});
+  if (const std::string few = handfuls_in(*scores); !few.empty())
+    findings.json["few_examples"] = few;
+  if (!request.threshold) findings.text += caution_on_thresholds(model.description);
   const Json thresholds = scores->thresholds();
   const auto is_known = [&](const auto& item) { return model.description.contains(item.key()); };
   if (!request.threshold && !std::ranges::all_of(thresholds.items(), is_known)) {
@@ -146,9 +195,11 @@ Findings evaluate_model(HeadMaker make_head, const RunnableModel& model,
               model.name);
   }
   if (!request.mistakes.empty()) {
-    PictureFolder pictures(request.mistakes);
-    scores->draw_mistakes([&](const std::string& what, const std::string& name,
-                              const Image& picture) { pictures.write(what, name, picture); });
+    PictureNames pictures(request.mistakes);
+    scores->draw_mistakes(
+        [&](const std::string& what, const std::string& name, const Image& picture) {
+          write_picture(pictures.next(what, name), picture);
+        });
     log::info("wrote {} pictures of mistakes to {}", pictures.count(), request.mistakes.string());
   }
   return findings;
@@ -161,18 +212,12 @@ ChosenSplit::ChosenSplit(const EvaluateRequest& request, bool data_has_splits)
 
 std::string ChosenSplit::name() const { return split_ ? std::string(name_of(*split_)) : "all"; }
 
-std::optional<int> class_named(const std::vector<std::string>& classes, const std::string& name) {
-  auto found = std::ranges::find(classes, name);
-  if (found == classes.end()) found = std::ranges::find(classes, plain_name(name), plain_name);
-  if (found == classes.end()) return std::nullopt;
-  return static_cast<int>(found - classes.begin());
-}
-
-datasets::ImageReading reading_for(const EvaluateRequest& request, Shape input) {
+datasets::ImageReading reading_for(const EvaluateRequest& request, Shape input, ValueRange range) {
   return {.height = input.height,
           .width = input.width,
           .channels = input.channels,
-          .complete_splits = ChosenSplit::needs_splitting(request)};
+          .complete_splits = ChosenSplit::needs_splitting(request),
+          .range = range};
 }
 
 NamedSplit chosen_images(datasets::LabelledImages data, const EvaluateRequest& request,

@@ -3,7 +3,7 @@
 
 #include <iosfwd>
 
-#include "datasets/images/labelled_images.hpp"
+#include "tasks/images/data/packing.hpp"
 #include "tasks/images/head.hpp"
 
 namespace brood::images {
@@ -39,12 +39,8 @@ class ChosenSplit {
   std::optional<Split> split_;
 };
 
-/// The index of that name, or else of one that differs only in letter case, spaces and dashes.
-std::optional<int> class_named(const std::vector<std::string>& classes, const std::string& name);
-
-/// These two serve `Head::read` for small images. Those with an empty target are left out.
-datasets::ImageReading reading_for(const EvaluateRequest& request, Shape input);
-using TargetOf = std::function<std::vector<float>(const datasets::LabelledImage&)>;
+/// These two serve `Head::read` for small images.
+datasets::ImageReading reading_for(const EvaluateRequest& request, Shape input, ValueRange range);
 NamedSplit chosen_images(datasets::LabelledImages data, const EvaluateRequest& request,
                          const TargetOf& target_of);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "datasets/remarks.hpp"
+
 namespace brood::images {
 namespace {
 
@@ -17,6 +19,27 @@ void add_drawn(const Selection& members, Random& random, Selection& drawn) {
   }
 }
 
+/// Six hits of six give a bootstrap nothing to vary, so the interval also covers Wilson's for a
+/// share of so many examples.
+void widen_for_handfuls(Interval& interval, const std::vector<ClassCount>& counts,
+                        const Selection& classes) {
+  if (std::ranges::none_of(classes, [&](std::size_t i) { return counts[i].is_handful(); })) return;
+  double present = 0;
+  double inverses = 0;
+  for (const std::size_t i : classes) {
+    if (counts[i].count == 0) continue;
+    ++present;
+    inverses += 1 / static_cast<double>(counts[i].count);
+  }
+  // A mean over the classes varies as a share of `present² / inverses` examples does.
+  const double doubt = 1.96 * 1.96 * inverses / (present * present);
+  const double share = interval.value;
+  const double centre = (share + doubt / 2) / (1 + doubt);
+  const double reach = std::sqrt(doubt * (share * (1 - share) + doubt / 4)) / (1 + doubt);
+  interval.low = std::min(interval.low, std::max(centre - reach, 0.0));
+  interval.high = std::max(interval.high, std::min(centre + reach, 1.0));
+}
+
 }  // namespace
 
 Intervals intervals_of(const Scores& scores) {
@@ -27,7 +50,9 @@ Intervals intervals_of(const Scores& scores) {
     Selection drawn;
     for (const Selection& members : strata) add_drawn(members, random, drawn);
     const Json metrics = scores.metrics_of(drawn);
-    for (const auto& [name, value] : metrics.items()) values[name].push_back(value);
+    for (const auto& [name, value] : metrics.items()) {
+      if (!value.is_null()) values[name].push_back(value);
+    }
   }
 
   const Json whole = scores.metrics();
@@ -38,7 +63,19 @@ Intervals intervals_of(const Scores& scores) {
     intervals[name] = {
         .value = whole.at(name), .low = all[tail], .high = all[all.size() - 1 - tail]};
   }
+  const std::vector<ClassCount> counts = scores.counts();
+  for (const auto& [name, classes] : scores.shares()) {
+    if (intervals.contains(name)) widen_for_handfuls(intervals[name], counts, classes);
+  }
   return intervals;
+}
+
+std::string handfuls_in(const Scores& scores) {
+  std::vector<std::string> handfuls;
+  for (const ClassCount& one : scores.counts()) {
+    if (one.is_handful()) handfuls.push_back(fmt::format("{} {}", one.count, one.noun));
+  }
+  return handfuls.empty() ? "" : datasets::first_few(handfuls, 5);
 }
 
 }  // namespace brood::images

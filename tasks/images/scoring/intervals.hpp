@@ -18,4 +18,7 @@ using Intervals = std::map<std::string, Interval>;
 /// are near copies, and would make the intervals too narrow.
 Intervals intervals_of(const Scores& scores);
 
+/// Such as `6 boxes of ball`. Empty if no class has only a handful of examples.
+std::string handfuls_in(const Scores& scores);
+
 }  // namespace brood::images

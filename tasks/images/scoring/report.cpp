@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <set>
 
 #include "datasets/images/drawing.hpp"
 #include "tasks/contract/outcome.hpp"
 #include "tasks/contract/outputs.hpp"
+#include "tasks/images/data/training_record.hpp"
 #include "tasks/images/running.hpp"
 #include "tasks/images/scoring/intervals.hpp"
 #include "tasks/images/scoring/report_rows.hpp"
@@ -15,11 +17,20 @@ namespace {
 
 constexpr int drawing_side = 192;
 
-std::string describe_interface(const Head& head, Shape input, const Json& metrics) {
+std::string describe_range(ValueRange range) {
+  if (range.is_full()) return "";
+  return fmt::format(
+      "\n        of 16-bit values, first scale {} to 0 and {} to 255, and clip the rest", range.low,
+      range.high);
+}
+
+std::string describe_interface(const Head& head, Shape input, ValueRange range,
+                               const Json& metrics) {
   std::string text = fmt::format(
-      "input:  [batch, {}, {}, {}] floats, raw 0..255 {}, row by row; it needs no preprocessing\n"
+      "input:  [batch, {}, {}, {}] floats, raw 0..255 {}, row by row{}\n"
       "output: {}\ncost:   {} MACs",
       input.height, input.width, input.channels, input.channels == 1 ? "gray" : "RGB",
+      range.is_full() ? "; it needs no preprocessing" : describe_range(range),
       head.describe_output(input), to_text(metrics.value("macs", Json("unknown"))));
   if (metrics.contains("weights")) text += fmt::format(", {} weights", to_text(metrics["weights"]));
   if (const auto latency = number_among(metrics, "latency_ms"))
@@ -56,7 +67,13 @@ std::string scores_report(const NamedScores& splits, const Aims& aims) {
   std::vector<Intervals> columns;
   columns.reserve(splits.size());
   for (const auto& [name, scores] : splits) columns.push_back(intervals_of(*scores));
-  for (const auto& [name, unused] : columns.front()) {
+  std::set<std::string> names;
+  for (const auto& [split, scores] : splits) {
+    const Json metrics = scores->metrics();
+    for (const auto& metric : metrics.items()) names.insert(metric.key());
+    for (const auto& [name, classes] : scores->shares()) names.insert(name);
+  }
+  for (const std::string& name : names) {
     if (name == "threshold") continue;
     const auto cell = [&](const Intervals& intervals) -> std::string {
       if (!intervals.contains(name)) return "-";
@@ -65,7 +82,24 @@ std::string scores_report(const NamedScores& splits, const Aims& aims) {
     };
     text += report_row(boost::replace_all_copy(name, "_", " "), columns, cell);
   }
+  for (const auto& [split, scores] : splits) {
+    if (const std::string few = handfuls_in(*scores); !few.empty())
+      text += fmt::format("The figures of {} are rough, as they rest on only {}.\n", split, few);
+  }
   return text + splits.front().second->details(splits, aims);
+}
+
+std::string caution_on_thresholds(const Json& description) {
+  if (!description.contains("few_examples")) return "";
+  return fmt::format("A threshold that was chosen on only {} is rough.\n",
+                     description["few_examples"].get<std::string>());
+}
+
+Json thresholds_of(const Scores& scores) {
+  Json keys = scores.thresholds();
+  if (const std::string few = handfuls_in(scores); !few.empty() && !keys.empty())
+    keys["few_examples"] = few;
+  return keys;
 }
 
 ImageSet ImageReporter::test_split(const Finalist& finalist) const {
@@ -117,15 +151,16 @@ std::string ImageReporter::report(const Finalist& finalist, const Aims& aims) co
   NamedScores splits{{"validation", all->on_validation.get()}};
   if (all->on_test) splits.emplace_back("test", all->on_test.get());
   const Shape input = finalist.model ? finalist.model->network.input() : all->validation.shape;
-  return describe_interface(*all->head, input, finalist.metrics) + '\n' +
-         scores_report(splits, aims);
+  return describe_interface(*all->head, input, all->validation.range, finalist.metrics) + '\n' +
+         scores_report(splits, aims) + caution_on_thresholds(thresholds_of(*all->on_validation));
 }
 
 std::string legend_of(const ImageKind& kind, const Json& settings, const nn::Model& model) {
   const auto classes = model.description.value("classes", std::vector<std::string>());
   const Shape input = model.network.input();
-  return fmt::format("input:  one image of {}x{} pixels in {}, so the batch is 1\noutput: {}\n",
+  return fmt::format("input:  one image of {}x{} pixels in {}, so the batch is 1{}\noutput: {}\n",
                      input.width, input.height, input.channels == 1 ? "gray" : "RGB",
+                     describe_range(range_in(model.description)),
                      kind.head(kind.describe(settings, classes))->describe_output(input));
 }
 

@@ -9,6 +9,11 @@ namespace brood::images {
 /// Every metric with its interval, a column for each split, and then the head's details.
 std::string scores_report(const NamedScores& splits, const Aims& aims);
 
+/// For a model's description: the thresholds, and `few_examples` if they rest on a handful.
+Json thresholds_of(const Scores& scores);
+/// A line, if a description has `few_examples`.
+std::string caution_on_thresholds(const Json& description);
+
 class ImageReporter : public virtual Reporter, public TestsForeignModels {
  public:
   ImageReporter(const ImageKind& kind, DataFiles data) : kind_(kind), data_(std::move(data)) {}

@@ -13,15 +13,13 @@ PackedData::PackedData(const ProblemKind& problem, const ImageKind& kind,
     : kind_(kind), out_(request.out), settings_(resolve(problem.settings, request.settings)) {
   if (problem.roles != nullptr && problem.roles(settings_).size() > 1)
     throw Misuse("brood train trains one network, so --role must name one role");
-  const Data data = problem.load_data(settings_, request.data, folder_.path());
-  for (const std::string note : data.summary.at("notes")) log::info("{}", note);
-  write_file(training_file(), data.training);
-  if (!data.test.empty()) write_file(test_file(), data.test);
+  data_ = problem.load_data(settings_, request.data, folder_.path());
+  for (const std::string note : data_.summary.at("notes")) log::info("{}", note);
 }
 
 ImageSet PackedData::split(Split split) const {
-  const fs::path file = split == Split::test ? test_file() : training_file();
-  return fs::exists(file) ? kind_.map_split(settings_, file, folder_.path(), split) : ImageSet();
+  const std::string& index = split == Split::test ? data_.test : data_.training;
+  return kind_.select(settings_, datasets::map_shards(index, split, folder_.path()));
 }
 
 Findings PackedData::finish(const nn::Model& model, const Json& layers, Json result) const {

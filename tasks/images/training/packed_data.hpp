@@ -18,19 +18,17 @@ class PackedData {
   PackedData(const ProblemKind& problem, const ImageKind& kind, const TrainRequest& request);
 
   const Json& settings() const { return settings_; }
-  fs::path training_file() const { return folder_.path() / "training.data"; }
   ImageSet split(Split split) const;
 
   /// Writes the model if that was asked for, and adds its cost and test metrics to `result`.
   Findings finish(const nn::Model& model, const Json& layers, Json result) const;
 
  private:
-  fs::path test_file() const { return folder_.path() / "test.data"; }
-
   ImageKind kind_;
   fs::path out_;
   Json settings_;
   TemporaryFolder folder_;
+  Data data_;
 };
 
 }  // namespace brood::images

@@ -20,7 +20,7 @@ void require_expressible(const nn::Network& network, const fs::path& file) {
 }  // namespace
 
 Findings train_genome(const ProblemKind& problem, const ImageKind& kind,
-                      const nn::EngineChoice& engine, const Json& genome_file,
+                      const nn::EngineMaker& engine, const Json& genome_file,
                       TrainRequest request) {
   if (!request.options.empty()) {
     throw Misuse("--{} is for a perceptron, whose genome is like {{\"hidden\": [1000, 500]}}",
@@ -36,7 +36,7 @@ Findings train_genome(const ProblemKind& problem, const ImageKind& kind,
 
   Training training{.head = kind.head,
                     .description = kind.describe(data.settings(), images.classes),
-                    .engine = nn::engine_maker(engine),
+                    .engine = engine,
                     .seed = request.seed,
                     .start = request.start};
   training.batch_size = request.batch_size.value_or(training.batch_size);

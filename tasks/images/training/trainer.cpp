@@ -8,8 +8,10 @@
 #include "nn/inheritance.hpp"
 #include "nn/training/batch.hpp"
 #include "nn/training/muon.hpp"
+#include "tasks/images/data/training_record.hpp"
 #include "tasks/images/running.hpp"
-#include "tasks/images/sampler.hpp"
+#include "tasks/images/scoring/report.hpp"
+#include "tasks/images/training/sampler.hpp"
 
 namespace brood::images {
 namespace {
@@ -198,7 +200,7 @@ Trained train(const ImageGenome& genome, const ImageSet& train, const ImageSet& 
       Validation validated = trainer.validate(validation);
       const auto scores = head->score(validation, validated.outputs);
       trained.model = trainer.trained_model();
-      trained.model.description.update(scores->thresholds());
+      trained.model.description.update(thresholds_of(*scores));
       trained.outputs = std::move(validated.outputs);
       trained.metrics = scores->metrics();
       trained.metrics.update(validated.metrics);
@@ -206,6 +208,9 @@ Trained train(const ImageGenome& genome, const ImageSet& train, const ImageSet& 
     }
     if (training.on_epoch) training.on_epoch(epoch, loss);
   }
+  record_training(
+      trained.model.description, train,
+      training.start ? TrainingRecord::in(training.start->description) : TrainingRecord());
   trained.samples_per_second = trainer.samples() / in_loop.count();
   return trained;
 }

@@ -4,6 +4,7 @@
 
 #include "common/log.hpp"
 #include "common/random.hpp"
+#include "datasets/images/drawn_files.hpp"
 #include "tasks/time_series/data/linear_fit.hpp"
 #include "tasks/time_series/data/loading.hpp"
 #include "tasks/time_series/use/forecaster.hpp"
@@ -145,8 +146,9 @@ class Scoring {
         fmt::format("{}, rows {} to {}: mse {:.4g}", name, first, last,
                     window.squares / static_cast<double>(window.steps.size()));
     std::ranges::replace(name, '/', '_');
-    write_file(folder / fmt::format("{:02}-{:.50}-rows-{}-{}.png", rank, name, first, last),
-               encode_png(plot_forecasts(title, plotted)));
+    datasets::write_drawing(
+        folder / fmt::format("{:02}-{:.50}-rows-{}-{}.png", rank, name, first, last),
+        plot_forecasts(title, plotted));
   }
 
   const Columns& columns_;

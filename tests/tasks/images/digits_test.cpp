@@ -1,11 +1,14 @@
 #include "tasks/images/digits/digits.hpp"
 
+#include "nn/training/ranks/layout.hpp"
 #include "tasks/images/digits/perceptron.hpp"
-#include "tasks/images/digits/training/layout.hpp"
 #include "tests/errors.hpp"
 
 namespace brood::digits {
 namespace {
+
+using nn::ranks::Layout;
+using nn::ranks::Neurons;
 
 TEST(Layout, GroupsCoverALayerOnceAndRanksDifferByAtMostOneGroup) {
   Random random(1);

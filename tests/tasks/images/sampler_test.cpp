@@ -1,4 +1,4 @@
-#include "tasks/images/sampler.hpp"
+#include "tasks/images/training/sampler.hpp"
 
 #include <gmock/gmock.h>
 

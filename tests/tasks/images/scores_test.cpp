@@ -104,6 +104,47 @@ TEST(Boxes, ASecondFindOfOneBoxIsFalseAndWeightsMoveOnlyTheQuality) {
   EXPECT_THAT(verdicts, testing::ElementsAre("found", "false", "missed"));
 }
 
+TEST(Boxes, FindsInACrowdOrOnADifficultBoxCountNeitherWay) {
+  const frames::Box ball{0, 0.1F, 0.1F, 0.1F, 0.1F, 0.6F};
+  const frames::Box large{0, 0.7F, 0.7F, 0.4F, 0.4F, 0.9F};
+  const frames::Box inside{0, 0.6F, 0.6F, 0.1F, 0.1F, 0.8F};
+  const auto metrics_with = [&](const frames::FrameLabels& labels) {
+    const ImageSet one{.examples = {{.name = "frame", .target = labels.as_target()}}};
+    std::vector<float> outputs;
+    frames::append_frame(outputs, {large, inside, ball});
+    return frames::score({{"ball"}, {1}, {0.5}}, one, outputs)->metrics();
+  };
+  EXPECT_EQ(metrics_with({.boxes = {ball}})["false_finds_per_frame"], 2);
+  EXPECT_EQ(metrics_with({.boxes = {ball}, .difficult = {large}})["false_finds_per_frame"], 1);
+  EXPECT_EQ(metrics_with({.boxes = {ball}, .crowds = {large}}),
+            (Json{{"ap50_ball", 1}, {"map50", 1}, {"false_finds_per_frame", 0}}));
+  EXPECT_EQ(metrics_with({}), (Json{{"map50", nullptr}, {"false_finds_per_frame", 3}}));
+}
+
+TEST(Intervals, SixHitsOfSixAreNoCertainty) {
+  const frames::Box ball{0, 0.5, 0.5, 0.1F, 0.1F};
+  ImageSet six;
+  std::vector<float> outputs;
+  for (int i = 0; i < 6; ++i) {
+    six.examples.push_back({.name = "", .target = frames::FrameLabels{{ball}}.as_target()});
+    frames::append_frame(outputs, {ball});
+  }
+  const auto scores = frames::score({{"ball"}, {1}, {}}, six, outputs);
+  EXPECT_NEAR(intervals_of(*scores).at("ap50_ball").low, 0.61, 0.01);
+  EXPECT_EQ(handfuls_in(*scores), "6 boxes of ball");
+}
+
+TEST(HeatMaps, AClassIsNotTaughtToBeAbsentWhereItIsUnknown) {
+  frames::HeatMaps maps(4, {1, 1});
+  maps.set(0, {}, {{0, -9, -9, 2, 9}});
+  const nn::PlaneBuffer buffer({.height = 4, .width = 4, .channels = 6}, nn::lane_block);
+  std::fill_n(buffer.planes().values, buffer.planes().size(), 1.0F);
+  maps.replace_with_gradient(buffer.planes(), 1);
+  EXPECT_EQ(buffer.planes().at(4, 3, 1)[0], 0);
+  EXPECT_GT(buffer.planes().at(4, 3, 2)[0], 0);
+  EXPECT_GT(buffer.planes().at(5, 3, 1)[0], 0);
+}
+
 TEST(Boxes, OnlyPeaksThatNoSurerBoxCoversAreFound) {
   const std::vector<float> row{0.1,  0.5, 0.4, 0.4, 0.9,  // Reaches beyond the frame.
                                0.9,  0.5, 0.1, 0.1, 0.8,  // Beside a higher score.

@@ -6,8 +6,8 @@
 #include "nn/export/onnx.hpp"
 #include "nn/forward.hpp"
 #include "nn/runtime/onnx_session.hpp"
+#include "nn/training/ranks/partition.hpp"
 #include "tasks/images/digits/model.hpp"
-#include "tasks/images/digits/training/shard.hpp"
 #include "tasks/time_series/machine/machine.hpp"
 #include "tasks/time_series/machine/training.hpp"
 #include "tasks/time_series/model.hpp"
@@ -57,15 +57,15 @@ TEST_P(EachCell, ForecastsInOnnxRuntimeAsInTheMachine) {
 INSTANTIATE_TEST_SUITE_P(Cells, EachCell, testing::ValuesIn(all_cells),
                          [](const auto& test) { return std::string(kind_of(test.param).name); });
 
-TEST(Shard, LearnsAsAutogradAndAdamWDoAndExportsWhatItPredicts) {
-  using digits::Shard;
+TEST(Partition, LearnsAsAutogradAndAdamWDoAndExportsWhatItPredicts) {
+  using nn::ranks::Partition;
   const digits::Perceptron network{.hidden = {7, 5}};
   const digits::Widths widths = network.widths({2, 3, 1}, 3);
-  digits::Ranks alone;
-  Shard shard(widths, 2, 1, alone);
+  nn::ranks::Ranks alone;
+  Partition partition(widths, 2, 1, alone);
   std::vector<at::Tensor> weights;
   for (std::size_t layer = 1; layer < widths.size(); ++layer) {
-    const auto table = shard.table(layer, Shard::weights);
+    const auto table = partition.table(layer, Partition::weights);
     weights.push_back(nn::tensor_of({table.begin(), table.end()}).view({widths[layer], -1}));
   }
   std::vector<at::Tensor> means;
@@ -89,7 +89,7 @@ TEST(Shard, LearnsAsAutogradAndAdamWDoAndExportsWhatItPredicts) {
         nn::tensor_of({labels.begin(), labels.end()}).to(at::kLong).view({4, 1});
     const at::Tensor loss = -x.log_softmax(1).gather(1, places).mean();
     const auto gradients = torch::autograd::grad({loss}, weights);
-    EXPECT_NEAR(shard.learn(pixels, labels, updates.next(0.01)), loss.item<float>(), 1e-5);
+    EXPECT_NEAR(partition.learn(pixels, labels, updates.next(0.01)), loss.item<float>(), 1e-5);
     for (std::size_t i = 0; i < weights.size(); ++i) {
       // libtorch adds its epsilon after the bias correction, and Keras before it.
       const double epsilon = nn::optimizer_epsilon / std::sqrt(1 - std::pow(0.999, step));
@@ -102,12 +102,12 @@ TEST(Shard, LearnsAsAutogradAndAdamWDoAndExportsWhatItPredicts) {
   std::vector<float> learned;
   for (std::size_t i = 0; i < weights.size(); ++i) {
     std::ranges::copy(nn::values_of(weights[i]), std::back_inserter(expected));
-    std::ranges::copy(shard.table(i + 1, Shard::weights), std::back_inserter(learned));
+    std::ranges::copy(partition.table(i + 1, Partition::weights), std::back_inserter(learned));
   }
   EXPECT_THAT(learned, testing::Pointwise(testing::FloatNear(1e-5), expected));
   const nn::Model model = digits::model_of(network, learned, {2, 3, 1}, {"a", "b", "c"});
   EXPECT_THAT(nn::forward(model, pixels),
-              testing::Pointwise(testing::FloatNear(1e-5), shard.predict(pixels)));
+              testing::Pointwise(testing::FloatNear(1e-5), partition.predict(pixels)));
 }
 
 }  // namespace

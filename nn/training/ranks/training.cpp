@@ -1,34 +1,44 @@
-#include "tasks/images/digits/training/training.hpp"
+#include "nn/training/ranks/training.hpp"
 
 #include <numbers>
 
 #include "common/bundle.hpp"
-#include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "common/random.hpp"
-#include "tasks/images/digits/pictures.hpp"
-#include "tasks/images/digits/training/checkpoint.hpp"
+#include "nn/training/ranks/checkpoint.hpp"
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 namespace {
 
+constexpr BundleKind splits_kind{"a perceptron's examples", 1};
 constexpr BundleKind trained_kind{"a trained perceptron", 1};
 /// So often the ranks ask rank 0 whether a checkpoint is due.
 constexpr int steps_between_checks = 32;
 
+/// `outputs` are [example][class].
+double accuracy_of(std::span<const float> outputs, const Examples& examples) {
+  const std::size_t classes = outputs.size() / examples.labels.size();
+  double right = 0;
+  for (const std::uint8_t label : examples.labels) {
+    const auto own = outputs.first(classes);
+    outputs = outputs.subspan(classes);
+    if (std::ranges::max_element(own) - own.begin() == label) ++right;
+  }
+  return right / static_cast<double>(examples.size());
+}
+
 class Training {
  public:
-  Training(const Job& job, DataFile data, Ranks& ranks)
+  Training(const Job& job, const Splits& data, Ranks& ranks)
       : job_(job),
         ranks_(ranks),
-        network_(Perceptron::from(job.genome)),
-        data_(std::move(data)),
-        shard_(widths(), job.grain, job.seed, ranks),
-        checkpoint_(job.checkpoint, widths(), shard_, ranks),
-        steps_per_epoch_((data_.training.size() + network_.batch_size - 1) / network_.batch_size) {}
+        data_(data),
+        partition_(job_.widths, job.grain, job.seed, ranks),
+        checkpoint_(job.checkpoint, job_.widths, partition_, ranks),
+        steps_per_epoch_((data_.training.size() + job_.batch_size - 1) / job_.batch_size) {}
 
-  Trained run(std::string identity) {
-    position_.identity = std::move(identity);
+  Trained run() {
+    position_.identity = job_.identity;
     checkpoint_.resume(position_);
     for (std::int64_t step = 0; step < position_.step; ++step) update_at(step);
     if (position_.step > 0 && logs())
@@ -39,16 +49,16 @@ class Training {
       finish_epoch();
       loss = std::exchange(position_.summed_loss, 0) / static_cast<double>(data_.training.size());
       trained.outputs = validation_outputs();
-      const double accuracy = data_.scored.accuracy(trained.outputs);
+      const double accuracy = accuracy_of(trained.outputs, data_.validation);
       position_.curves["loss"].push_back(std::isfinite(loss) ? Json(loss) : Json());
       position_.curves["quality"].push_back(accuracy);
       if (logs())
         log::info("epoch {} of {}: loss {:.5f}, validation accuracy {:.4f}",
-                  position_.step / steps_per_epoch_, network_.epochs, loss, accuracy);
+                  position_.step / steps_per_epoch_, job_.epochs, loss, accuracy);
     }
     Usage usage = ranks_.take_usage();
-    for (std::size_t layer = 1; layer < widths().size(); ++layer)
-      usage.parameters += std::ssize(shard_.table(layer, Shard::weights));
+    for (std::size_t layer = 1; layer < job_.widths.size(); ++layer)
+      usage.parameters += std::ssize(partition_.table(layer, Partition::weights));
     for (const std::string& text : ranks_.collect(to_text(usage)))
       trained.usages.push_back(Json::parse(text));
     trained.weights = checkpoint_.weights();
@@ -58,34 +68,33 @@ class Training {
   }
 
  private:
-  Widths widths() const { return network_.widths(data_.shape, data_.classes.size()); }
-  std::int64_t steps() const { return steps_per_epoch_ * network_.epochs; }
+  std::int64_t steps() const { return steps_per_epoch_ * job_.epochs; }
   bool logs() const { return job_.logs && ranks_.own() == 0; }
 
   /// Each step asks once, and in order.
-  nn::Update update_at(std::int64_t step) {
+  Update update_at(std::int64_t step) {
     const double done = static_cast<double>(step) / static_cast<double>(steps());
-    return updates_.next(network_.learning_rate * (1 + std::cos(std::numbers::pi * done)) / 2);
+    return updates_.next(job_.learning_rate * (1 + std::cos(std::numbers::pi * done)) / 2);
   }
 
   void finish_epoch() {
     const Time start = Clock::now();
-    const std::size_t size = data_.shape.size();
+    const std::size_t size = job_.widths[0];
     std::vector<std::size_t> order(data_.training.size());
     std::iota(order.begin(), order.end(), 0);
     Random(job_.seed, position_.step / steps_per_epoch_).shuffle(order);
-    Pictures batch;
-    for (std::size_t next = position_.step % steps_per_epoch_ * network_.batch_size;
+    Examples batch;
+    for (std::size_t next = position_.step % steps_per_epoch_ * job_.batch_size;
          next < order.size();) {
       save_if_due();
       batch.labels.clear();
-      batch.pixels.clear();
-      for (; next < order.size() && batch.size() < network_.batch_size; ++next) {
-        const auto pixels = std::span(data_.training.pixels).subspan(order[next] * size, size);
-        batch.pixels.insert(batch.pixels.end(), pixels.begin(), pixels.end());
+      batch.inputs.clear();
+      for (; next < order.size() && batch.size() < job_.batch_size; ++next) {
+        const auto inputs = std::span(data_.training.inputs).subspan(order[next] * size, size);
+        batch.inputs.insert(batch.inputs.end(), inputs.begin(), inputs.end());
         batch.labels.push_back(data_.training.labels[order[next]]);
       }
-      const double loss = shard_.learn(batch.pixels, batch.labels, update_at(position_.step++));
+      const double loss = partition_.learn(batch.inputs, batch.labels, update_at(position_.step++));
       position_.summed_loss += loss * static_cast<double>(batch.size());
       samples_ += static_cast<double>(batch.size());
     }
@@ -101,31 +110,27 @@ class Training {
 
   std::vector<float> validation_outputs() {
     std::vector<float> outputs;
-    for (std::span rest(data_.scored.pixels); !rest.empty();) {
-      const auto some = rest.first(std::min(rest.size(), 256 * data_.shape.size()));
+    for (std::span rest(data_.validation.inputs); !rest.empty();) {
+      const auto some =
+          rest.first(std::min(rest.size(), static_cast<std::size_t>(256 * job_.widths[0])));
       rest = rest.subspan(some.size());
-      std::ranges::copy(shard_.predict(some), std::back_inserter(outputs));
+      std::ranges::copy(partition_.predict(some), std::back_inserter(outputs));
     }
     return outputs;
   }
 
   const Job& job_;
   Ranks& ranks_;
-  Perceptron network_;
-  DataFile data_;
-  Shard shard_;
+  const Splits& data_;
+  Partition partition_;
   Checkpoint checkpoint_;
   std::int64_t steps_per_epoch_;
-  nn::Updates updates_{nn::Optimizer::adam, network_.weight_decay};
+  Updates updates_{Optimizer::adam, job_.weight_decay};
   Position position_;
   Time saved_ = Clock::now();
   double samples_ = 0;
   Seconds learning_time_{0};
 };
-
-std::string identity_of(const Job& job, std::string_view data) {
-  return sha256(fmt::format("{} {} {}", to_text(job.genome), job.seed, sha256(data)));
-}
 
 }  // namespace
 
@@ -149,15 +154,29 @@ std::string Trained::pack() const {
   return bytes;
 }
 
-bool is_checkpoint_for(const Job& job, std::string_view data) {
-  return Checkpoint::identity_in(job.checkpoint) == identity_of(job, data);
+Splits Splits::unpack(std::string_view bytes) {
+  const Json sizes = splits_kind.open(bytes).at("sizes");
+  Splits data;
+  for (std::size_t i = 0; Examples* some : {&data.training, &data.validation}) {
+    some->inputs = take_numbers<std::uint8_t>(bytes, sizes.at(i++));
+    some->labels = take_numbers<std::uint8_t>(bytes, sizes.at(i++));
+  }
+  return data;
 }
 
-Trained train(const Job& job, Ranks& ranks) {
-  std::string data = ranks.share(ranks.own() == 0 ? read_file(job.data) : "");
-  std::string identity = job.checkpoint.empty() ? "" : identity_of(job, data);
-  Training training(job, DataFile::unpack(std::exchange(data, {})), ranks);
-  return training.run(std::move(identity));
+std::string Splits::pack() const {
+  std::string bytes = splits_kind.start(
+      {{"sizes",
+        {training.inputs.size(), training.size(), validation.inputs.size(), validation.size()}}});
+  for (const Examples* some : {&training, &validation}) {
+    append_numbers(bytes, some->inputs);
+    append_numbers(bytes, some->labels);
+  }
+  return bytes;
 }
 
-}  // namespace brood::digits
+Trained train(const Job& job, const Splits& data, Ranks& ranks) {
+  return Training(job, data, ranks).run();
+}
+
+}  // namespace brood::nn::ranks

@@ -1,4 +1,4 @@
-#include "tasks/images/training/latency.hpp"
+#include "tasks/images/torch/latency.hpp"
 
 #include <algorithm>
 

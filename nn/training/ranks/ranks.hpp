@@ -6,9 +6,9 @@
 #include <span>
 
 #include "common/files.hpp"
-#include "tasks/images/digits/training/usage.hpp"
+#include "nn/training/ranks/usage.hpp"
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 
 /// Sends or receipts that are under way. Their memory must stay until they are awaited.
 using Transfers = std::vector<MPI_Request>;
@@ -55,4 +55,4 @@ class Ranks {
   Time booked_ = Clock::now();
 };
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

@@ -1,10 +1,10 @@
-#include "tasks/images/digits/training/usage.hpp"
+#include "nn/training/ranks/usage.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 namespace {
 
 constexpr std::size_t max_slices = 300;
@@ -97,4 +97,4 @@ std::string timeline_svg(const std::vector<Usage>& ranks) {
       left + width + 50, top + 20, shapes);
 }
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

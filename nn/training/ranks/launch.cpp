@@ -1,11 +1,11 @@
-#include "tasks/images/digits/training/launch.hpp"
+#include "nn/training/ranks/launch.hpp"
 
 #include <iostream>
 
 #include "common/process.hpp"
 #include "nn/training/stock/engine.hpp"
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 namespace {
 
 Command command_for(const Placement& placement, const fs::path& folder) {
@@ -24,16 +24,15 @@ Command command_for(const Placement& placement, const fs::path& folder) {
 
 }  // namespace
 
-Trained launch(const Job& job, const Placement& placement) {
+Trained launch(const Job& job, const Splits& data, const Placement& placement) {
   if (placement.ranks == 1) {
     Ranks alone;
-    return train(job, alone);
+    return train(job, data, alone);
   }
   const TemporaryFolder folder;
   Job anchored = job;
-  for (std::string* file : {&anchored.data, &anchored.checkpoint}) {
-    if (!file->empty()) *file = fs::absolute(*file);
-  }
+  if (!job.checkpoint.empty()) anchored.checkpoint = fs::absolute(job.checkpoint);
+  write_file(folder.path() / "examples", data.pack());
   write_file(folder.path() / "job", to_text(anchored));
   try {
     output_of(command_for(placement, folder.path()), &std::cerr);
@@ -52,9 +51,10 @@ void run_rank(const fs::path& folder) {
   Ranks ranks = Ranks::join();
   const bool leads = ranks.own() == 0;
   const Job job = Json::parse(ranks.share(leads ? read_file(folder / "job") : ""));
-  nn::prepare_process(job.threads, "cpu");
+  const Splits data = Splits::unpack(ranks.share(leads ? read_file(folder / "examples") : ""));
+  prepare_process(job.threads, "cpu");
   try {
-    const Trained trained = train(job, ranks);
+    const Trained trained = train(job, data, ranks);
     if (leads) write_file(folder / "result", trained.pack());
   } catch (const Misuse& error) {
     if (leads) write_file(folder / "misuse", error.what());
@@ -63,4 +63,4 @@ void run_rank(const fs::path& folder) {
   ranks.leave();
 }
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

@@ -1,4 +1,4 @@
-#include "tasks/images/digits/training/ranks.hpp"
+#include "nn/training/ranks/ranks.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -6,7 +6,7 @@
 #include <fstream>
 #include <thread>
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 namespace {
 
 constexpr int collecting = 2;  // A tag beside the phases.
@@ -122,4 +122,4 @@ void Ranks::book(Activity activity) {
   usage_.spend(activity, now - std::exchange(booked_, now));
 }
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

@@ -3,9 +3,16 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
-namespace brood::digits {
+namespace brood::nn::ranks {
+
+/// The inputs, each hidden layer's neurons, and the classes.
+using Widths = std::vector<std::int64_t>;
+inline std::int64_t macs_of(const Widths& widths) {
+  return std::inner_product(widths.begin() + 1, widths.end(), widths.begin(), std::int64_t{0});
+}
 
 struct Neurons {
   std::int64_t first = 0;
@@ -39,4 +46,4 @@ class Layout {
   int ranks_;
 };
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

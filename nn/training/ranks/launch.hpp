@@ -1,9 +1,9 @@
 // Starts the ranks of a training through mpiexec, and is what each of them runs.
 #pragma once
 
-#include "tasks/images/digits/training/training.hpp"
+#include "nn/training/ranks/training.hpp"
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 
 struct Placement {
   int ranks = 1;
@@ -12,9 +12,9 @@ struct Placement {
 };
 
 /// One rank trains in this process.
-Trained launch(const Job& job, const Placement& placement);
+Trained launch(const Job& job, const Splits& data, const Placement& placement);
 
-/// `folder` has the job, and gets the result. Only rank 0 needs to see it.
+/// `folder` has the job and its data, and gets the result. Only rank 0 needs to see it.
 void run_rank(const fs::path& folder);
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

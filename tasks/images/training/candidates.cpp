@@ -1,11 +1,10 @@
-#include "tasks/images/training/image_evaluation.hpp"
+#include "tasks/images/training/candidates.hpp"
 
 #include <malloc.h>
 
 #include "common/time.hpp"
 #include "nn/model_file.hpp"
 #include "tasks/contract/outputs.hpp"
-#include "tasks/images/training/latency.hpp"
 #include "tasks/images/training/train_command.hpp"
 #include "tasks/images/training/trainer.hpp"
 
@@ -14,7 +13,7 @@ namespace {
 
 class CandidateTraining {
  public:
-  CandidateTraining(const ImageKind& kind, nn::EngineChoice engine)
+  CandidateTraining(const ImageKind& kind, nn::EngineMaker engine)
       : kind_(kind), engine_(std::move(engine)) {}
 
   Outcome operator()(const Json& genome, std::uint64_t seed, Assignment& assignment) {
@@ -42,7 +41,7 @@ class CandidateTraining {
     const Json& settings = assignment.settings;
     Training training{.head = kind_.head,
                       .description = kind_.describe(settings, train_.classes),
-                      .engine = nn::engine_maker(engine_),
+                      .engine = engine_,
                       .batch_size = settings.at("batch_size"),
                       .seed = seed};
     if (assignment.start) training.start = nn::unpack(read_file(*assignment.start));
@@ -76,7 +75,7 @@ class CandidateTraining {
   }
 
   ImageKind kind_;
-  nn::EngineChoice engine_;
+  nn::EngineMaker engine_;
   fs::path mapped_file_;
   Json mapped_settings_;
   ImageSet train_;
@@ -85,10 +84,9 @@ class CandidateTraining {
 
 }  // namespace
 
-Evaluation image_evaluation(const ProblemKind& problem, const ImageKind& kind,
-                            const nn::EngineChoice& engine) {
+Evaluation training_evaluation(const ProblemKind& problem, const ImageKind& kind,
+                               const nn::EngineMaker& engine) {
   return {.candidate = CandidateTraining(kind, engine),
-          .timing = measure_latency,
           .train = [problem, kind, engine](const Json& genome, const TrainRequest& request) {
             return train_genome(problem, kind, engine, genome, request);
           }};

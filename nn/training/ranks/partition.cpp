@@ -1,4 +1,4 @@
-#include "tasks/images/digits/training/shard.hpp"
+#include "nn/training/ranks/partition.hpp"
 
 #include <ATen/TensorIterator.h>
 #include <ATen/ops/empty.h>
@@ -10,7 +10,7 @@
 #include "common/random.hpp"
 #include "nn/training/stock/tensors.hpp"
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 namespace {
 
 using at::Tensor;
@@ -26,7 +26,7 @@ std::span<float> memory_of(const Tensor& contiguous) {
 }  // namespace
 
 /// Activations and errors are [neuron][image], so that a group's are one stretch of memory.
-struct Shard::Layer {
+struct Partition::Layer {
   /// A group's place among this rank's neurons.
   Neurons local(Neurons group) const { return {group.first - own.first, group.count}; }
 
@@ -44,7 +44,8 @@ struct Shard::Layer {
   std::vector<Transfers> arriving = {};  // By rank.
 };
 
-Shard::Shard(const Widths& widths, int grain, std::uint64_t seed, Ranks& ranks) : ranks_(ranks) {
+Partition::Partition(const Widths& widths, int grain, std::uint64_t seed, Ranks& ranks)
+    : ranks_(ranks) {
   for (int i = 1; i < ranks.count(); ++i) others_.push_back((ranks.own() + i) % ranks.count());
   layers_.push_back({.layout = {widths[0], 0, 1}, .own = {0, widths[0]}, .groups = {}});
   for (std::size_t index = 1; index < widths.size(); ++index) {
@@ -64,15 +65,15 @@ Shard::Shard(const Widths& widths, int grain, std::uint64_t seed, Ranks& ranks) 
   }
 }
 
-Shard::~Shard() = default;
+Partition::~Partition() = default;
 
-Neurons Shard::share_of(std::size_t layer) const { return layers_.at(layer).own; }
-std::span<float> Shard::table(std::size_t layer, Table which) {
+Neurons Partition::share_of(std::size_t layer) const { return layers_.at(layer).own; }
+std::span<float> Partition::table(std::size_t layer, Table which) {
   return memory_of(layers_.at(layer).tables[which]);
 }
 
-float Shard::learn(std::span<const std::uint8_t> pixels, std::span<const std::uint8_t> labels,
-                   const nn::Update& update) {
+float Partition::learn(std::span<const std::uint8_t> pixels, std::span<const std::uint8_t> labels,
+                       const Update& update) {
   forward(pixels);
   Layer& last = layers_.back();
   const Tensor logarithms = rows(last.activations, {0, last.layout.width()}).log_softmax(0);
@@ -95,14 +96,14 @@ float Shard::learn(std::span<const std::uint8_t> pixels, std::span<const std::ui
   return loss;
 }
 
-std::vector<float> Shard::predict(std::span<const std::uint8_t> pixels) {
+std::vector<float> Partition::predict(std::span<const std::uint8_t> pixels) {
   forward(pixels);
   ranks_.await(sent_);
   const Layer& last = layers_.back();
-  return nn::values_of(rows(last.activations, {0, last.layout.width()}).softmax(0).t());
+  return values_of(rows(last.activations, {0, last.layout.width()}).softmax(0).t());
 }
 
-void Shard::forward(std::span<const std::uint8_t> pixels) {
+void Partition::forward(std::span<const std::uint8_t> pixels) {
   const std::int64_t inputs = layers_[0].own.count;
   const std::int64_t images = std::ssize(pixels) / inputs;
   const Tensor bytes =
@@ -126,7 +127,7 @@ void Shard::forward(std::span<const std::uint8_t> pixels) {
 }
 
 /// It begins with this rank's own inputs, while the others' are on their way.
-void Shard::forward_through(std::size_t index) {
+void Partition::forward_through(std::size_t index) {
   Layer& before = layers_[index - 1];
   const Layer& layer = layers_[index];
   const std::size_t last_source = index == 1 ? 0 : others_.size();
@@ -148,7 +149,7 @@ void Shard::forward_through(std::size_t index) {
 }
 
 /// To the groups of the layer before, those of other ranks first.
-void Shard::send_errors(std::size_t index) {
+void Partition::send_errors(std::size_t index) {
   const Layer& layer = layers_[index];
   Layer& before = layers_[index - 1];
   const std::int64_t images = layer.errors.size(1);
@@ -173,7 +174,7 @@ void Shard::send_errors(std::size_t index) {
   for (const Neurons group : before.groups) terms_of(group);
 }
 
-void Shard::gather_errors(std::size_t index) {
+void Partition::gather_errors(std::size_t index) {
   Layer& layer = layers_[index];
   const Tensor terms = rows(layer.error_terms, layer.own);
   for (std::size_t i = 0; i < others_.size(); ++i) {
@@ -183,7 +184,7 @@ void Shard::gather_errors(std::size_t index) {
   layer.errors = at::threshold_backward(terms, rows(layer.activations, layer.own), 0);
 }
 
-void Shard::adjust(std::size_t index, const nn::Update& update) {
+void Partition::adjust(std::size_t index, const Update& update) {
   const Layer& layer = layers_[index];
   if (layer.groups.empty()) return;
   for (const Neurons group : layer.groups) {
@@ -201,8 +202,8 @@ void Shard::adjust(std::size_t index, const nn::Update& update) {
                                     .build();
   elements.for_each([&](char** starts, const std::int64_t*, std::int64_t count) {
     const auto run = [&](int i) { return std::span(reinterpret_cast<float*>(starts[i]), count); };
-    nn::apply_update(update, run(3), run(weights), run(means), run(squares));
+    apply_update(update, run(3), run(weights), run(means), run(squares));
   });
 }
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

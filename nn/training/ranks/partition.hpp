@@ -5,26 +5,25 @@
 #include <memory>
 
 #include "nn/training/optimizer.hpp"
-#include "tasks/images/digits/perceptron.hpp"
-#include "tasks/images/digits/training/layout.hpp"
-#include "tasks/images/digits/training/ranks.hpp"
+#include "nn/training/ranks/layout.hpp"
+#include "nn/training/ranks/ranks.hpp"
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 
 /// Every rank makes the same calls with the same images, which are [image][pixel].
-class Shard {
+class Partition {
  public:
   /// A neuron's weights and AdamW's two averages. Each has a row for the neuron, with its bias
   /// last.
   enum Table { weights, means, squares };
 
   /// A neuron's first weights depend on the seed and its place alone.
-  Shard(const Widths& widths, int grain, std::uint64_t seed, Ranks& ranks);
-  ~Shard();
+  Partition(const Widths& widths, int grain, std::uint64_t seed, Ranks& ranks);
+  ~Partition();
 
   /// Gives the mean cross-entropy.
   float learn(std::span<const std::uint8_t> pixels, std::span<const std::uint8_t> labels,
-              const nn::Update& update);
+              const Update& update);
   /// Probabilities as [image][class].
   std::vector<float> predict(std::span<const std::uint8_t> pixels);
 
@@ -39,7 +38,7 @@ class Shard {
   void forward_through(std::size_t index);
   void send_errors(std::size_t index);
   void gather_errors(std::size_t index);
-  void adjust(std::size_t index, const nn::Update& update);
+  void adjust(std::size_t index, const Update& update);
 
   Ranks& ranks_;
   std::vector<int> others_;
@@ -47,4 +46,4 @@ class Shard {
   Transfers sent_;
 };
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

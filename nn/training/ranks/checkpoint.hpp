@@ -1,9 +1,9 @@
 // A training's state as one file, which any number of ranks can resume with any grain.
 #pragma once
 
-#include "tasks/images/digits/training/shard.hpp"
+#include "nn/training/ranks/partition.hpp"
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 
 /// How far a training has come.
 struct Position {
@@ -17,8 +17,8 @@ struct Position {
 /// Every rank makes the same calls. Only rank 0 touches the file.
 class Checkpoint {
  public:
-  Checkpoint(fs::path file, Widths widths, Shard& shard, Ranks& ranks)
-      : file_(std::move(file)), widths_(std::move(widths)), shard_(shard), ranks_(ranks) {}
+  Checkpoint(fs::path file, Widths widths, Partition& partition, Ranks& ranks)
+      : file_(std::move(file)), widths_(std::move(widths)), partition_(partition), ranks_(ranks) {}
 
   /// Empty unless the file is a checkpoint.
   static std::string identity_in(const fs::path& file);
@@ -30,12 +30,12 @@ class Checkpoint {
   std::vector<float> weights();
 
  private:
-  std::string whole(std::size_t layer, Shard::Table which);
+  std::string whole(std::size_t layer, Partition::Table which);
 
   fs::path file_;
   Widths widths_;
-  Shard& shard_;
+  Partition& partition_;
   Ranks& ranks_;
 };
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

@@ -6,7 +6,7 @@
 #include "common/json.hpp"
 #include "common/time.hpp"
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 
 enum class Activity { computing, communicating, idle };
 constexpr std::array activity_names{"computing", "communicating", "idle"};
@@ -34,4 +34,4 @@ struct Usage {
 std::string usage_table(const std::vector<Usage>& ranks);
 std::string timeline_svg(const std::vector<Usage>& ranks);
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks

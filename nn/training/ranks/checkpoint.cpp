@@ -1,14 +1,14 @@
-#include "tasks/images/digits/training/checkpoint.hpp"
+#include "nn/training/ranks/checkpoint.hpp"
 
 #include <numeric>
 
 #include "common/bundle.hpp"
 
-namespace brood::digits {
+namespace brood::nn::ranks {
 namespace {
 
 constexpr BundleKind checkpoint_kind{"a training's checkpoint", 1};
-constexpr std::array all_tables{Shard::weights, Shard::means, Shard::squares};
+constexpr std::array all_tables{Partition::weights, Partition::means, Partition::squares};
 
 }  // namespace
 
@@ -22,15 +22,16 @@ std::string Checkpoint::identity_in(const fs::path& file) try {
 }
 
 void Checkpoint::resume(Position& position) {
-  const std::string bytes = ranks_.own() == 0 && fs::exists(file_) ? read_file(file_) : "";
+  const bool is_there = ranks_.own() == 0 && fs::exists(file_);
+  const std::string bytes = is_there ? read_file(file_) : "";
   std::string_view rest = bytes;
   Json header;
   try {
-    if (!bytes.empty()) header = checkpoint_kind.open(rest);
-    if (!bytes.empty() && header.at("identity") != position.identity)
+    if (is_there) header = checkpoint_kind.open(rest);
+    if (is_there && header.at("identity") != position.identity)
       throw Error("it is of a training with another genome, data or seed");
     const std::size_t floats = macs_of(widths_) + std::reduce(widths_.begin() + 1, widths_.end());
-    if (!bytes.empty() && rest.size() != floats * all_tables.size() * sizeof(float))
+    if (is_there && rest.size() != floats * all_tables.size() * sizeof(float))
       throw Error("it is damaged");
   } catch (const Error& error) {
     throw Misuse("cannot resume from {}: {}; remove it, or name another with --checkpoint",
@@ -41,13 +42,13 @@ void Checkpoint::resume(Position& position) {
   position = header;
   for (std::size_t layer = 1; layer < widths_.size(); ++layer) {
     const std::size_t row_bytes = (widths_[layer - 1] + 1) * sizeof(float);
-    for (const Shard::Table which : all_tables) {
+    for (const Partition::Table which : all_tables) {
       const std::string table =
           ranks_.share(std::string(rest.substr(0, widths_[layer] * row_bytes)));
       rest.remove_prefix(std::min(rest.size(), table.size()));
-      const std::span own = shard_.table(layer, which);
+      const std::span own = partition_.table(layer, which);
       table.copy(reinterpret_cast<char*>(own.data()), own.size_bytes(),
-                 shard_.share_of(layer).first * row_bytes);
+                 partition_.share_of(layer).first * row_bytes);
     }
   }
 }
@@ -56,7 +57,7 @@ void Checkpoint::save(const Position& position) {
   std::optional<NewFile> file;
   if (ranks_.own() == 0) file.emplace(file_).write(checkpoint_kind.start(position));
   for (std::size_t layer = 1; layer < widths_.size(); ++layer) {
-    for (const Shard::Table which : all_tables) {
+    for (const Partition::Table which : all_tables) {
       const std::string table = whole(layer, which);
       if (file) file->write(table);
     }
@@ -67,13 +68,13 @@ void Checkpoint::save(const Position& position) {
 std::vector<float> Checkpoint::weights() {
   std::string bytes;
   for (std::size_t layer = 1; layer < widths_.size(); ++layer)
-    bytes += whole(layer, Shard::weights);
+    bytes += whole(layer, Partition::weights);
   std::string_view rest = bytes;
   return take_numbers<float>(rest, rest.size() / sizeof(float));
 }
 
-std::string Checkpoint::whole(std::size_t layer, Shard::Table which) {
-  const std::span own = shard_.table(layer, which);
+std::string Checkpoint::whole(std::size_t layer, Partition::Table which) {
+  const std::span own = partition_.table(layer, which);
   std::string all;
   for (const std::string& part :
        ranks_.collect({reinterpret_cast<const char*>(own.data()), own.size_bytes()}))
@@ -81,4 +82,4 @@ std::string Checkpoint::whole(std::size_t layer, Shard::Table which) {
   return all;
 }
 
-}  // namespace brood::digits
+}  // namespace brood::nn::ranks
