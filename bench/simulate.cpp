@@ -6,8 +6,9 @@
 // There is a worker for each SECONDS, and it takes that long for an evaluation, give or take 20%.
 #include <numbers>
 
-#include "producer/study/tasks.hpp"
-#include "tasks/contract/interfaces/models.hpp"
+#include "producer/algorithms/coevolution.hpp"
+#include "producer/open/open.hpp"
+#include "tasks/contract/families/weights.hpp"
 #include "tasks/registry.hpp"
 
 namespace brood::bench {
@@ -37,7 +38,7 @@ class Simulation {
   Simulation(const OpenedStudy& study, std::vector<double> workers)
       : study_(study),
         roles_(definition().make_roles()),
-        algorithm_(definition().algorithm_kind().make(definition().algorithm.settings, roles_)),
+        algorithm_(algorithm_kind_of(definition()).make(definition().algorithm.settings, roles_)),
         assignment_{.settings = definition().problem.settings,
                     .data = study.folder().training_data(),
                     .keep = {},
@@ -48,7 +49,9 @@ class Simulation {
         jitter_(definition().seed) {}
 
   Json run() {
-    const auto [minutes, evaluations, fitness] = study_.stop;
+    const auto [minutes, evaluations, target, value] = study_.stop;
+    const std::optional<double> fitness =
+        value ? -*value : target;  // Test functions are minimised.
     while (best_ < fitness.value_or(HUGE_VAL) && told_ < evaluations.value_or(INT64_MAX) &&
            now_ < 60 * minutes.value_or(HUGE_VAL)) {
       occupy_workers();
@@ -71,8 +74,16 @@ class Simulation {
 
   const Definition& definition() const { return study_.definition; }
 
+  Genome genome_of(const Candidate& candidate) const {
+    if (candidate.origin != Origin::assembled) return candidate.genome.tree();
+    return dynamic_cast<const Coevolution&>(*algorithm_)
+        .pedigree()
+        ->team(candidate.ticket)
+        .to_genome();
+  }
+
   Json test_metrics() const {
-    const auto* tested = roles_.main().problem->as<TestsGenomes>();
+    const auto* tested = roles_.main().problem->as<WeightsProblem>();
     if (tested == nullptr) return nullptr;
     DataFiles data{.training = study_.folder().training_data()};
     if (!definition().test_hash.empty()) data.test = study_.folder().test_data();
@@ -81,7 +92,7 @@ class Simulation {
 
   void occupy_workers() {
     for (; !idle_.empty(); idle_.pop_back()) {
-      Random random = random_for(definition(), asked_ + 1, Draw::breeding);
+      Random random = definition().random_for(asked_ + 1, Draw::breeding);
       auto candidate = algorithm_->ask(random);
       if (!candidate) return;
       jobs_.emplace(now_ + idle_.back() * jitter_.uniform(0.8, 1.2),
@@ -96,21 +107,21 @@ class Simulation {
     now_ = next.key();
     idle_.push_back(worker);
     ++told_;
-    const Genome genome = algorithm_->genome_of(candidate);
+    const Genome genome = genome_of(candidate);
     const std::optional<double> fitness = evaluate(id, genome);
     if (fitness && *fitness > best_) {
       best_ = *fitness;
       best_genome_ = genome;
       curve_.push_back({now_, best_});
     }
-    Random random = random_for(definition(), id, Draw::selection);
+    Random random = definition().random_for(id, Draw::selection);
     algorithm_->tell(id, std::move(candidate), fitness, random);
   }
 
   std::optional<double> evaluate(IndividualId id, const Genome& genome) {
     if (definition().problem.name == "command")
       return -test_function(assignment_.settings.at("type"), genome.at("x"));
-    const std::uint64_t seed = random_for(definition(), id, Draw::evaluation).next() >> 32;
+    const std::uint64_t seed = definition().evaluation_seed(id);
     return evaluations_.at(definition().problem.name).candidate(genome, seed, assignment_).fitness;
   }
 

@@ -23,6 +23,8 @@ struct ProgramFlags {
   void declare(CLI::App& command);
   /// Those of `--run`, and the built-in ones of `types`: all of them if that is empty.
   worker::Programs programs(const std::vector<std::string>& types) const;
+  /// The names of the programs of `--run`, by their types.
+  std::map<std::string, std::string> names() const;
 
   std::vector<std::string> runs;
   std::vector<std::string> runs_with_flags;

@@ -1,7 +1,8 @@
 #include "cli/join_command.hpp"
 
 #include "common/shell_word.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "producer/study/formats/task_format.hpp"
+#include "tasks/contract/families/tunable.hpp"
 
 namespace brood::cli {
 namespace {
@@ -19,8 +20,8 @@ std::string join_command(const std::string& url, std::string_view token,
   for (const std::string& run : programs.runs) flags += " --run " + shell_word(run);
   for (const std::string& run : programs.runs_with_flags)
     flags += " --run-with-flags " + shell_word(run);
-  if (flags.empty() && study.make_roles().main().problem->as<RunsProgram>() != nullptr)
-    flags = " --run " + shell_word(study.task_type() + "=YOUR_PROGRAM");
+  if (flags.empty() && study.make_roles().main().problem->as<TunableProblem>() != nullptr)
+    flags = " --run " + shell_word(producer::task_types_of(study).front() + "=YOUR_PROGRAM");
   return worker_command(url, token) + flags;
 }
 

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "cli/setting_flags.hpp"
 #include "common/log.hpp"
 #include "nn/export/formats.hpp"
 #include "nn/from_onnx.hpp"

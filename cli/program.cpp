@@ -92,38 +92,6 @@ void add_engine_flags(CLI::App& command, nn::EngineChoice& engine) {
                      "Where to train: cpu, cuda or cuda:N. A GPU uses the stock engine");
 }
 
-void add_data_flags(CLI::App& command, Json& settings) {
-  add_setting_flag<std::string>(command, settings, "role",
-                                "What the detector does; the default is classifier")
-      ->check(CLI::IsMember({"classifier", "preclassifier", "positioner", "cascade"}));
-  add_setting_flag<std::string>(command, settings, "ball_class",
-                                "The folders or YOLO classes of the balls, with commas between");
-  add_setting_flag<int>(command, settings, "resize", "Scale patches to this many pixels a side");
-  command.add_flag_callback(
-      "--gray", [&settings] { settings["colour"] = "gray"; }, "Turn colour into gray");
-  command.add_flag_callback(
-      "--mirror", [&settings] { settings["mirror"] = true; },
-      "An image keeps its class when it is mirrored");
-  add_setting_flag<std::vector<std::string>>(command, settings, "classes",
-                                             "Those to find in frames, with commas between")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  const auto set_weights = [&settings](const std::vector<std::string>& entries) {
-    for (const std::string& entry : entries) {
-      const std::size_t sign = entry.rfind('=');
-      double weight = 0;
-      if (sign == std::string::npos || !CLI::detail::lexical_cast(entry.substr(sign + 1), weight))
-        throw Misuse("--class-weight takes a class and a number, as in ball=3, not {}", entry);
-      settings["class_weights"][entry.substr(0, sign)] = weight;
-    }
-  };
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--class-weight", set_weights, "How much a class in frames counts, as in ball=3")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-}
-
 void print(std::string_view text) { std::cout << text << std::flush; }
 
 }  // namespace brood::cli

@@ -45,8 +45,6 @@ CLI::Option* add_setting_flag(CLI::App& command, Json& settings, std::string nam
   return command.add_option_function<Value>(
       "--" + name, [&settings, key](const Value& value) { settings[key] = value; }, help);
 }
-/// Those that say how to read a detector's data, with its role.
-void add_data_flags(CLI::App& command, Json& settings);
 
 void print(std::string_view text);
 

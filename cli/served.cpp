@@ -13,7 +13,7 @@ namespace brood::cli {
 void run_served(StudyFlags& flags, const Json& orders, const Routers& router,
                 const std::string& join_url) {
   if (auto readable = orders.at("readable").get<std::vector<fs::path>>(); !readable.empty()) {
-    readable.insert(readable.end(), {flags.out, "/proc/sys"});  // A lock names its machine.
+    readable.insert(readable.end(), {flags.flags.out, "/proc/sys"});  // A lock names its machine.
     confine_reading(readable);
   }
   producer::OpenedStudy opened = flags.open();

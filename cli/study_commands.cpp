@@ -9,8 +9,7 @@
 #include "common/stopping.hpp"
 #include "producer/api/producer.hpp"
 #include "producer/open/path_kind.hpp"
-#include "producer/report/terminal.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "producer/study/slot_needs.hpp"
 #include "web/pages.hpp"
 
 namespace brood::cli {
@@ -18,20 +17,13 @@ namespace {
 
 void announce(const producer::Study& study, const http::ServerOptions& options,
               const producer::Dashboard& dashboard) {
-  for (const std::string note : study.definition().data_summary.at("notes")) log::info("{}", note);
-  const auto evaluations = study.status().tally.evaluations;
-  log::info("study: {}{}", study.folder().path.string(),
-            evaluations > 0 ? fmt::format(", resumed after {} evaluations", evaluations) : "");
+  producer::announce(study);
   log::info("dashboard: {}", public_url(options.host, dashboard.server().port()));
 }
 
 void report(const producer::Study& study, producer::Producer& running, bool json) {
-  producer::StudyReader reader(study.folder());
-  producer::Results results(reader);
-  const Json summary = results.summary();
-  const std::string text = producer::describe_result(results, summary);
-  print(json ? to_text(summary) + '\n' : text);
-  running.show_report(text);
+  print(running.report(json));
+  running.show_report();
   producer::require_some_success(study);
 }
 
@@ -73,18 +65,14 @@ void search_locally(SearchFlags& flags) {
   server.token = http::load_token(flags.token_file);
   const bool makes_token = server.token.empty() && flags.host->count() > 0;
   if (makes_token) server.token = random_hex(16);
+  if (flags.worker.slots > 0) flags.study.flags.local_programs = flags.programs.names();
   producer::OpenedStudy opened = flags.study.open();
-  std::vector types{opened.definition.task_type()};
-  const Roles roles = opened.definition.make_roles();
-  const int cores = worker_needs_of(*roles.main().problem).cores;
-  if (flags.workers->count() == 0) flags.worker.slots = std::max(1, flags.worker.slots / cores);
+  const producer::SlotNeeds needs = producer::SlotNeeds::of(opened.definition);
+  if (flags.workers->count() == 0)
+    flags.worker.slots = std::max(1, flags.worker.slots / needs.cores);
   if (opened.is_by_hand) flags.worker.slots = 0;
-  flags.worker.cores = std::max(flags.worker.cores, cores);
-  const auto timing = timing_of(*roles.main().problem);
-  const bool timed_elsewhere =
-      timing && timing->type != opened.definition.problem_kind().timing_type;
-  if (timing && !timed_elsewhere) types.push_back(timing->type);
-  if (flags.worker.slots > 0) flags.worker.programs = flags.programs.programs(types);
+  flags.worker.cores = std::max(flags.worker.cores, needs.cores);
+  if (flags.worker.slots > 0) flags.worker.programs = flags.programs.programs(needs.types);
   flags.worker.gpu = flags.programs.engine.device != "cpu";
 
   const std::stop_token stop = stop_on_signals();
@@ -102,8 +90,9 @@ void search_locally(SearchFlags& flags) {
   if (!study.is_by_hand())
     log::info("add a worker: {}", join_command(url, token, study.definition(), flags.programs));
   if (study.is_by_hand() && makes_token) log::info("its token: {}", token);
-  if (timed_elsewhere) {
-    log::info("nothing is trained until it is timed: {}", join_command(url, token, timing->type));
+  if (needs.type_for_robot) {
+    log::info("nothing is trained until it is timed: {}",
+              join_command(url, token, *needs.type_for_robot));
     log::info("run that on the robot, or anywhere with --compile-c and --run-c added");
   }
   producer::Producer running(
@@ -115,17 +104,18 @@ void search_locally(SearchFlags& flags) {
 
 void run_search(SearchFlags& flags) {
   const StudyFlags& study = flags.study;
+  const producer::StudyRequest& given = study.flags;
   const bool needs_data =
-      !study.problem_name ||
-      find_kind(problem_kinds(), *study.problem_name, "problem").load_data != nullptr;
-  if (needs_data && study.source.empty() && study.data_path.empty() && study.from.empty() &&
+      !given.problem_flag ||
+      find_kind(problem_kinds(), *given.problem_flag, "problem").load_data != nullptr;
+  if (needs_data && study.source.empty() && given.data.empty() && given.from.empty() &&
       !study.resumes())
     throw Misuse("search needs data or a study file; brood demo needs neither");
   search_locally(flags);
 }
 
 void run_demo(SearchFlags& flags) {
-  if (!flags.study.minutes && !flags.study.evaluations) flags.study.minutes = 2;
+  if (auto& stop = flags.study.flags.stop; stop.empty()) stop.minutes = 2;
   search_locally(flags);
 }
 

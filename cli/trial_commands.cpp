@@ -5,17 +5,14 @@
 #include "datasets/tables/numbers.hpp"
 #include "producer/open/path_kind.hpp"
 #include "producer/report/terminal.hpp"
+#include "producer/tuning/entered_outcome.hpp"
 
 namespace brood::cli {
 namespace {
 
-/// With no study file and no budget, it has the stop conditions that it had before.
-producer::OpenedStudy open_by_hand(StudyFlags& flags) {
-  flags.is_by_hand = true;
-  producer::OpenedStudy opened = flags.open();
-  if (!opened.is_new && flags.source.empty() && !flags.evaluations)
-    opened.stop = producer::StudyReader(opened.folder()).tally().stop;
-  return opened;
+producer::OpenedStudy open_by_hand(StudyFlags& study) {
+  study.flags.is_by_hand = study.flags.is_one_step = true;
+  return study.open();
 }
 
 struct AskFlags {
@@ -25,20 +22,22 @@ struct AskFlags {
 
 void declare_ask(CLI::App& command, AskFlags& flags) {
   StudyFlags& study = flags.study;
-  command.add_option("DIR", study.out, "The study's folder")->required()->default_str("");
+  command.add_option("DIR", study.flags.out, "The study's folder")->required()->default_str("");
   command.add_option("STUDY.json", study.source, "Needed for the first trial")->default_str("");
   command
       .add_option("--parameters", flags.parameters,
                   "Your own, as a JSON object; the others take their starts")
       ->default_str("");
-  command.add_option("--evaluations", study.evaluations, "How many trials there will be in all")
+  command
+      .add_option("--evaluations", study.flags.stop.evaluations,
+                  "How many trials there will be in all")
       ->check(within(0, 1e15));
   study.declare_earlier_work(command);
 }
 
 void run_ask(AskFlags& flags) {
-  if (flags.study.source.empty() && flags.study.from.empty() && !flags.study.resumes())
-    throw Misuse("{} holds no study; name a study file after it", flags.study.out.string());
+  if (flags.study.source.empty() && flags.study.flags.from.empty() && !flags.study.resumes())
+    throw Misuse("{} holds no study; name a study file after it", flags.study.flags.out.string());
   const Json parameters = parse_json(flags.parameters, "--parameters");
   producer::Study study(open_by_hand(flags.study));
   if (study.status().tally.evaluations + study.status().in_flight == 0) {
@@ -61,7 +60,9 @@ struct TellFlags {
 };
 
 void declare_tell(CLI::App& command, TellFlags& flags) {
-  command.add_option("DIR", flags.study.out, "The study's folder")->required()->default_str("");
+  command.add_option("DIR", flags.study.flags.out, "The study's folder")
+      ->required()
+      ->default_str("");
   command.add_option("ID", flags.id, "As brood ask printed it")->required()->default_str("");
   CLI::Option* result =
       command.add_option("RESULT", flags.result, "A number, or a JSON object of metrics")
@@ -83,17 +84,19 @@ Outcome outcome_in(const TellFlags& flags, const producer::Study& study) {
   const bool may_have_thousands =
       flags.result.size() > 4 && flags.result.rfind(',') == flags.result.size() - 4;
   const auto number = may_have_thousands ? std::nullopt : number_in(flags.result);
-  return study.outcome_of(number ? to_text(*number) : flags.result);
+  return producer::entered_outcome(study.problem(), number ? to_text(*number) : flags.result);
 }
 
 void run_tell(TellFlags& flags) {
-  producer::require_kind(flags.study.out, {PathKind::study_folder}, "tell takes a study's folder");
+  producer::require_kind(flags.study.flags.out, {PathKind::study_folder},
+                         "tell takes a study's folder");
   producer::Study study(open_by_hand(flags.study));
   study.tell_trial(flags.id, outcome_in(flags, study), flags.corrects || flags.strikes);
   producer::StudyReader reader(study.folder());
   producer::Results results(reader);
-  const Json summary = results.summary();
-  print(flags.study.json ? to_text(summary) + '\n' : producer::describe_result(results, summary));
+  const producer::StudyResult summary = results.summary();
+  print(flags.study.json ? to_text(summary.to_json()) + '\n'
+                         : producer::describe_result(results, summary));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "common/log.hpp"
 #include "nn/export/c/timing.hpp"
-#include "tasks/contract/model_use.hpp"
+#include "tasks/contract/coevolution/teams_payload.hpp"
 #include "tasks/registry.hpp"
 
 namespace brood::cli {
@@ -130,31 +130,20 @@ void run_worker(WorkerFlags& flags) {
   worker::run_worker(options, stop);
 }
 
-std::map<std::string, Command> built_in_programs(const nn::EngineChoice& engine) {
-  std::map<std::string, Command> programs;
+worker::Programs built_in_programs(const nn::EngineChoice& engine) {
+  worker::Programs programs;
   for (const auto& [type, evaluation] : light_evaluations())
-    programs[type] = {this_program(), "evaluate"};
+    programs[type] = {
+        .command = {this_program(), "evaluate"}, .is_built_in = true, .has_version = true};
   const Command torch{torch_program(), "evaluate",   "--engine", engine.stock ? "stock" : "fused",
                       "--device",      engine.device};
   // With no input it only checks the device, which must not first fail on a task.
   if (engine.device != "cpu") output_of(torch);
-  if (!can_run(torch.front())) return programs;
-  for (const std::string& type : torch_task_types()) programs[type] = torch;
+  if (can_run(torch.front())) {
+    for (const std::string& type : torch_task_types())
+      programs[type] = {.command = torch, .is_built_in = true, .has_version = true};
+  }
   return programs;
-}
-
-worker::Program as_built_in(const std::string& type, const Command& command) {
-  const bool takes_blobs = std::ranges::any_of(problem_kinds(), [&](const ProblemKind& kind) {
-    return (kind.name == type && kind.load_data != nullptr) || kind.trials_type == type;
-  });
-  const bool has_version =
-      type == prediction_type || std::ranges::any_of(problem_kinds(), [&](const ProblemKind& kind) {
-        return kind.name == type || kind.trials_type == type || kind.timing_type == type;
-      });
-  return {.command = command,
-          .is_built_in = true,
-          .needs_cache = takes_blobs,
-          .has_version = has_version};
 }
 
 }  // namespace
@@ -170,44 +159,27 @@ void ProgramFlags::declare(CLI::App& command) {
 }
 
 worker::Programs ProgramFlags::programs(const std::vector<std::string>& types) const {
-  worker::Programs chosen;
-  const auto choose = [&](const std::string& run, bool with_flags) {
-    const auto equals = run.find('=');
-    const Command command =
-        equals == std::string::npos ? Command() : split_command(run.substr(equals + 1));
-    if (equals == 0 || command.empty()) throw Misuse("--run takes TYPE=COMMAND, not {}", run);
-    if (!can_run(command.front()))
-      throw Misuse("--run: {} is no program that can be run", command.front());
-    const Command adapter{this_program(), "with-flags", "--", run.substr(equals + 1)};
-    const worker::Program program{.command = with_flags ? adapter : command};
-    if (!chosen.emplace(run.substr(0, equals), program).second)
-      throw Misuse("--run names the type {} twice", run.substr(0, equals));
-  };
-  for (const std::string& run : runs) choose(run, false);
-  for (const std::string& run : runs_with_flags) choose(run, true);
-  const auto built_in = built_in_programs(engine);
-  if (types.empty()) {
-    for (const auto& [type, command] : built_in) chosen.emplace(type, as_built_in(type, command));
-  }
-  for (const std::string& type : types) {
-    const auto found = built_in.find(type.substr(0, type.find(':')));
-    if (found != built_in.end()) chosen.emplace(type, as_built_in(found->first, found->second));
-    if (!chosen.contains(type)) {
-      throw Misuse("no program here runs the type {0}; pass --run {0}=COMMAND, or name one of {1}",
-                   type, fmt::join(std::views::keys(built_in), ", "));
-    }
-  }
-  // Trials are another form of a problem's tasks, which only its built-in evaluator takes.
+  worker::Programs chosen = worker::with_built_in(worker::users_programs(runs, runs_with_flags),
+                                                  built_in_programs(engine), types);
   for (const ProblemKind& kind : problem_kinds()) {
-    const auto program = chosen.find(kind.name);
-    if (!kind.trials_type || program == chosen.end()) continue;
-    if (program->second.is_built_in) {
-      chosen.emplace(*kind.trials_type, as_built_in(*kind.trials_type, program->second.command));
-    } else {
-      chosen.erase(*kind.trials_type);
+    for (const std::string& alias : kind.aliases) {
+      if (chosen.contains(alias))
+        chosen[alias].has_version = false;  // DiTEF's producers have none.
     }
+    const auto found = chosen.find(kind.name);
+    if (found == chosen.end()) continue;
+    worker::Program& program = found->second;
+    program.needs_cache = program.is_built_in && (kind.load_data != nullptr || kind.has_teams);
+    if (kind.has_teams && !program.is_built_in) program.translate = control::with_teams_assembled;
   }
   return chosen;
+}
+
+std::map<std::string, std::string> ProgramFlags::names() const {
+  std::map<std::string, std::string> by_type;
+  for (const auto& [type, program] : worker::users_programs(runs, runs_with_flags))
+    by_type[type] = program.name;
+  return by_type;
 }
 
 void add_worker_command(CLI::App& app) {

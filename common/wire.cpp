@@ -115,13 +115,16 @@ RunDetails RunDetails::from_text(std::string_view text) {
   const raw_json::Object in(text);
   std::string printed = in.text("stderr").value_or("");
   printed.erase(0, printed.size() - std::min(printed.size(), max_printed_bytes));
-  return {.worker = checked_name(in.required_text("worker"), "worker"), .printed = printed};
+  return {.worker = checked_name(in.required_text("worker"), "worker"),
+          .printed = printed,
+          .program = in.text("program").value_or("").substr(0, max_name_bytes)};
 }
 
 std::string RunDetails::text() const {
   if (worker.empty()) return "";
-  return fmt::format(R"({{"worker":{}{}}})", quote(worker),
-                     printed.empty() ? "" : R"(,"stderr":)" + quote(printed));
+  return fmt::format(R"({{"worker":{}{}{}}})", quote(worker),
+                     printed.empty() ? "" : R"(,"stderr":)" + quote(printed),
+                     program.empty() ? "" : R"(,"program":)" + quote(program));
 }
 
 TaskStatus TaskStatus::read(const raw_json::Object& in) {

@@ -71,6 +71,7 @@ struct RunDetails {
 
   std::string worker = {};   // The worker's name.
   std::string printed = {};  // The end of the evaluator's stderr, unless an error has it already.
+  std::string program = {};  // As `worker::Program::name`, if the evaluator is a user's own.
 };
 
 struct TaskStatus {

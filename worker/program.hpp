@@ -1,6 +1,7 @@
 // What a worker runs for each type of task.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -15,8 +16,21 @@ struct Program {
   bool needs_cache = false;  // The self-test must then prove the cache too.
   /// The type's payloads come from brood's own producer, whose minor version must be the worker's.
   bool has_version = false;
+  /// For a user's program: the same on every machine that has the same program, wherever it lies.
+  std::string name = {};
+  /// If set, rewrites each payload for the program. `blobs` is the folder of the task's blobs.
+  std::function<std::string(std::string payload, const fs::path& blobs)> translate = {};
 };
 
 using Programs = std::map<std::string, Program>;
+
+/// The programs that `--run` and `--run-with-flags` give as TYPE=COMMAND.
+Programs users_programs(const std::vector<std::string>& runs,
+                        const std::vector<std::string>& runs_with_flags);
+
+/// Adds to `own` the built-in programs of `types`, or all of them if `types` is empty. What follows
+/// a colon in a type only chooses the workers.
+Programs with_built_in(Programs own, const Programs& built_in,
+                       const std::vector<std::string>& types);
 
 }  // namespace brood::worker

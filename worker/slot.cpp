@@ -60,7 +60,8 @@ std::optional<wire::Lease> Slot::work_on(const wire::Lease& lease) {
 
 wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& stop) {
   wire::Report hand_back{.lease = lease.id};
-  wire::RunDetails details{.worker = shared_.offered.offer()->name};
+  wire::RunDetails details{.worker = shared_.offered.offer()->name,
+                           .program = shared_.programs.at(lease.type).name};
   try {
     BlobCache::Use blobs(shared_.cache);
     const auto fetch = std::bind_front(&RouterClient::download, &router_);
@@ -99,10 +100,11 @@ std::string Slot::request_line(const wire::Lease& lease) {
   // The outbox is made anew if it is gone: some systems clear out /tmp under programs that run for
   // weeks.
   if (!outbox_ || !fs::exists(outbox_->path())) outbox_.emplace();
-  return fmt::format(R"({{"type":{},"payload":{},"blobs":{},"outbox":{}}})",
-                     raw_json::quote(lease.type), lease.payload,
-                     raw_json::quote(shared_.cache.folder().string()),
-                     raw_json::quote(outbox_->path().string()));
+  const auto& translate = shared_.programs.at(lease.type).translate;
+  return fmt::format(
+      R"({{"type":{},"payload":{},"blobs":{},"outbox":{}}})", raw_json::quote(lease.type),
+      translate ? translate(lease.payload, shared_.cache.folder()) : lease.payload,
+      raw_json::quote(shared_.cache.folder().string()), raw_json::quote(outbox_->path().string()));
 }
 
 void Slot::send_outbox(const std::vector<std::string>& blobs, const std::stop_token& stop) {

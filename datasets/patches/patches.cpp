@@ -102,6 +102,11 @@ void conform_patch(LabelledImage& patch, const PatchReading& reading, const std:
   }
 }
 
+bool holds_patches(const fs::path& path) {
+  if (!fs::is_directory(path)) return is_record_file(path.filename());
+  return has_class_folders(path, {}) || !record_files_in(path).empty();
+}
+
 LabelledImages read_patches(const fs::path& path, const PatchReading& reading) {
   LabelledImages data{.classes = {"no_ball", "ball"}};
   const PatchSource source = source_of(path, reading);

@@ -22,4 +22,7 @@ bool is_record_file(const fs::path& file);
 /// The last note counts them, unless the splits are left as they are.
 LabelledImages read_patches(const fs::path& path, const PatchReading& reading = {});
 
+/// Whether this is a folder with `ball/` in it, or has TFRecord files.
+bool holds_patches(const fs::path& path);
+
 }  // namespace brood::datasets

@@ -1,20 +1,21 @@
 #include "producer/algorithms/algorithm.hpp"
 
-#include "tasks/contract/coevolution/pedigree.hpp"
-
 namespace brood::producer {
 
-Genome Algorithm::genome_of(const Candidate& candidate) const {
-  if (candidate.is_assembled()) return pedigree()->team(candidate.ticket).to_genome();
-  return candidate.genome.is_null() ? Json::parse(candidate.genome_text) : candidate.genome;
+void refuse_problem(std::string_view algorithm, std::string_view genome) {
+  throw Misuse(
+      "{} needs a problem whose genome is {}, and this one's is not; sliding and random take any",
+      algorithm, genome);
 }
 
-PopulationId Algorithm::set_population(std::optional<PopulationId>, const Json&) {
-  throw Misuse("this study's algorithm has no populations that can be changed");
+const AlgorithmKind& algorithm_kind_of(const Definition& definition) {
+  return find_kind(algorithm_kinds(), definition.algorithm.name, "algorithm");
 }
 
-void Algorithm::remove_population(PopulationId) {
-  throw Misuse("this study's algorithm has no populations that can be removed");
+Choice algorithm_of(const Definition& definition) {
+  Choice algorithm = definition.algorithm;
+  algorithm.add_defaults(algorithm_kind_of(definition).settings);
+  return algorithm;
 }
 
 const std::vector<AlgorithmKind>& algorithm_kinds() {

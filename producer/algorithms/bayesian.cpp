@@ -31,16 +31,15 @@ class Bayesian : public Algorithm {
     const bool has_model = trials_.size() >= first_trials && trials_.any_succeeded();
     Candidate candidate{
         .genome = problem_.genome_at(has_model ? proposed(random) : near_start(random)),
-        .origin = has_model ? "model" : "sample",
+        .origin = has_model ? Origin::model : Origin::sample,
         .ticket = ++last_ticket_};
-    in_flight_[candidate.ticket] = problem_.point_of(candidate.genome);
+    in_flight_[candidate.ticket] = problem_.point_of(candidate.genome.tree());
     return candidate;
   }
 
   void tell(IndividualId, Candidate candidate, std::optional<double>, Random&) override {
     in_flight_.erase(candidate.ticket);
   }
-  bool observes() const override { return true; }
   void observe(IndividualId id, const Genome& genome, const Outcome& outcome) override {
     trials_.note(id, genome, outcome);
   }
@@ -100,7 +99,9 @@ AlgorithmKind bayesian_kind() {
   return {.name = "bayesian",
           .help = "Fits a Gaussian process to all trials, and keeps away from those that fail.",
           .make = make_algorithm<Bayesian>,
-          .origins = {{"sample", "Drawn near the start"}, {"model", "Proposed by the model"}}};
+          .origins = {{Origin::sample, "Drawn near the start"},
+                      {Origin::model, "Proposed by the model"}},
+          .observes = true};
 }
 
 }  // namespace brood::producer

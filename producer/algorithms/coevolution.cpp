@@ -1,9 +1,20 @@
 #include "producer/algorithms/coevolution.hpp"
 
 #include "producer/algorithms/memory.hpp"
+#include "tasks/contract/families/weights.hpp"
 #include "tasks/contract/packing.hpp"
 
 namespace brood::producer {
+namespace {
+
+const control::Wiring& wiring_of(const Problem& problem, std::string_view algorithm) {
+  const auto* weights = problem.as<WeightsProblem>();
+  const control::Wiring* wiring = weights != nullptr ? weights->neuron_wiring() : nullptr;
+  if (wiring == nullptr) refuse_problem(algorithm, "a network of neurons");
+  return *wiring;
+}
+
+}  // namespace
 
 Declaration Coevolution::settings(int neurons, int trials) {
   return {
@@ -16,7 +27,7 @@ Declaration Coevolution::settings(int neurons, int trials) {
 
 Coevolution::Coevolution(std::string_view name, const Json& settings, const Problem& problem,
                          bool for_teams)
-    : wiring_(problem_as<control::HasWiring>(problem, name, "a network of neurons").wiring()),
+    : wiring_(wiring_of(problem, name)),
       rules_{.neurons = settings.at("neurons"),
              .trials = settings.at("trials"),
              .ranks_by_best = settings.at("credit") == "best",

@@ -6,7 +6,7 @@
 
 namespace brood::producer {
 
-inline Origin assembled_origin() { return {"assembled", "Assembled from neurons"}; }
+inline OriginStory assembled_origin() { return {Origin::assembled, "Assembled from neurons"}; }
 
 class Coevolution : public Algorithm {
  public:
@@ -14,8 +14,8 @@ class Coevolution : public Algorithm {
   void tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
             Random& random) final;
   std::size_t breadth() const override { return pedigree_ ? pedigree_->trials() : 0; }
-  bool asks_ahead() const final { return true; }
-  const control::Pedigree* pedigree() const final { return pedigree_ ? &*pedigree_ : nullptr; }
+  /// Has the teams that are out. Their tickets run on with their ids. Null before the first `ask`.
+  const control::Pedigree* pedigree() const { return pedigree_ ? &*pedigree_ : nullptr; }
   std::vector<Population> populations() const final;
   Json save() const override;
   void restore(const Json& state, const Lookup& stored) override;
@@ -47,7 +47,7 @@ class Coevolution : public Algorithm {
   virtual const std::vector<int>& hidden() const = 0;
   /// Trials count from 0 to `breadth()`.
   virtual Candidate candidate_for(std::size_t /*trial*/) const {
-    return {.genome = nullptr, .origin = "assembled"};
+    return {.genome = {}, .origin = Origin::assembled};
   }
   virtual void end_round(const Round& round, Random& random) = 0;
 

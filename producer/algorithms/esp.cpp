@@ -85,7 +85,7 @@ class Esp : public Coevolution {
     if (now_.lesions.empty()) return Coevolution::candidate_for(trial);
     std::vector<Network> team = now_.champion;
     remove_neuron(team[now_.lesions[trial].agent], now_.lesions[trial].neuron);
-    return {.genome = genome_from(team), .origin = "lesion", .parents = {now_.champion_id}};
+    return {.genome = genome_from(team), .origin = Origin::lesion, .parents = {now_.champion_id}};
   }
 
   void end_round(const Round& round, Random& random) override {
@@ -184,8 +184,9 @@ AlgorithmKind esp_named(const char* name, const char* help) {
           .help = help,
           .settings = settings,
           .make = make_algorithm<Esp, for_teams>,
-          .origins = {assembled_origin(), {"lesion", "One neuron fewer", "than"}},
-          .view = "neurons"};
+          .origins = {assembled_origin(), {Origin::lesion, "One neuron fewer", "than"}},
+          .view = "neurons",
+          .asks_ahead = true};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "producer/algorithms/algorithm.hpp"
 #include "producer/algorithms/memory.hpp"
-#include "tasks/contract/graph_problem.hpp"
+#include "tasks/contract/families/graph.hpp"
 
 namespace brood::producer {
 namespace {
@@ -21,7 +21,7 @@ class Examm : public Algorithm {
         breeds_here_(settings.at("breed_on") == "producer"),
         islands_(settings.at("islands").get<std::size_t>()) {
     if (const auto fit = problem_.fitted_graph(); fit && settings.at("fitted_island") == true)
-      fit_ = Member{.text = to_text(*fit), .genome = *fit};
+      fit_ = Member{.genome = *fit};
     if (crossover_ + island_crossover_ > 1)
       throw SettingError("crossover", "and island_crossover must add up to at most 1");
     require_fits_in_memory("members", capacity_, islands_.size() * bytes_of_genome(problem));
@@ -34,17 +34,17 @@ class Examm : public Algorithm {
     Candidate candidate{.genome = {}, .origin = origin, .population = home + 1, .ticket = asked_};
     // `asked_` is saved with every genome that a class has reached, so no resume gives one out
     // again.
-    Order order{.parents = {}, .mutations = mutations, .residue = asked_};
+    BreedingPlan plan{.parents = {}, .mutations = mutations, .residue = asked_};
     std::vector<std::string_view> texts;
     for (const Member* parent : parents) {
       if (parent->id != 0) candidate.parents.push_back(parent->id);
-      texts.emplace_back(parent->text);
-      if (breeds_here_) order.parents.push_back(parent->genome);
+      texts.emplace_back(parent->genome.text());
+      if (breeds_here_) plan.parents.push_back(parent->genome.tree());
     }
     if (breeds_here_) {
-      candidate.genome = problem_.breed(std::move(order).to_json(), random);
+      candidate.genome = problem_.breed(std::move(plan).to_json(), random);
     } else {
-      candidate.genome_text = order.text_with(texts);
+      candidate.genome = LazyGenome::from_text(plan.text_with(texts));
     }
     return candidate;
   }
@@ -52,8 +52,7 @@ class Examm : public Algorithm {
   void tell(IndividualId id, Candidate candidate, std::optional<double> fitness, Random&) override {
     if (fitness) {
       Island& island = islands_.at(candidate.population.value_or(1) - 1);
-      Member child =
-          member_of(id, *fitness, std::move(candidate.genome_text), std::move(candidate.genome));
+      Member child = member_of(id, *fitness, std::move(candidate.genome));
       // A child from before its island was emptied would bring the old stock back.
       if (candidate.ticket > island.emptied_at || child.merit > best_island().merit()) {
         auto& members = island.members;
@@ -70,9 +69,6 @@ class Examm : public Algorithm {
   }
 
   std::size_t breadth() const override { return islands_.size() * capacity_; }
-  bool asks_ahead() const override { return true; }
-  bool works_on_text() const override { return !breeds_here_; }
-  bool looks_up_genomes() const override { return true; }
   Json save() const override {
     Json state{{"asked", asked_}, {"told", told_}};
     for (const Island& island : islands_) {
@@ -89,8 +85,8 @@ class Examm : public Algorithm {
     for (const Json& saved : state.at("islands")) {
       Island& island = islands_.emplace_back(Island{.emptied_at = saved.at("emptied_at")});
       for (const Json& member : saved.at("members")) {
-        const Genome genome = stored.genome(member.at(0));
-        island.members.push_back(member_of(member.at(0), member.at(1), to_text(genome), genome));
+        island.members.push_back(
+            member_of(member.at(0), member.at(1), stored.genome(member.at(0))));
       }
     }
   }
@@ -112,9 +108,8 @@ class Examm : public Algorithm {
   struct Member {
     IndividualId id = 0;
     double fitness = 0;
-    double merit = 0;  // Its fitness, less the price of its parts.
-    std::string text;
-    Genome genome;  // Only where the producer breeds.
+    double merit = 0;   // Its fitness, less the price of its parts.
+    LazyGenome genome;  // Stays text unless the producer breeds.
   };
   struct Island {
     double merit() const { return members.empty() ? -HUGE_VAL : members.front().merit; }
@@ -123,18 +118,18 @@ class Examm : public Algorithm {
     std::vector<Member> members = {};  // The best first.
   };
   struct Plan {
-    std::string origin;
+    Origin origin;
     std::vector<const Member*> parents;
     int mutations;
   };
 
-  Member member_of(IndividualId id, double fitness, std::string text, Genome genome) const {
+  Member member_of(IndividualId id, double fitness, LazyGenome genome) const {
     const double price =
-        std::abs(fitness) * part_price_ * static_cast<double>(problem_.parts_of(text));
+        std::abs(fitness) * part_price_ * static_cast<double>(problem_.parts_of(genome.text()));
     return {.id = id,
             .fitness = fitness,
             .merit = fitness - price,
-            .text = std::move(text),
+
             .genome = std::move(genome)};
   }
 
@@ -142,9 +137,9 @@ class Examm : public Algorithm {
     const auto& members = islands_[home].members;
     if (members.size() < capacity_) {
       if (islands_[home].emptied_at > 0)
-        return {"repopulation", {&best_island().members.front()}, 2};
-      if (fit_ && home == 0) return {"fitted", {&*fit_}, asked_ == 1 ? 0 : 1};
-      return {"random", {}, 1};
+        return {Origin::repopulation, {&best_island().members.front()}, 2};
+      if (fit_ && home == 0) return {Origin::fitted, {&*fit_}, asked_ == 1 ? 0 : 1};
+      return {Origin::random, {}, 1};
     }
     const std::size_t first = random.below(members.size());
     const auto other_than = [&](std::size_t one, std::size_t count) {
@@ -152,13 +147,14 @@ class Examm : public Algorithm {
     };
     const double draw = random.uniform();
     if (draw < crossover_)
-      return {"within_island", {&members[first], &members[other_than(first, members.size())]}, 0};
+      return {
+          Origin::within_island, {&members[first], &members[other_than(first, members.size())]}, 0};
     if (draw < crossover_ + island_crossover_ && islands_.size() > 1) {
       const Island& other = islands_[other_than(home, islands_.size())];
       if (!other.members.empty() && !is_fitted(other))
-        return {"across_islands", {&members[first], &other.members.front()}, 0};
+        return {Origin::across_islands, {&members[first], &other.members.front()}, 0};
     }
-    return {"clone", {&members[first]}, 1};
+    return {Origin::clone, {&members[first]}, 1};
   }
 
   /// That island takes from the others, but gives them nothing and is never emptied. With its head
@@ -221,12 +217,14 @@ AlgorithmKind examm_kind() {
                            "Where mutation and crossover run.")},
       .make = make_algorithm<Examm>,
       .origins = {random_origin(),
-                  {"fitted", "Grown from the linear fit"},
-                  {"clone", "A mutated clone"},
-                  {"within_island", "A crossover"},
-                  {"across_islands", "A crossover between islands,"},
-                  {"repopulation", "Bred for an emptied island", "from"}},
-      .view = "islands"};
+                  {Origin::fitted, "Grown from the linear fit"},
+                  {Origin::clone, "A mutated clone"},
+                  {Origin::within_island, "A crossover"},
+                  {Origin::across_islands, "A crossover between islands,"},
+                  {Origin::repopulation, "Bred for an emptied island", "from"}},
+      .view = "islands",
+      .asks_ahead = true,
+      .looks_up_genomes = true};
 }
 
 }  // namespace brood::producer

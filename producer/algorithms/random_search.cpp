@@ -10,7 +10,8 @@ class RandomSearch : public Algorithm {
 
   std::optional<Candidate> ask(Random& random) override {
     const Roles::Entry& role = random.pick(roles_.all());
-    return Candidate{.genome = role.problem->random(random), .origin = "random", .role = role.name};
+    return Candidate{
+        .genome = role.problem->random(random), .origin = Origin::random, .role = role.name};
   }
   void tell(IndividualId, Candidate, std::optional<double>, Random&) override {}
 

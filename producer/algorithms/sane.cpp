@@ -27,7 +27,8 @@ AlgorithmKind sane_kind() {
           .settings = Coevolution::settings(200, 10),
           .make = make_algorithm<Sane>,
           .origins = {assembled_origin()},
-          .view = "neurons"};
+          .view = "neurons",
+          .asks_ahead = true};
 }
 
 }  // namespace brood::producer

@@ -83,7 +83,7 @@ struct Window {
   std::vector<Genome> introduced;
 };
 
-class Sliding : public Algorithm {
+class Sliding : public SteerableAlgorithm {
  public:
   Sliding(Json settings, const Roles& roles) : roles_(roles), defaults_(std::move(settings)) {
     const int count = defaults_.at("populations");
@@ -111,7 +111,7 @@ class Sliding : public Algorithm {
     if (window.introduced.empty()) {
       child = breed(window, random);
     } else {
-      child = {.genome = std::move(window.introduced.back()), .origin = "import"};
+      child = {.genome = std::move(window.introduced.back()), .origin = Origin::import};
       window.introduced.pop_back();
     }
     child.population = turn->first;
@@ -127,24 +127,23 @@ class Sliding : public Algorithm {
     auto& members = window.members;
     if (std::ranges::count(members, id, &Member::id) > 0) return;
     // Among equals the newer stays longer, so that a population can drift across a plateau.
-    members.insert(std::ranges::lower_bound(members, *fitness, std::greater(), &Member::fitness),
-                   {.id = id, .fitness = *fitness, .genome = std::move(candidate.genome)});
+    members.insert(
+        std::ranges::lower_bound(members, *fitness, std::greater(), &Member::fitness),
+        {.id = id, .fitness = *fitness, .genome = std::move(candidate.genome).take_tree()});
     if (members.size() <= window.max_members) return;
     members.pop_back();
     while (members.size() > window.min_members && random.chance(0.5)) members.pop_back();
   }
 
-  void succeed(IndividualId id, const Candidate& candidate, double fitness,
-               Random& random) override {
+  void replace_member(IndividualId before, IndividualId id, const Candidate& candidate,
+                      double fitness, Random& random) override {
     const auto found = windows_.find(candidate.population.value_or(0));
     if (found == windows_.end()) return;
     std::erase_if(found->second.members, [&](const Member& member) {
-      return member.id == candidate.parents.at(0) && member.fitness < fitness;
+      return member.id == before && member.fitness < fitness;
     });
     tell(id, candidate, fitness, random);
   }
-
-  bool looks_up_genomes() const override { return true; }
 
   Json save() const override {
     Json state{
@@ -241,7 +240,7 @@ class Sliding : public Algorithm {
     switch (can_breed ? random.weighted(weights) : std::size_t{Window::random}) {
       case Window::clone: {
         const Member& parent = random.pick(members);
-        return {.genome = mutated(parent.genome), .origin = "clone", .parents = {parent.id}};
+        return {.genome = mutated(parent.genome), .origin = Origin::clone, .parents = {parent.id}};
       }
       case Window::crossover: {
         const std::size_t place = random.below(members.size());
@@ -249,15 +248,15 @@ class Sliding : public Algorithm {
         const Member& second =
             members[(place + 1 + random.below(members.size() - 1)) % members.size()];
         return {.genome = mutated(problem.cross(first.genome, second.genome, random)),
-                .origin = "crossover",
+                .origin = Origin::crossover,
                 .parents = {first.id, second.id}};
       }
       case Window::migration: {
         const Member& migrant = random.pick(random.pick(others)->members);
-        return {.genome = migrant.genome, .origin = "migration", .parents = {migrant.id}};
+        return {.genome = migrant.genome, .origin = Origin::migration, .parents = {migrant.id}};
       }
       default:
-        return {.genome = problem.random(random), .origin = "random"};
+        return {.genome = problem.random(random), .origin = Origin::random};
     }
   }
 
@@ -280,10 +279,11 @@ AlgorithmKind sliding_kind() {
           .population_settings = population_settings,
           .make = make_for_all_roles<Sliding>,
           .origins = {random_origin(),
-                      {"clone", "A mutated clone"},
-                      {"crossover", "A mutated crossover"},
-                      {"migration", "A migrant: a copy"},
-                      {"import", "Taken from DiTEF"}}};
+                      {Origin::clone, "A mutated clone"},
+                      {Origin::crossover, "A mutated crossover"},
+                      {Origin::migration, "A migrant: a copy"},
+                      {Origin::import, "Taken from DiTEF"}},
+          .looks_up_genomes = true};
 }
 
 }  // namespace brood::producer

@@ -63,7 +63,7 @@ Strategy::Strategy(std::string name, const Problem& problem)
 Candidate Strategy::propose(Sample sample) {
   sample.ticket = ++last_ticket_;
   Candidate candidate{.genome = problem_.genome_at(sample.point),
-                      .origin = "sample",
+                      .origin = Origin::sample,
                       .population = 1,
                       .ticket = sample.ticket};
   pending_.emplace(candidate.ticket, std::move(sample));

@@ -5,11 +5,11 @@
 #include <map>
 
 #include "producer/algorithms/algorithm.hpp"
-#include "tasks/contract/vector_problem.hpp"
+#include "tasks/contract/families/vector.hpp"
 
 namespace brood::producer {
 
-inline Origin sampled_origin() { return {"sample", "Drawn by the strategy", "near"}; }
+inline OriginStory sampled_origin() { return {Origin::sample, "Drawn by the strategy", "near"}; }
 
 struct Sample {
   bool succeeded() const { return fitness > -HUGE_VAL; }

@@ -3,7 +3,8 @@
 #include <deque>
 
 #include "producer/algorithms/algorithm.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "tasks/contract/families/convolutional.hpp"
+#include "tasks/contract/families/tunable.hpp"
 #include "tasks/contract/packing.hpp"
 
 namespace brood::producer {
@@ -14,11 +15,19 @@ constexpr std::size_t max_nodes = 20'000;
 /// A reward is the share of so many of the latest results that it beats, so no scale matters.
 constexpr std::size_t remembered_results = 50;
 
+using Decide = std::function<Genome(const Choose&, Random&)>;
+
+Decide decisions_of(const Problem& problem) {
+  if (const auto* networks = problem.as<ConvolutionalProblem>())
+    return std::bind_front(&ConvolutionalProblem::decide, networks);
+  return std::bind_front(&TunableProblem::decide,
+                         &problem_as<TunableProblem>(problem, "tree_search", "a row of decisions"));
+}
+
 class TreeSearch : public Algorithm {
  public:
   TreeSearch(const Json& settings, const Problem& problem)
-      : problem_(problem_as<HasDecisions>(problem, "tree_search", "a row of decisions")),
-        exploration_(settings.at("exploration")) {}
+      : decide_(decisions_of(problem)), exploration_(settings.at("exploration")) {}
 
   std::optional<Candidate> ask(Random& random) override {
     std::size_t last = 0;
@@ -35,9 +44,10 @@ class TreeSearch : public Algorithm {
       ++nodes_[last].visits;
       return option;
     };
-    Genome genome = problem_.decide(choose, random);
-    return Candidate{
-        .genome = std::move(genome), .origin = "tree", .ticket = static_cast<std::int64_t>(last)};
+    Genome genome = decide_(choose, random);
+    return Candidate{.genome = std::move(genome),
+                     .origin = Origin::tree,
+                     .ticket = static_cast<std::int64_t>(last)};
   }
 
   void tell(IndividualId, Candidate candidate, std::optional<double> fitness, Random&) override {
@@ -99,7 +109,7 @@ class TreeSearch : public Algorithm {
     return std::ranges::max_element(bounds) - bounds.begin();
   }
 
-  const HasDecisions& problem_;
+  Decide decide_;
   double exploration_;
   std::vector<Node> nodes_ = {Node()};                                   // The root first.
   std::map<std::pair<std::size_t, std::size_t>, std::size_t> children_;  // By parent and option.
@@ -114,7 +124,7 @@ AlgorithmKind tree_search_kind() {
           .settings = {Setting::real("exploration", 0.3, 0, 10,
                                      "How much it favours options that it has seldom taken.")},
           .make = make_algorithm<TreeSearch>,
-          .origins = {{"tree", "Chosen in the tree"}}};
+          .origins = {{Origin::tree, "Chosen in the tree"}}};
 }
 
 }  // namespace brood::producer

@@ -10,14 +10,11 @@
 #include "producer/api/messages.hpp"
 #include "producer/report/terminal.hpp"
 #include "producer/study/phase.hpp"
-#include "tasks/contract/interfaces/display.hpp"
+#include "tasks/contract/families/trained.hpp"
+#include "tasks/contract/families/weights.hpp"
 
 namespace brood::producer {
 namespace {
-
-Json member_json(const std::optional<Population::Member>& member) {
-  return member ? Json{{"id", member->id}, {"fitness", member->fitness}} : Json();
-}
 
 /// Fills in the HOST of an address. A container cannot know by which name others reach its machine.
 std::string with_host_of(const http::Request& request, const std::string& command) {
@@ -85,10 +82,10 @@ http::Response Api::get_study(const http::Request& request) {
                  {"phase", phase.name},
                  {"reason", phase.reason.empty() ? Json() : Json(phase.reason)},
                  {"problem", definition_.problem.to_json()},
-                 {"algorithm", definition_.algorithm.to_json()},
+                 {"algorithm", algorithm_of(definition_).to_json()},
                  {"seed", definition_.seed},
                  {"notes", definition_.data_summary.at("notes")},
-                 {"axes", axes_of(*roles_.main().problem)},
+                 {"axes", tradeoff_names_of(*roles_.main().problem)},
                  {"display", display},
                  {"roles", describe_roles()},
                  {"evaluations", tally.evaluations},
@@ -97,7 +94,7 @@ http::Response Api::get_study(const http::Request& request) {
                  {"seconds", tally.seconds},
                  {"seconds_left", left ? Json(*left) : Json()},
                  {"stop", tally.stop.to_json()},
-                 {"best", member_json(tally.best)}});
+                 {"best", tally.best}});
 }
 
 http::Response Api::patch_study(const http::Request& request) {
@@ -130,8 +127,8 @@ http::Response Api::get_failures(const http::Request&) { return answer(group_fai
 http::Response Api::get_schema(const http::Request&) {
   return answer(
       {{"problem", schema_of(definition_.problem_kind().settings)},
-       {"algorithm", schema_of(definition_.algorithm_kind().settings)},
-       {"population", schema_of(definition_.algorithm_kind().population_settings(roles_))}});
+       {"algorithm", schema_of(algorithm_kind_of(definition_).settings)},
+       {"population", schema_of(algorithm_kind_of(definition_).population_settings(roles_))}});
 }
 
 http::Response Api::get_progress(const http::Request& request) {
@@ -153,7 +150,7 @@ http::Response Api::get_cluster(const http::Request& request) {
 
 http::Response Api::get_individuals(const http::Request& request) {
   return answer(
-      list_individuals(reader_, roles_, Selection::from(request),
+      list_individuals(reader_, roles_, selection_in(request),
                        std::llround(number_parameter(request, "offset", 0, 1e15).value_or(0)),
                        std::llround(number_parameter(request, "limit", 1, 1000).value_or(50))));
 }
@@ -161,7 +158,7 @@ http::Response Api::get_individuals(const http::Request& request) {
 http::Response Api::get_individuals_csv(const http::Request& request) {
   return {.content_type = "text/csv; charset=utf-8",
           .headers = attachment("individuals.csv"),
-          .stream = stream_individuals(reader_.folder(), Selection::from(request))};
+          .stream = stream_individuals(reader_.folder(), selection_in(request))};
 }
 
 http::Response Api::get_individual(const http::Request& request) {
@@ -190,8 +187,8 @@ Json Api::describe_roles() {
   if (!roles_.several()) return all;
   for (const Roles::Entry& role : roles_.all()) {
     all.push_back({{"name", role.name},
-                   {"axes", axes_of(*role.problem)},
-                   {"best", member_json(reader_.best(role.name))}});
+                   {"axes", tradeoff_names_of(*role.problem)},
+                   {"best", reader_.best(role.name)}});
   }
   return all;
 }

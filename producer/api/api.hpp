@@ -6,7 +6,8 @@
 #include "producer/store/reader.hpp"
 #include "producer/study/cluster.hpp"
 #include "producer/study/study.hpp"
-#include "tasks/contract/interfaces/models.hpp"
+#include "tasks/contract/families/trained.hpp"
+#include "tasks/contract/families/weights.hpp"
 
 namespace brood::producer {
 

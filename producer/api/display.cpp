@@ -1,29 +1,29 @@
 #include "producer/api/display.hpp"
 
 #include "producer/search/search.hpp"
-#include "tasks/contract/interfaces/display.hpp"
-#include "tasks/contract/interfaces/models.hpp"
+#include "tasks/contract/families/trained.hpp"
+#include "tasks/contract/families/weights.hpp"
 
 namespace brood::producer {
 
 Json describe_display(const Problem& problem, const Definition& definition) {
-  const AlgorithmKind& algorithm = definition.algorithm_kind();
+  const AlgorithmKind& algorithm = algorithm_kind_of(definition);
   const ProblemKind& kind = definition.problem_kind();
-  const bool has_splits = kind.load_data != nullptr || problem.as<TestsGenomes>() != nullptr;
+  const bool has_splits = kind.load_data != nullptr || problem.as<WeightsProblem>() != nullptr;
   Json display{{"pages", Json::array()},
-               {"individual_views", Json::array()},
+               {"individual_views", kind.views},
                {"populations_view", algorithm.view ? Json(*algorithm.view) : Json()},
                {"fitness_split", has_splits ? Json(kind.fitness_split) : Json()},
                {"origins", Json::array()}};
-  if (problem.as<HasParameters>() != nullptr) display["pages"].push_back("parameters");
-  if (problem.as<Reviewable>() != nullptr) display["pages"].push_back("mistakes");
-  display["takes_pictures"] = problem.as<TrainsModels>() != nullptr && kind.predict != nullptr;
-  if (const auto* own = problem.as<HasViews>()) display["individual_views"] = own->views();
+  if (problem.as<TunableProblem>() != nullptr) display["pages"].push_back("parameters");
+  if (problem.as<TrainedProblem>() != nullptr) display["pages"].push_back("mistakes");
+  display["takes_pictures"] = problem.as<TrainedProblem>() != nullptr && kind.predict != nullptr;
 
-  std::vector<Origin> origins = algorithm.origins;
+  std::vector<OriginStory> origins = algorithm.origins;
   std::ranges::copy(Search::origins(problem), std::back_inserter(origins));
-  for (const auto& [name, story, to_parents] : origins)
-    display["origins"].push_back({{"name", name}, {"story", story}, {"to_parents", to_parents}});
+  for (const auto& [origin, story, to_parents] : origins)
+    display["origins"].push_back(
+        {{"name", name_of(origin)}, {"story", story}, {"to_parents", to_parents}});
   return display;
 }
 

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "common/log.hpp"
+#include "producer/store/queries.hpp"
 
 namespace brood::producer {
 namespace {
@@ -30,19 +31,14 @@ Json group_failures(StudyReader& reader) {
   Json::array_t groups;
   std::map<std::string, std::size_t> places;
   int read = 0;
-  for (auto rows = reader.database().query(
-           "SELECT id, outcome FROM individuals CROSS JOIN details USING (id) "
-           "WHERE fitness IS NULL ORDER BY id DESC LIMIT ?",
-           most_failures_read);
-       rows.next(); ++read) {
-    const Outcome outcome = Outcome::from(Json::parse(rows.text(1)));
+  for (const IndividualId id : select_ids(reader, {.state = "failed"}, 0, most_failures_read)) {
+    ++read;
+    const Outcome outcome = reader.outcome(id).value_or(Outcome{});
     const std::string cause = cause_of(outcome.error);
     const auto [place, is_new] = places.try_emplace(without_numbers(cause), groups.size());
     if (is_new) {
-      groups.push_back({{"cause", cause},
-                        {"latest", rows.integer(0)},
-                        {"count", 0},
-                        {"workers", Json::object()}});
+      groups.push_back(
+          {{"cause", cause}, {"latest", id}, {"count", 0}, {"workers", Json::object()}});
     }
     Json& group = groups[place->second];
     group["count"] = group["count"].get<int>() + 1;

@@ -1,23 +1,12 @@
-// Queries over a study's individuals, whose answers are the REST API's.
+// A study's individuals as the REST API gives them.
 #pragma once
 
 #include "common/http/message.hpp"
-#include "producer/store/reader.hpp"
+#include "producer/store/queries.hpp"
 
 namespace brood::producer {
 
-/// Which individuals, in which order.
-struct Selection {
-  static Selection from(const http::Request& request);
-
-  std::string order_by;  // SQL, made only of known words.
-  std::optional<std::int64_t> population;
-  std::optional<std::string> origin;
-  std::optional<std::string> role;
-  std::optional<std::string> state;
-  std::optional<double> min_fitness;
-  std::optional<double> max_cost;
-};
+Selection selection_in(const http::Request& request);
 
 Json list_individuals(StudyReader& reader, const Roles& roles, const Selection& selection,
                       std::int64_t offset, std::int64_t limit);

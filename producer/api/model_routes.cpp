@@ -5,7 +5,8 @@
 #include "producer/api/api.hpp"
 #include "producer/api/messages.hpp"
 #include "producer/report/individual.hpp"
-#include "tasks/contract/interfaces/display.hpp"
+#include "tasks/contract/families/trained.hpp"
+#include "tasks/contract/families/weights.hpp"
 
 namespace brood::producer {
 namespace {
@@ -89,8 +90,8 @@ http::Response Api::get_example(const http::Request& request) {
 http::Response Api::get_view(const http::Request& request) {
   const IndividualId id = id_in(request);
   const std::string name(request.parameter("name").value_or(""));
-  const auto* views = roles_.at(reader_.role_of(id)).problem->as<HasViews>();
-  if (views == nullptr || std::ranges::count(views->views(), name) == 0) {
+  const auto* views = roles_.at(reader_.role_of(id)).problem->as<WeightsProblem>();
+  if (views == nullptr || std::ranges::count(definition_.problem_kind().views, name) == 0) {
     throw http::StatusError(404, "the problem {} has no view \"{:.60}\"", definition_.problem.name,
                             name);
   }
@@ -105,7 +106,7 @@ http::Response Api::get_view(const http::Request& request) {
 
 const Reviewer& Api::reviewer(std::string_view role) {
   const Roles::Entry& entry = roles_.at(role);
-  const auto* reviewable = entry.problem->as<Reviewable>();
+  const auto* reviewable = entry.problem->as<TrainedProblem>();
   if (reviewable == nullptr)
     throw http::StatusError(404, "the problem {} has no examples to show",
                             definition_.problem.name);

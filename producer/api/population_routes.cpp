@@ -1,5 +1,6 @@
 #include "producer/api/api.hpp"
 #include "producer/api/messages.hpp"
+#include "producer/store/queries.hpp"
 
 namespace brood::producer {
 
@@ -9,7 +10,7 @@ http::Response Api::list_populations(const http::Request&) {
 
 http::Response Api::add_population(const http::Request& request) {
   PopulationId id = 0;
-  open_study().steer([&](Algorithm& algorithm) {
+  open_study().steer([&](SteerableAlgorithm& algorithm) {
     id = algorithm.set_population(std::nullopt, object_in(request));
   });
   return answer(population(id), 201);
@@ -22,25 +23,20 @@ http::Response Api::get_population(const http::Request& request) {
 http::Response Api::patch_population(const http::Request& request) {
   const PopulationId id = population(id_in(request)).at("id");
   open_study().steer(
-      [&](Algorithm& algorithm) { algorithm.set_population(id, object_in(request)); });
+      [&](SteerableAlgorithm& algorithm) { algorithm.set_population(id, object_in(request)); });
   return answer(population(id));
 }
 
 http::Response Api::delete_population(const http::Request& request) {
   const PopulationId id = population(id_in(request)).at("id");
-  open_study().steer([&](Algorithm& algorithm) { algorithm.remove_population(id); });
+  open_study().steer([&](SteerableAlgorithm& algorithm) { algorithm.remove_population(id); });
   return {.status = 204};
 }
 
 Json Api::populations() {
   Json all = Json::array();
-  for (auto rows = reader_.database().query(
-           "SELECT id, settings, members FROM populations WHERE NOT removed");
-       rows.next();) {
-    all.push_back({{"id", rows.integer(0)},
-                   {"settings", Json::parse(rows.text(1))},
-                   {"members", Json::parse(rows.text(2))}});
-  }
+  for (const auto& [id, settings, members] : stored_populations(reader_))
+    all.push_back({{"id", id}, {"settings", settings}, {"members", members}});
   return all;
 }
 
@@ -48,23 +44,10 @@ Json Api::population(PopulationId id) {
   for (Json& found : populations()) {
     if (found.at("id") != id) continue;
     // Not so where the members are only parts of individuals.
-    found["has_individuals"] =
-        !found["members"].empty() &&
-        reader_.database().integer(
-            "SELECT count(*) FROM individuals WHERE population = ? AND id = ?", id,
-            found["members"][0].at("id").get<IndividualId>()) != 0;
-    Json& history = found["history"] = Json::array();
-    for (auto rows =
-             reader_.database().query("SELECT seconds, size, minimum, median, maximum FROM "
-                                      "population_samples WHERE population = ? ORDER BY seconds",
-                                      id);
-         rows.next();) {
-      history.push_back({{"seconds", rows.real(0)},
-                         {"size", rows.integer(1)},
-                         {"minimum", rows.real(2)},
-                         {"median", rows.real(3)},
-                         {"maximum", rows.real(4)}});
-    }
+    const auto first =
+        found["members"].empty() ? std::nullopt : find_row(reader_, found["members"][0].at("id"));
+    found["has_individuals"] = first && first->population == id;
+    found["history"] = population_samples(reader_, id);
     return found;
   }
   throw http::StatusError(404, "there is no population {}", id);

@@ -5,27 +5,13 @@
 #include "common/log.hpp"
 #include "producer/report/terminal.hpp"
 #include "producer/study/dispatcher.hpp"
-#include "tasks/contract/interfaces/search.hpp"
 
 namespace brood::producer {
-
-namespace {
-
-std::vector<std::string> task_types_of(const Definition& definition) {
-  std::vector types{definition.task_type()};
-  if (const auto timing = timing_of(*definition.make_roles().main().problem))
-    types.push_back(timing->type);
-  if (const auto& trials = definition.problem_kind().trials_type) types.push_back(*trials);
-  return types;
-}
-
-}  // namespace
 
 Producer::Producer(Study& study, Routers router, Dashboard& dashboard, std::string join_command)
     : study_(study),
       router_(std::move(router)),
-      cluster_(router_, task_types_of(study.definition()),
-               version_needed_by(*study.definition().make_roles().main().problem)),
+      cluster_(router_, task_types_of(study.definition()), version_needed_by(study.problem())),
       api_(study.folder(), Live{.study = study,
                                 .cluster = cluster_,
                                 .open_pages = open_pages_,
@@ -53,6 +39,21 @@ void Producer::run(const std::stop_token& stop) {
   if (log::on_terminal()) log::set_status("");
   loop.get();
   cluster_.stop_watching();
+}
+
+std::string Producer::report(bool as_json) {
+  StudyReader reader(study_.folder());
+  Results results(reader);
+  const StudyResult summary = results.summary();
+  report_ = describe_result(results, summary);
+  return as_json ? to_text(summary.to_json()) + '\n' : report_;
+}
+
+void announce(const Study& study) {
+  for (const std::string note : study.definition().data_summary.at("notes")) log::info("{}", note);
+  const auto evaluations = study.status().tally.evaluations;
+  log::info("study: {}{}", study.folder().path.string(),
+            evaluations > 0 ? fmt::format(", resumed after {} evaluations", evaluations) : "");
 }
 
 void require_some_success(const Study& study) {

@@ -2,6 +2,8 @@
 #include "producer/api/api.hpp"
 #include "producer/api/messages.hpp"
 #include "producer/report/tuning.hpp"
+#include "producer/store/queries.hpp"
+#include "producer/tuning/entered_outcome.hpp"
 
 namespace brood::producer {
 namespace {
@@ -36,10 +38,8 @@ http::Response Api::list_trials(const http::Request&) {
               {"told", Json::array()},
               {"metrics", roles_.main().problem->as<TunableProblem>()->needed_metrics()}};
   for (const Study::Trial& trial : study.open_trials()) trials["open"].push_back(json_of(trial));
-  for (auto rows = reader_.database().query("SELECT id FROM individuals ORDER BY id DESC LIMIT ?",
-                                            told_trials_listed);
-       rows.next();)
-    trials["told"].push_back(told_trial(reader_, rows.integer(0)));
+  for (const IndividualId id : select_ids(reader_, {}, 0, told_trials_listed))
+    trials["told"].push_back(told_trial(reader_, id));
   return answer(trials);
 }
 
@@ -55,10 +55,10 @@ http::Response Api::tell_trial(const http::Request& request) {
   const bool has_failed = body.value("failed", Json()) == true;
   if (has_failed == body.contains("result"))
     throw Misuse(R"(the body must be {{"result": …}} or {{"failed": true}})");
-  study.tell_trial(
-      id_in(request),
-      has_failed ? Outcome::failure("it failed") : study.outcome_of(to_text(body["result"])),
-      request.method == "PUT");
+  study.tell_trial(id_in(request),
+                   has_failed ? Outcome::failure("it failed")
+                              : entered_outcome(study.problem(), to_text(body["result"])),
+                   request.method == "PUT");
   return answer(told_trial(reader_, id_in(request)));
 }
 

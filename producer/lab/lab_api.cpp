@@ -5,6 +5,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "producer/api/messages.hpp"
+#include "producer/open/open.hpp"
 #include "producer/lab/prediction.hpp"
 #include "producer/lab/study_zip.hpp"
 

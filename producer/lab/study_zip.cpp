@@ -83,7 +83,7 @@ std::function<std::string()> stream_study(const StudyFolder& folder, const fs::p
   OpenFiles files;
   open_files(folder, files);
   const fs::path copy = scratch / random_hex(8);
-  StudyReader(folder).database().run("VACUUM INTO ?", copy.string());
+  StudyReader(folder).copy_database_to(copy);
   files[folder.database().lexically_relative(folder.path.parent_path())] = open_to_read(copy);
   fs::remove(copy);
   open_files(folder, files);

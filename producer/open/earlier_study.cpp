@@ -5,6 +5,7 @@
 #include "common/blob_file.hpp"
 #include "nn/model_file.hpp"
 #include "producer/report/individual.hpp"
+#include "producer/tuning/trials.hpp"
 
 namespace brood::producer {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 constexpr int most_parents = 5;
 
 Candidate inherited(Genome genome, const Roles::Entry& role) {
-  return {.genome = std::move(genome), .origin = std::string(inherited_origin), .role = role.name};
+  return {.genome = std::move(genome), .origin = Origin::inherited, .role = role.name};
 }
 
 /// The best one in every way that the problem has for it, and the others in the likeliest.
@@ -22,7 +23,7 @@ std::string inherit_models(StudyReader& earlier, const std::vector<IndividualId>
   std::vector<IndividualId> taken;
   for (const IndividualId id : parents) {
     auto genomes =
-        role.problem->as<InheritsWeights>()->adopt(earlier.genome(id).value_or(Genome()));
+        role.problem->as<ConvolutionalProblem>()->adopt(earlier.genome(id).value_or(Genome()));
     const std::optional<nn::Model> model = model_of(earlier, id);
     if (genomes.empty() || !model) continue;
     if (!taken.empty()) genomes.resize(1);
@@ -73,11 +74,12 @@ void copy_data(StudyReader& earlier, OpenedStudy& study) {
   study.definition.problem = own.problem;
   study.definition.algorithm = own.algorithm;
   study.definition.seed = own.seed;
+  study.definition.first_format = own.first_format;
 }
 
 void inherit_best(StudyReader& earlier, const Roles& roles, OpenedStudy& study) {
-  const AlgorithmKind& algorithm = study.definition.algorithm_kind();
-  if (std::ranges::count(algorithm.origins, "random", &Origin::name) == 0)
+  const AlgorithmKind& algorithm = algorithm_kind_of(study.definition);
+  if (std::ranges::count(algorithm.origins, Origin::random, &OriginStory::origin) == 0)
     throw Misuse("{} cannot start from given genomes; sliding and random can", algorithm.name);
   const Roles before = earlier.definition().make_roles();
   const std::string name = fs::weakly_canonical(earlier.folder().path).filename();
@@ -85,7 +87,7 @@ void inherit_best(StudyReader& earlier, const Roles& roles, OpenedStudy& study) 
     const Roles::Entry* same = before.titled(role.title);
     const std::vector<IndividualId> parents =
         earlier.fittest((same != nullptr ? *same : before.main()).name, most_parents);
-    const bool has_weights = role.problem->as<InheritsWeights>() != nullptr;
+    const bool has_weights = role.problem->as<ConvolutionalProblem>() != nullptr;
     const std::string taken =
         (has_weights ? inherit_models : inherit_genomes)(earlier, parents, role, study);
     if (taken.empty()) throw Misuse("{} has found nothing that suits this study", name);

@@ -5,8 +5,10 @@
 #include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "producer/open/earlier_study.hpp"
+#include "producer/open/problem_choice.hpp"
 #include "producer/store/reader.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "producer/study/formats/task_format.hpp"
+#include "tasks/contract/families/convolutional.hpp"
 
 namespace brood::producer {
 namespace {
@@ -34,6 +36,7 @@ Choice chosen(const std::optional<Choice>& in_file, const std::optional<std::str
 
 Choice problem_for(const StudyRequest& request, const Choice& otherwise) {
   Choice problem = chosen(request.problem, request.problem_flag, otherwise);
+  require_applicable(request.setting_flags, find_kind(problem_kinds(), problem.name, "problem"));
   problem.settings.update(request.setting_flags);
   return completed(std::move(problem), problem_kinds(), "problem");
 }
@@ -90,10 +93,33 @@ void require_same_data(const Definition& stored, const fs::path& path, PendingFo
     refuse_other(folder, fmt::format("other data than {} ({})", path.string(), *changes));
 }
 
+std::string describe(const StopConditions& stop) {
+  std::vector<std::string> conditions;
+  const Json given = stop.to_json();
+  for (const auto& [name, limit] : given.items()) {
+    if (!limit.is_null()) conditions.push_back(fmt::format("{} {}", name, limit.get<double>()));
+  }
+  return fmt::to_string(fmt::join(conditions, ", "));
+}
+
+/// For a resume that names no stop condition.
+StopConditions kept_conditions(const Tally& tally, const StudyRequest& request) {
+  if (request.is_one_step) return tally.stop;
+  const StopConditions unmet = tally.unmet_conditions();
+  if (!unmet.empty()) {
+    log::info("it keeps the stop conditions that it has not yet met: {}", describe(unmet));
+  } else if (!tally.stop.empty()) {
+    log::info("it has met its stop conditions ({}), and now runs until Ctrl-C",
+              describe(tally.stop));
+  }
+  return unmet;
+}
+
 void open_stored(OpenedStudy& study, const StudyRequest& request) {
   const StudyFolder& folder = study.folder();
   StudyReader reader(folder);
-  const Definition stored = reader.definition();
+  Definition stored = reader.definition();
+  stored.algorithm = algorithm_of(stored);
   require_same_name(stored.problem, chosen(request.problem, request.problem_flag, stored.problem),
                     "problem", folder);
   require_same_settings(stored.problem, problem_for(request, stored.problem), folder);
@@ -103,8 +129,14 @@ void open_stored(OpenedStudy& study, const StudyRequest& request) {
   definition.algorithm = algorithm_for(request, stored.algorithm, stored.problem_kind());
   require_same_name(stored.algorithm, definition.algorithm, "algorithm", folder);
   const Roles roles = definition.make_roles();
-  const bool can_be_steered = !definition.algorithm_kind().population_settings(roles).empty();
+  const bool can_be_steered = !algorithm_kind_of(definition).population_settings(roles).empty();
   if (!can_be_steered) require_same_settings(stored.algorithm, definition.algorithm, folder);
+
+  const Tally tally = reader.tally();
+  if (request.stop.empty()) study.stop = kept_conditions(tally, request);
+  const auto program = request.local_programs.find(task_types_of(definition).front());
+  if (program != request.local_programs.end() && !request.accepts_programs)
+    require_known_program(tally, program->second);
 
   reader.data();  // Refuses damaged files.
   if (!request.data.empty()) require_same_data(stored, request.data, *study.pending);
@@ -145,7 +177,7 @@ void store_data(OpenedStudy& study, const fs::path& path, StudyReader* earlier) 
 
 /// Leaves out the genomes that are beyond the limits.
 void admit_genomes(FirstPopulation& population, const Problem& problem) {
-  const auto* importer = problem.as<ImportsGenomes>();
+  const auto* importer = problem.as<ConvolutionalProblem>();
   if (importer == nullptr) throw Misuse("this problem takes no genomes from elsewhere");
   for (const auto& [file, foreign] : std::exchange(population.genomes, {})) {
     try {
@@ -176,7 +208,7 @@ std::vector<FirstPopulation> admitted(const std::vector<FirstPopulation>& offere
 
 void add_given_trials(OpenedStudy& study, const StudyRequest& request) {
   const Roles roles = study.definition.make_roles();
-  const TunableProblem& problem = Search(study.definition, roles).tuner().problem();
+  const TunableProblem& problem = tunable_problem_of(study.definition, roles);
   if (!request.trials.empty())
     log::info("{}", admit_trials(problem.read_trials(request.trials), request.trials.string(),
                                  problem, study));
@@ -203,10 +235,10 @@ void require_fitting_data(const StudyRequest& request, const ProblemKind& kind) 
 
 /// What the request leaves open is as in the `earlier` study, or else the default.
 Definition defined(const StudyRequest& request, std::optional<StudyReader>& earlier) {
-  Definition before{.problem = {.name = request.default_problem}};
-  if (earlier) before = earlier->definition();
-  Definition definition{.problem = problem_for(request, before.problem),
-                        .seed = request.seed.value_or(random_seed() % 1'000'000'000)};
+  const Definition before = earlier ? earlier->definition() : Definition();
+  Definition definition{
+      .problem = earlier ? problem_for(request, before.problem) : problem_of(request),
+      .seed = request.seed.value_or(random_seed() % 1'000'000'000)};
   const ProblemKind& kind = definition.problem_kind();
   if (earlier && before.problem.name != kind.name) {
     throw Misuse("{} is a study of {}, so one of {} cannot start from it", request.from.string(),
@@ -243,6 +275,13 @@ void open_new(OpenedStudy& study, const StudyRequest& request) {
 
 }  // namespace
 
+Choice problem_of(const StudyRequest& request) {
+  if (request.problem || request.problem_flag) return problem_for(request, {});
+  const ProblemKind& suited = choose_problem(request.data, request.setting_flags);
+  log::info("{}", describe_choice(suited));
+  return problem_for(request, {.name = suited.name});
+}
+
 void check_new_study(const StudyRequest& request) {
   std::optional<StudyReader> earlier;
   if (!request.from.empty()) earlier.emplace(StudyFolder{request.from});
@@ -250,21 +289,25 @@ void check_new_study(const StudyRequest& request) {
   if (definition.problem_kind().load_data != nullptr) return;
   const Roles roles = definition.make_roles();
   const Search refuses_unfit_algorithms(definition, roles);
+  require_fitting_target(request.stop, definition);
 }
 
 OpenedStudy open_study(const StudyRequest& request) {
   if (!request.data.empty() && !fs::exists(request.data))
     throw Error("{} does not exist", request.data.string());
-  OpenedStudy study{.pending = std::make_unique<PendingFolder>(request.out),
+  OpenedStudy study{.pending = std::make_unique<PendingFolder>(
+                        request.out, Seconds(request.is_one_step ? 10 : 0)),
                     .stop = request.stop,
                     .timeout_minutes = request.timeout_minutes,
-                    .is_by_hand = request.is_by_hand};
+                    .is_by_hand = request.is_by_hand,
+                    .accepts_programs = request.accepts_programs};
   study.is_new = !StudyReader::exists(study.folder());
   if (study.is_new) {
     open_new(study, request);
   } else {
     open_stored(study, request);
   }
+  require_fitting_target(study.stop, study.definition);
   if (request.is_by_hand || !request.trials.empty() || !request.to_try.empty())
     add_given_trials(study, request);
   return study;

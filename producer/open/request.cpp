@@ -30,6 +30,8 @@ void read_key(StudyRequest& request, const std::string& key, const Json& value,
     request.keeps_data = checked(Setting::flag(key, false, ""), value);
   } else if (key == "by_hand") {
     request.is_by_hand = checked(Setting::flag(key, false, ""), value);
+  } else if (key == "accept_programs") {
+    request.accepts_programs = checked(Setting::flag(key, false, ""), value);
   } else if (key == "try") {
     if (!value.is_array())
       throw Misuse(R"(try must be a list of parameters, such as [{{"gain": 0.5}}])");
@@ -40,51 +42,12 @@ void read_key(StudyRequest& request, const std::string& key, const Json& value,
   } else {
     throw Misuse(
         "\"{}\" is no key of a study file; there are problem, algorithm, stop, seed, data, from, "
-        "keep_data, trials, try, by_hand and "
-        "timeout_minutes",
+        "keep_data, trials, try, by_hand, accept_programs and timeout_minutes",
         key);
   }
 }
 
 }  // namespace
-
-void StopConditions::update(const Json& json) {
-  if (!json.is_object()) throw SettingError("stop", "must be a JSON object");
-  const auto set = [](auto& condition, const Setting& setting, const Json& value) {
-    condition.reset();
-    if (!value.is_null()) checked(setting, value).get_to(condition.emplace());
-  };
-  for (const auto& [key, value] : json.items()) {
-    if (key == "minutes") {
-      set(minutes, Setting::real(key, 0, 0, 1e7, ""), value);
-    } else if (key == "evaluations") {
-      set(evaluations, Setting::integer(key, 0, 0, 1e15, ""), value);
-    } else if (key == "fitness") {
-      set(fitness, Setting::real(key, 0, -1e300, 1e300, ""), value);
-    } else {
-      throw SettingError(key, "is no stop condition; there are minutes, evaluations and fitness");
-    }
-  }
-}
-
-Json StopConditions::to_json() const {
-  return {{"minutes", minutes}, {"evaluations", evaluations}, {"fitness", fitness}};
-}
-
-Choice Choice::from(Json json, std::string_view what) {
-  if (json.is_string()) return {.name = json};
-  if (!json.contains("name") || !json["name"].is_string())
-    throw Misuse("{} must be an object with a \"name\"", what);
-  std::string name = json["name"];
-  json.erase("name");
-  return {.name = std::move(name), .settings = std::move(json)};
-}
-
-Json Choice::to_json() const {
-  Json json = settings;
-  json["name"] = name;
-  return json;
-}
 
 StudyRequest StudyRequest::from_json(const Json& json, const fs::path& folder) {
   StudyRequest request;

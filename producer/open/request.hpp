@@ -5,37 +5,11 @@
 #include <map>
 #include <optional>
 
-#include "common/json.hpp"
+#include "common/time.hpp"
+#include "producer/store/records.hpp"
+#include "tasks/contract/families/convolutional.hpp"
 
 namespace brood::producer {
-
-/// Budgets are totals over all resumes. The first that is met ends the study.
-struct StopConditions {
-  /// Sets the conditions that `json` names; null removes one.
-  void update(const Json& json);
-  Json to_json() const;
-
-  std::optional<double> minutes = {};
-  std::optional<std::int64_t> evaluations = {};
-  std::optional<double> fitness = {};
-};
-
-/// A problem or an algorithm, with its settings.
-struct Choice {
-  /// Takes `{"name": …, …}` or just the name.
-  static Choice from(Json json, std::string_view what);
-  Json to_json() const;
-
-  std::string name;
-  Json settings = Json::object();
-};
-
-/// A population that a new study starts with, in place of the algorithm's own.
-struct FirstPopulation {
-  std::string role;
-  Json settings = Json::object();
-  std::map<std::string, Json> genomes = {};  // By the files that they come from.
-};
 
 /// What it leaves open comes from the study that it resumes, or else from the defaults.
 struct StudyRequest {
@@ -49,7 +23,6 @@ struct StudyRequest {
   std::optional<std::string> problem_flag = {};
   std::optional<std::string> algorithm_flag = {};
   Json setting_flags = Json::object();  // Of the problem.
-  std::string default_problem = {};     // For a new study that names none.
   std::vector<FirstPopulation> first_populations = {};
   StopConditions stop = {};
   std::optional<std::uint64_t> seed = {};
@@ -61,6 +34,12 @@ struct StudyRequest {
   Json::array_t to_try = {};          // Parameters.
   bool is_by_hand = false;            // A person asks for trials, and no task goes out.
   bool keeps_data = false;            // Whether that one's training data is mixed into `data`.
+  bool accepts_programs = false;      // Results may come from a further program of the user's.
+  /// The names of the programs that this command's own slots run, by task type.
+  std::map<std::string, std::string> local_programs = {};
+  /// The command does one step of the study and exits, as `brood ask` does. It waits a moment for
+  /// other such commands, and keeps the stop conditions that are met too.
+  bool is_one_step = false;
 };
 
 }  // namespace brood::producer

@@ -6,7 +6,8 @@
 
 #include "nn/from_onnx.hpp"
 #include "nn/model_file.hpp"
-#include "tasks/contract/interfaces/models.hpp"
+#include "tasks/contract/families/trained.hpp"
+#include "tasks/contract/families/weights.hpp"
 
 namespace brood::producer {
 namespace {
@@ -42,11 +43,13 @@ std::optional<nn::Model> kept_model(StudyReader& reader, IndividualId id) {
   const Definition definition = reader.definition();
   const Roles roles = definition.make_roles();
   const Problem& problem = *roles.main().problem;
-  if (problem.as<GenomeIsModel>() == nullptr && problem.as<TrainsModels>() == nullptr)
+  const Outcome outcome = reader.outcome(id).value_or(Outcome{});
+  const bool is_trained = problem.as<TrainedProblem>() != nullptr;
+  if (!outcome.fitness && (is_trained || problem.as<WeightsProblem>() != nullptr))
+    throw Error("individual {} failed: {}", id, outcome.error);
+  if (!is_trained)
     throw Misuse("the problem {} has no models; export the genome to a .json file",
                  definition.problem.name);
-  const Outcome outcome = reader.outcome(id).value_or(Outcome{});
-  if (!outcome.fitness) throw Error("individual {} failed: {}", id, outcome.error);
   if (const auto sent = formats_of(reader, id); !sent.empty())
     throw Misuse("the evaluator of individual {} sent only .{}, which brood cannot turn into {}",
                  id, fmt::join(sent, " and ."), format.extension);
@@ -73,18 +76,16 @@ const nn::Format& format_named(const std::string& name) {
 std::optional<nn::Model> model_of(StudyReader& reader, IndividualId id) {
   const Roles roles = reader.definition().make_roles();
   const Problem& problem = *roles.at(reader.role_of(id)).problem;
-  if (const auto* training = problem.as<TrainsModels>()) {
+  if (const auto* training = problem.as<TrainedProblem>()) {
     std::optional<nn::Model> model = kept_model(reader, id);
     if (model) model->legend = training->legend(*model);
     return model;
   }
-  const auto* whole = problem.as<GenomeIsModel>();
+  const auto* whole = problem.as<WeightsProblem>();
   if (whole == nullptr) return std::nullopt;
   const Genome genome = reader.genome(id).value_or(Genome());
   if (genome.is_null() || !reader.outcome(id).value_or(Outcome{}).fitness) return std::nullopt;
-  nn::Model model = whole->model_of(genome);
-  model.legend = whole->legend();
-  return model;
+  return whole->model_of(genome);
 }
 
 std::vector<std::string> formats_of(StudyReader& reader, IndividualId id) {

@@ -4,72 +4,59 @@
 #include "common/torch_program.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/report/tuning.hpp"
+#include "tasks/contract/families/trained.hpp"
+#include "tasks/contract/families/weights.hpp"
 #include "tasks/contract/figures.hpp"
-#include "tasks/contract/interfaces/display.hpp"
-#include "tasks/contract/interfaces/foreign_models.hpp"
 #include "tasks/contract/outputs.hpp"
+#include "tasks/contract/reporter.hpp"
 
 namespace brood::producer {
 
 Results::Results(StudyReader& reader) : reader_(reader), roles_(reader.definition().make_roles()) {}
 
-Json Results::summary() {
-  const Tally tally = reader_.tally();
-  Json summary{{"evaluations", tally.evaluations},
-               {"failed", tally.failed},
-               {"seconds", tally.seconds},
-               {"reached_target", tally.reached_target()},
-               {"out", reader_.folder().path.string()}};
-  if (const auto* caveat = roles_.main().problem->as<HasCaveat>())
-    summary["note"] = caveat->caveat();
-  if (is_noisy(*roles_.main().problem))
-    summary["recommended"] = recommendation_of(reader_, *roles_.main().problem);
-  if (Json front = pareto_front_of(reader_, *roles_.main().problem); !front.is_null())
-    summary["front"] = std::move(front);
-  if (tally.is_exhausted) summary["exhausted"] = true;
+StudyResult Results::summary() {
+  const Problem& problem = *roles_.main().problem;
+  StudyResult summary{.tally = reader_.tally(),
+                      .folder = reader_.folder().path,
+                      .caveat = reader_.definition().problem_kind().caveat,
+                      .is_noisy = is_noisy(problem)};
+  summary.recommended = recommendation_of(reader_, problem);
+  summary.front = pareto_front_of(reader_, problem);
   std::vector<Finalist> finalists;
-  for (const Roles::Entry& role : roles_.all()) {
-    const Json part = describe_role(role, finalists);
-    if (&role == &roles_.main()) summary.update(part);
-    if (roles_.several()) summary["roles"][role.name] = part;
-  }
-  if (roles_.several()) summary["cascade"] = cascade(finalists);
+  for (const Roles::Entry& role : roles_.all())
+    summary.roles.emplace_back(role.name, best_of(role, finalists));
+  if (roles_.several()) summary.cascade = cascade(finalists);
   return summary;
 }
 
-/// Gives its `best` and that one's `test`, and adds it to `finalists` if it is one.
-Json Results::describe_role(const Roles::Entry& role, std::vector<Finalist>& finalists) {
-  const auto best = reader_.best(role.name);
-  if (!best) return {{"best", nullptr}};
-  const Genome genome = reader_.genome(best->id).value_or(Genome());
-  Json part;
-  part["best"] = {{"id", best->id},
-                  {"fitness", best->fitness},
-                  {"genome", genome},
-                  {"metrics", reader_.outcome(best->id).value_or(Outcome{}).metrics}};
-  Json test = test_metrics_of(reader_, *role.problem, genome);
+/// Adds the best to `finalists` if its model was kept.
+std::optional<RoleBest> Results::best_of(const Roles::Entry& role,
+                                         std::vector<Finalist>& finalists) {
+  const auto member = reader_.best(role.name);
+  if (!member) return std::nullopt;
+  RoleBest best{.id = member->id,
+                .fitness = member->fitness,
+                .genome = reader_.genome(member->id).value_or(Genome()),
+                .metrics = reader_.outcome(member->id).value_or(Outcome{}).metrics};
+  best.test = test_metrics_of(reader_, *role.problem, best.genome);
   if (auto chosen = best_finalist(role)) {
-    test = reporter().test_metrics(*chosen);
-    if (Json earlier = earlier_test_metrics(*chosen); !earlier.is_null())
-      part["earlier_test"] = std::move(earlier);
+    best.test = reporter().test_metrics(*chosen);
+    best.earlier_test = earlier_test_metrics(*chosen);
     finalists.push_back(std::move(*chosen));
   }
-  if (!test.is_null()) part["test"] = test;
-  if (auto text = shortfall_of(reader_, *role.problem, part["best"]["metrics"], test);
-      !text.empty())
-    part["shortfall"] = std::move(text);
-  return part;
+  best.shortfall = shortfall_of(reader_, *role.problem, best.metrics, best.test);
+  return best;
 }
 
 std::string Results::report(IndividualId id, const Aims& aims) {
   const Roles::Entry& role = roles_.at(reader_.role_of(id));
-  const auto* whole = role.problem->as<GenomeIsModel>();
-  if (whole == nullptr) return report_trained(id, role, aims);
+  if (trains_models()) return report_trained(id, role, aims);
 
+  const std::optional<nn::Model> model = model_of(reader_, id);
   const std::string split = reader_.definition().problem_kind().fitness_split;
   const Json metrics = reader_.outcome(id).value_or(Outcome{}).metrics;
   const Json test = test_metrics_of(reader_, *role.problem, reader_.genome(id).value_or(Genome()));
-  std::string text = whole->legend() + '\n' + metrics_line(split, metrics);
+  std::string text = (model ? model->legend : "") + '\n' + metrics_line(split, metrics);
   if (!test.is_null()) text += metrics_line("test", test);
   const std::string shortfall = shortfall_of(reader_, *role.problem, metrics, test);
   return shortfall.empty() ? text : text + shortfall + '\n';
@@ -99,7 +86,7 @@ std::string Results::report_trained(IndividualId id, const Roles::Entry& role, c
 }
 
 const Reporter& Results::reporter() {
-  if (!reporter_) reporter_ = roles_.main().problem->as<TrainsModels>()->reporter(reader_.data());
+  if (!reporter_) reporter_ = roles_.main().problem->as<TrainedProblem>()->reporter(reader_.data());
   return *reporter_;
 }
 
@@ -122,16 +109,15 @@ std::optional<Finalist> Results::finalist(IndividualId id) {
 Json Results::earlier_test_metrics(Finalist finalist) {
   const std::optional<DataFiles> data = reader_.earlier_data();
   if (!data || !finalist.model) return nullptr;
-  const auto earlier = roles_.main().problem->as<TrainsModels>()->reporter(*data);
+  const auto earlier = roles_.main().problem->as<TrainedProblem>()->reporter(*data);
   finalist.test_outputs = earlier->run_test(finalist);
   return earlier->test_metrics(finalist);
 }
 
 /// A graph that brood cannot read runs in ONNX Runtime, which only `brood-torch` has.
 std::string Results::run_foreign_test(IndividualId id, const Finalist& finalist) try {
-  const auto* tester = dynamic_cast<const TestsForeignModels*>(&reporter());
   const auto onnx = reader_.kept_file(id, "onnx");
-  if (tester == nullptr || !onnx) throw Error("brood cannot run the model of individual {}", id);
+  if (!onnx) throw Error("brood cannot run the model of individual {}", id);
   const TemporaryFolder scratch;
   const fs::path model = scratch.path() / "model.onnx";
   const fs::path inputs = scratch.path() / "inputs";
@@ -141,7 +127,7 @@ std::string Results::run_foreign_test(IndividualId id, const Finalist& finalist)
     return unpack_outputs(
         output_of({torch_program(), "run", model, inputs, std::to_string(batch)}));
   };
-  return tester->run_test_with(run, finalist);
+  return reporter().run_test_with(run, finalist);
 } catch (const Error& error) {
   log::warn("there are no test figures: {}", error.what());
   return "";
@@ -160,19 +146,17 @@ std::optional<Finalist> Results::best_finalist(const Roles::Entry& role) {
 }
 
 Json Results::cascade(const std::vector<Finalist>& finalists) {
-  if (finalists.empty()) return nullptr;
-  const auto* joint = dynamic_cast<const CascadeReporter*>(&reporter());
-  return joint != nullptr ? joint->cascade(finalists) : Json();
+  return finalists.empty() ? Json() : reporter().cascade(finalists);
 }
 
 Json test_metrics_of(StudyReader& reader, const Problem& problem, const Genome& genome) {
-  const auto* tested = problem.as<TestsGenomes>();
+  const auto* tested = problem.as<WeightsProblem>();
   return tested != nullptr ? tested->test_metrics(genome, reader.data()) : Json();
 }
 
 std::string shortfall_of(StudyReader& reader, const Problem& problem, const Json& metrics,
                          const Json& test) {
-  const auto* tested = problem.as<TestsGenomes>();
+  const auto* tested = problem.as<WeightsProblem>();
   if (tested == nullptr) return "";
   const auto in_search =
       tested->shortfall(metrics, reader.definition().problem_kind().fitness_split);

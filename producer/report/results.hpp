@@ -1,8 +1,9 @@
 // What a study has found: its best individuals, judged on the test split.
 #pragma once
 
-#include "producer/store/reader.hpp"
-#include "tasks/contract/interfaces/models.hpp"
+#include "producer/report/study_result.hpp"
+#include "tasks/contract/families/trained.hpp"
+#include "tasks/contract/families/weights.hpp"
 
 namespace brood::producer {
 
@@ -12,10 +13,9 @@ class Results {
 
   StudyReader& reader() const { return reader_; }
   const Roles& roles() const { return roles_; }
-  bool trains_models() const { return roles_.main().problem->as<TrainsModels>() != nullptr; }
+  bool trains_models() const { return roles_.main().problem->as<TrainedProblem>() != nullptr; }
 
-  /// What `--json` prints.
-  Json summary();
+  StudyResult summary();
   /// The text that goes with an individual's model, which it must have.
   std::string report(IndividualId id, const Aims& aims);
 
@@ -27,7 +27,7 @@ class Results {
   std::optional<Finalist> best_finalist(const Roles::Entry& role);
   Json earlier_test_metrics(Finalist finalist);
   std::string run_foreign_test(IndividualId id, const Finalist& finalist);
-  Json describe_role(const Roles::Entry& role, std::vector<Finalist>& finalists);
+  std::optional<RoleBest> best_of(const Roles::Entry& role, std::vector<Finalist>& finalists);
   Json cascade(const std::vector<Finalist>& finalists);
   std::string report_trained(IndividualId id, const Roles::Entry& role, const Aims& aims);
 
@@ -39,10 +39,10 @@ class Results {
 /// How a genome does on cases that the search never saw. Null unless its problem can tell.
 Json test_metrics_of(StudyReader& reader, const Problem& problem, const Genome& genome);
 
-/// For what `CascadeReporter::cascade` gives.
 /// Sentences on where something simpler is as good as an individual. Empty if nothing is.
 std::string shortfall_of(StudyReader& reader, const Problem& problem, const Json& metrics,
                          const Json& test);
+/// For what `Reporter::cascade` gives.
 std::string describe_cascade(const Json& cascade);
 
 }  // namespace brood::producer

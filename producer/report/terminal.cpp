@@ -1,9 +1,11 @@
 #include "producer/report/terminal.hpp"
 
 #include "common/shell_word.hpp"
+#include "producer/store/model_store.hpp"
 #include "producer/study/phase.hpp"
+#include "tasks/contract/families/trained.hpp"
+#include "tasks/contract/families/weights.hpp"
 #include "tasks/contract/figures.hpp"
-#include "tasks/contract/interfaces/display.hpp"
 
 namespace brood::producer {
 namespace {
@@ -14,36 +16,32 @@ std::string clock_time(double seconds) {
                       : fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-std::string describe_best(const ProblemKind& kind, const Roles::Entry& role, const Json& summary) {
-  const Json& best = summary.at("best");
-  const Json layers = layers_of(*role.problem, best.at("genome"));
+std::string describe_best(const ProblemKind& kind, const Roles::Entry& role, const RoleBest& best) {
+  const Json layers = layers_of(*role.problem, best.genome);
   std::string text = fmt::format("\nThe best{}{} is individual {}, with fitness {:.6g}:\n\n",
-                                 role.name.empty() ? "" : " ", role.name, to_text(best.at("id")),
-                                 best.at("fitness").get<double>());
-  Json figures = best.at("metrics");
+                                 role.name.empty() ? "" : " ", role.name, best.id, best.fitness);
+  Json figures = best.metrics;
   if (!layers.empty()) {
     for (const char* name : {"macs", "weights", "samples_per_second"}) figures.erase(name);
     text += layer_table(layers) + '\n';
   }
-  if (!layers.empty() || role.problem->as<HoldsWeights>() != nullptr) {
+  if (!layers.empty() || role.problem->as<WeightsProblem>() != nullptr) {
     text += metrics_line(kind.fitness_split, figures);
   } else {
-    text += fmt::format("  {:.2000}\n  {}\n", to_text(best.at("genome")), list_metrics(figures));
+    text += fmt::format("  {:.2000}\n  {}\n", to_text(best.genome), list_metrics(figures));
   }
-  if (summary.contains("test")) text += metrics_line("test", summary.at("test"));
-  if (summary.contains("earlier_test")) text += metrics_line("old test", summary["earlier_test"]);
-  for (const char* remark : {"shortfall", "note"}) {
-    if (summary.contains(remark)) text += fmt::format("\n{}\n", summary[remark].get<std::string>());
-  }
+  if (!best.test.is_null()) text += metrics_line("test", best.test);
+  if (!best.earlier_test.is_null()) text += metrics_line("old test", best.earlier_test);
+  if (!best.shortfall.empty()) text += '\n' + best.shortfall + '\n';
+  if (kind.caveat) text += '\n' + *kind.caveat + '\n';
   return text;
 }
 
 std::string describe_front(const Roles::Entry& role, const std::vector<Kept>& front) {
   if (front.size() < 2) return "";
-  const Json axes = axes_of(*role.problem);
+  const TradeoffNames names = tradeoff_names_of(*role.problem).value_or(TradeoffNames{});
   std::string text =
-      fmt::format("\n  {:<12}{:>10}  {}\n", "--individual", axes.at("cost").get<std::string>(),
-                  axes.at("quality").get<std::string>());
+      fmt::format("\n  {:<12}{:>10}  {}\n", "--individual", names.cost, names.quality);
   for (const Kept& point : front) {
     const auto [quality, cost] = point.tradeoff.value_or(Tradeoff{});
     text +=
@@ -92,24 +90,24 @@ std::string progress_line(const Study::Status& status, const Cluster::Load& load
                       : fmt::format(", {} so far", clock_time(tally.seconds)));
 }
 
-std::string describe_result(const Results& results, const Json& summary) {
-  std::string text =
-      fmt::format("{} evaluations in {}, {} failed{}.\n", to_text(summary.at("evaluations")),
-                  clock_time(summary.at("seconds")), to_text(summary.at("failed")),
-                  summary.at("reached_target") == true ? "; the target was reached" : "");
-  if (summary.contains("exhausted")) text += "Every point has been tried.\n";
+std::string describe_result(const Results& results, const StudyResult& summary) {
+  const Tally& tally = summary.tally;
+  std::string text = fmt::format("{} evaluations in {}, {} failed{}.\n", tally.evaluations,
+                                 clock_time(tally.seconds), tally.failed,
+                                 tally.reached_target() ? "; the target was reached" : "");
+  if (tally.is_exhausted) text += "Every point has been tried.\n";
   StudyReader& reader = results.reader();
-  const std::string folder = shell_word(reader.folder().path);
+  const std::string folder = shell_word(summary.folder);
   const Definition definition = reader.definition();
   const ProblemKind& kind = definition.problem_kind();
   std::string commands;
-  for (const Roles::Entry& role : results.roles().all()) {
-    const Json& part = role.name.empty() ? summary : summary.at("roles").at(role.name);
-    if (part.at("best").is_null()) continue;
+  for (const auto& [name, best] : summary.roles) {
+    if (!best) continue;
+    const Roles::Entry& role = results.roles().at(name);
     // Under noise the best trial is mostly the luckiest.
-    text += (part.contains("recommended") ? '\n' + describe_recommendation(part["recommended"])
-                                          : describe_best(kind, role, part)) +
-            describe_pareto_trials(part.value("front", Json())) +
+    text += (summary.is_noisy ? '\n' + describe_recommendation(summary.recommended)
+                              : describe_best(kind, role, *best)) +
+            describe_pareto_trials(summary.front) +
             describe_front(role, ModelStore(reader.kept(role.name)).front());
     std::string arguments = kind.export_file;
     if (!role.name.empty())
@@ -119,7 +117,7 @@ std::string describe_result(const Results& results, const Json& summary) {
   }
   if (commands.empty()) return text;
   return fmt::format("{}{}\n{}Look around: brood show {}\n", text,
-                     describe_cascade(summary.value("cascade", Json())), commands, folder);
+                     describe_cascade(summary.cascade), commands, folder);
 }
 
 }  // namespace brood::producer

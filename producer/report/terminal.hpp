@@ -12,7 +12,6 @@ std::string progress_line(const Study::Status& status, const Cluster::Load& load
 /// For what `recommendation_of` gives.
 std::string describe_recommendation(const Json& recommended);
 
-/// `Results::summary` for a reader.
-std::string describe_result(const Results& results, const Json& summary);
+std::string describe_result(const Results& results, const StudyResult& summary);
 
 }  // namespace brood::producer

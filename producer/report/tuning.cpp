@@ -1,6 +1,6 @@
 #include "producer/report/tuning.hpp"
 
-#include "producer/search/tuner.hpp"
+#include "producer/tuning/trials.hpp"
 
 namespace brood::producer {
 namespace {
@@ -21,7 +21,7 @@ Trials trials_in(StudyReader& reader, const TunableProblem& problem) {
 /// Where the study has ended by confirming a point, it names no other that was never tried.
 Point recommended_point(StudyReader& reader, const Surrogate& model,
                         const TunableProblem& problem) {
-  if (reader.origin_of(reader.tally().last_id) == Tuner::confirming_origin)
+  if (reader.origin_of(reader.tally().last_id) == Origin::confirming)
     return safest_of(model.tried(), model);
   Random random(1);
   const Point guess = best_guess(model, random);
@@ -91,7 +91,8 @@ Json pareto_front_of(StudyReader& reader, const Problem& problem) {
       return;
     std::erase_if(front, [&](const auto& one) { return covers(scores, one.first); });
     front.emplace_back(
-        scores, Json{{"id", id}, {"parameters", candidate.genome}, {"metrics", outcome.metrics}});
+        scores,
+        Json{{"id", id}, {"parameters", candidate.genome.tree()}, {"metrics", outcome.metrics}});
   });
   std::ranges::sort(front, std::greater(), [](const auto& one) -> auto& { return one.first; });
   Json trials = Json::array();

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "producer/store/reader.hpp"
-#include "tasks/contract/tunable_problem.hpp"
+#include "tasks/contract/families/tunable.hpp"
 
 namespace brood::producer {
 

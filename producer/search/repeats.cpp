@@ -4,7 +4,7 @@ namespace brood::producer {
 namespace {
 
 std::size_t key_of(const Candidate& candidate) {
-  return std::hash<std::string>()(candidate.role + to_text(candidate.genome));
+  return std::hash<std::string>()(candidate.role + candidate.genome.text());
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
-// Knows what a study has asked for, so that nothing dear is evaluated twice. An algorithm that asks
-// for it again is told the known result, at once or when that comes.
+// Knows what a study has asked for, so that nothing expensive is evaluated twice. An algorithm that
+// asks for it again is told the known result, at once or when that comes.
 #pragma once
 
 #include <unordered_map>
 
-#include "producer/store/records.hpp"
+#include "producer/algorithms/algorithm.hpp"
 
 namespace brood::producer {
 

@@ -4,8 +4,6 @@
 
 #include <cfloat>
 
-#include "tasks/contract/interfaces/models.hpp"
-
 namespace brood::producer {
 namespace {
 
@@ -17,17 +15,20 @@ constexpr int tries_for_new_genome = 20;
 Search::Search(const Definition& definition, const Roles& roles)
     : definition_(definition),
       roles_(roles),
-      algorithm_(definition.algorithm_kind().make(definition.algorithm.settings, roles)),
-      trains_models_(roles.main().problem->as<TrainsModels>() != nullptr),
+      algorithm_kind_(algorithm_kind_of(definition)),
+      algorithm_(algorithm_kind_.make(definition.algorithm.settings, roles)),
+      trains_models_(roles.main().problem->as<TrainedProblem>() != nullptr),
+      needs_every_genome_(algorithm_kind_.looks_up_genomes ||
+                          !definition.problem_kind().has_large_genomes),
       avoids_repeats_(trains_models_) {
   if (const auto* tunable = roles.main().problem->as<TunableProblem>()) {
     tuner_.emplace(*tunable);
     avoids_repeats_ = tunable->is_deterministic();
   }
   for (const Roles::Entry& role : roles.all()) {
-    const auto* hand_made = role.problem->as<HasFirstGenomes>();
-    if (const auto* prolongable = role.problem->as<Prolongable>()) {
-      halvings_.try_emplace(role.name, *prolongable,
+    const auto* hand_made = role.problem->as<ConvolutionalProblem>();
+    if (const auto* trained = role.problem->as<TrainedProblem>()) {
+      halvings_.try_emplace(role.name, *trained,
                             hand_made != nullptr ? hand_made->first_genomes().size() : 0);
     }
   }
@@ -36,19 +37,19 @@ Search::Search(const Definition& definition, const Roles& roles)
 void Search::start(const Beginning& beginning) {
   untried_ = beginning.inherited;
   for (const Roles::Entry& role : roles_.all()) {
-    const auto* hand_made = role.problem->as<HasFirstGenomes>();
+    const auto* hand_made = role.problem->as<ConvolutionalProblem>();
     if (hand_made == nullptr || std::ranges::count(untried_, role.name, &Candidate::role) > 0)
       continue;
     for (const Genome& genome : hand_made->first_genomes())
-      untried_.push_back(
-          {.genome = genome, .origin = std::string(hand_made_origin), .role = role.name});
+      untried_.push_back({.genome = genome, .origin = Origin::hand_made, .role = role.name});
   }
   if (beginning.populations.empty()) return;
-  for (const Population& own : algorithm_->populations()) algorithm_->remove_population(own.id);
+  SteerableAlgorithm& algorithm = steerable_algorithm();
+  for (const Population& own : algorithm.populations()) algorithm.remove_population(own.id);
   for (const FirstPopulation& population : beginning.populations) {
-    const PopulationId id = algorithm_->set_population(std::nullopt, population.settings);
+    const PopulationId id = algorithm.set_population(std::nullopt, population.settings);
     const auto genomes = std::views::values(population.genomes);
-    algorithm_->introduce(id, std::vector<Genome>(genomes.begin(), genomes.end()));
+    algorithm.introduce(id, std::vector<Genome>(genomes.begin(), genomes.end()));
   }
 }
 
@@ -62,7 +63,7 @@ void Search::resume(StudyReader& reader) {
   state.value("untried", Json::array()).get_to(untried_);
   repeats_.restore(state.value("repeats", Json::array()));
   if (tuner_) tuner_->restore(state.value("tuner", Json::object()));
-  if (tuner_ && (tuner_->problem().is_noisy() || algorithm_->observes()))
+  if (tuner_ && (tuner_->problem().is_noisy() || algorithm_kind_.observes))
     reader.visit_latest_and_fittest(Trials::latest, Trials::fittest,
                                     std::bind_front(&Search::observe, this));
   if (!avoids_repeats_ && halvings_.empty()) return;
@@ -71,8 +72,7 @@ void Search::resume(StudyReader& reader) {
   for (const Batch& batch : reader.open_batches()) {
     for (IndividualId id = batch.first_id; const Candidate& candidate : batch.candidates) {
       repeats_.note_asked(id++, candidate);
-      if (candidate.origin == SuccessiveHalving::origin)
-        halvings_.at(candidate.role).note_promoted(candidate);
+      if (candidate.origin == Origin::longer) halvings_.at(candidate.role).note_promoted(candidate);
     }
   }
   // A child can do without weights that were lost.
@@ -86,24 +86,43 @@ Json Search::save() const {
   return state;
 }
 
-Tuner& Search::tuner() {
-  if (tuner_) return *tuner_;
-  throw Misuse("only parameters of your own have trials, and this study's problem is {}",
-               definition_.problem.name);
+SteerableAlgorithm& Search::steerable_algorithm() {
+  if (auto* steerable = dynamic_cast<SteerableAlgorithm*>(algorithm_.get())) return *steerable;
+  throw Misuse("this study's algorithm has no populations that can be changed");
+}
+
+std::vector<std::pair<Candidate, Outcome>> Search::take_trials(std::vector<GivenTrial> given) {
+  std::vector<std::pair<Candidate, Outcome>> were_run;
+  if (!tuner_) return were_run;
+  for (GivenTrial& trial : tuner_->take(std::move(given))) {
+    were_run.emplace_back(Candidate{.genome = std::move(trial.genome), .origin = Origin::earlier},
+                          trial.outcome.value_or(Outcome{}));
+  }
+  return were_run;
+}
+
+void Search::try_next(const Json& parameters) {
+  next_trial_ = {.genome = tunable_problem_of(definition_, roles_).completed(parameters),
+                 .origin = Origin::given};
 }
 
 void Search::apply_changed_settings(const Json& before) {
   Json changes = Json::object();
-  for (const Setting& setting : definition_.algorithm_kind().population_settings(roles_)) {
+  for (const Setting& setting : algorithm_kind_.population_settings(roles_)) {
     const Json now = definition_.algorithm.settings.value(setting.name, Json());
     if (before.value(setting.name, now) != now) changes[setting.name] = now;
   }
   if (changes.empty()) return;
   for (const Population& population : algorithm_->populations())
-    algorithm_->set_population(population.id, changes);
+    steerable_algorithm().set_population(population.id, changes);
 }
 
-std::optional<Candidate> Search::ask(IndividualId id, const Remaining& remaining, Random& random) {
+std::optional<Candidate> Search::ask(IndividualId id, const Remaining& remaining) {
+  if (next_trial_) {
+    repeats_.note_asked(id, *next_trial_);
+    return std::exchange(next_trial_, std::nullopt);
+  }
+  Random random = definition_.random_for(id, Draw::breeding);
   if (auto candidate = ask_longer_training(remaining, random)) {
     candidate->start = weights_of_parent(*candidate);
     return candidate;
@@ -127,10 +146,10 @@ std::optional<Candidate> Search::ask_new(IndividualId id, Random& random) {
     auto candidate = ask_algorithm(random);
     if (!candidate || repeats_.note_asked(id, *candidate)) return candidate;
     const bool is_meant_again =
-        candidate->origin == "migration" || candidate->origin == hand_made_origin;
+        candidate->origin == Origin::migration || candidate->origin == Origin::hand_made;
     if (!tuner_ && (is_meant_again || tries == tries_for_new_genome)) return candidate;
     repeats_.answer(std::move(*candidate), *algorithm_, random);
-    if (!tuner_ || tries < tries_for_new_genome * (algorithm_->observes() ? 1 : 10)) continue;
+    if (!tuner_ || tries < tries_for_new_genome * (algorithm_kind_.observes ? 1 : 10)) continue;
     candidate = tuner_->any_new(std::bind_front(&Repeats::note_asked, &repeats_, id), random);
     is_exhausted_ = !candidate;
     return candidate;
@@ -154,39 +173,41 @@ std::optional<Candidate> Search::ask_algorithm(Random& random) {
   auto candidate = algorithm_->ask(random);
   if (!candidate) return std::nullopt;
   const auto untried = std::ranges::find(untried_, candidate->role, &Candidate::role);
-  if (candidate->origin == "random" && untried != untried_.end()) {
+  if (candidate->origin == Origin::random && untried != untried_.end()) {
     untried->population = candidate->population;
     candidate = std::move(*untried);
     untried_.erase(untried);
-  } else if (const auto* heir = roles_.at(candidate->role).problem->as<InheritsWeights>()) {
-    candidate->genome = heir->with_first_training(candidate->genome);
+  } else if (const auto* heir = roles_.at(candidate->role).problem->as<ConvolutionalProblem>()) {
+    candidate->genome = heir->with_first_training(candidate->genome.tree());
     candidate->start = weights_of_parent(*candidate);
   }
   return candidate;
 }
 
-std::string Search::weights_of_parent(const Candidate& candidate) const {
+std::optional<std::string> Search::weights_of_parent(const Candidate& candidate) const {
   const auto found =
       candidate.parents.empty() ? weights_.end() : weights_.find(candidate.parents[0]);
-  return found == weights_.end() ? "" : found->second;
+  return found == weights_.end() ? std::nullopt : std::optional(found->second);
 }
 
 /// A longer training compares with first ones only if their children can go on from it.
-void Search::tell(IndividualId id, Candidate candidate, const Outcome& outcome, Random& random) {
+void Search::tell(IndividualId id, Candidate candidate, const Outcome& outcome) {
+  Random random = definition_.random_for(id, Draw::selection);
   note_result(id, candidate, outcome);
-  observe(id, candidate.genome, outcome);
-  if (candidate.origin != SuccessiveHalving::origin) {
-    if (!Tuner::has_made(candidate))
-      algorithm_->tell(id, std::move(candidate), outcome.fitness, random);
-  } else if (outcome.fitness && !outcome.weights.empty()) {
-    algorithm_->succeed(id, candidate, *outcome.fitness, random);
+  if (tuner_) observe(id, candidate.genome.tree(), outcome);
+  if (candidate.origin == Origin::longer) {
+    auto* steerable = dynamic_cast<SteerableAlgorithm*>(algorithm_.get());
+    if (steerable != nullptr && outcome.fitness && !outcome.weights.empty())
+      steerable->replace_member(candidate.parents.at(0), id, candidate, *outcome.fitness, random);
+  } else if (!Tuner::has_made(candidate)) {
+    algorithm_->tell(id, std::move(candidate), outcome.fitness, random);
   }
   repeats_.answer_waiting(*algorithm_, random);
 }
 
 void Search::observe(IndividualId id, const Genome& genome, const Outcome& outcome) {
   if (tuner_) tuner_->observe(id, genome, outcome);
-  algorithm_->observe(id, genome, outcome);
+  if (algorithm_kind_.observes) algorithm_->observe(id, genome, outcome);
 }
 
 void Search::note_result(IndividualId id, const Candidate& candidate, const Outcome& outcome) {
@@ -196,7 +217,7 @@ void Search::note_result(IndividualId id, const Candidate& candidate, const Outc
 }
 
 std::optional<double> Search::weights_above(const std::string& role) const {
-  if (roles_.at(role).problem->as<InheritsWeights>() == nullptr) return std::nullopt;
+  if (roles_.at(role).problem->as<ConvolutionalProblem>() == nullptr) return std::nullopt;
   double least = halvings_.at(role).least_promising();
   for (const Population& population : algorithm_->populations()) {
     if (population.settings.value("role", "") != role) continue;
@@ -208,7 +229,7 @@ std::optional<double> Search::weights_above(const std::string& role) const {
 
 std::set<std::string> Search::needed_weights() {
   std::set<std::string> hashes;
-  for (const Candidate& candidate : untried_) hashes.insert(candidate.start);
+  for (const Candidate& candidate : untried_) hashes.insert(candidate.start.value_or(""));
   if (weights_.empty()) return hashes;
   std::set<IndividualId> needed;
   for (const Population& population : algorithm_->populations()) {
@@ -220,14 +241,20 @@ std::set<std::string> Search::needed_weights() {
   return hashes;
 }
 
-std::vector<Origin> Search::origins(const Problem& problem) {
-  std::vector<Origin> all{{std::string(inherited_origin), "Taken from an earlier study"}};
-  if (problem.as<TunableProblem>() != nullptr) all = Tuner::origins();
-  if (problem.as<Prolongable>() != nullptr)
-    all.push_back({std::string(SuccessiveHalving::origin), "A longer training"});
-  if (problem.as<HasFirstGenomes>() != nullptr)
-    all.push_back({std::string(hand_made_origin), "One of the first, hand-made genomes"});
+std::vector<OriginStory> Search::origins(const Problem& problem) {
+  if (problem.as<TunableProblem>() != nullptr) return Tuner::origins();
+  std::vector<OriginStory> all{{Origin::inherited, "Taken from an earlier study"}};
+  if (problem.as<TrainedProblem>() != nullptr) all.push_back({Origin::longer, "A longer training"});
+  const auto* networks = problem.as<ConvolutionalProblem>();
+  if (networks != nullptr && !networks->first_genomes().empty())
+    all.push_back({Origin::hand_made, "One of the first, hand-made genomes"});
   return all;
+}
+
+const TunableProblem& tunable_problem_of(const Definition& definition, const Roles& roles) {
+  if (const auto* tunable = roles.main().problem->as<TunableProblem>()) return *tunable;
+  throw Misuse("only parameters of your own have trials, and this study's problem is {}",
+               definition.problem.name);
 }
 
 }  // namespace brood::producer

@@ -6,13 +6,13 @@
 #include <deque>
 
 #include "producer/search/repeats.hpp"
+#include "producer/search/successive_halving.hpp"
 #include "producer/search/tuner.hpp"
 #include "producer/store/reader.hpp"
 #include "producer/store/start_weights.hpp"
+#include "tasks/contract/families/convolutional.hpp"
 
 namespace brood::producer {
-
-constexpr std::string_view inherited_origin = "inherited";
 
 /// What a new study begins with.
 struct Beginning {
@@ -34,9 +34,14 @@ class Search {
   Json save() const;
 
   /// `id` is the one that the candidate will have.
-  std::optional<Candidate> ask(IndividualId id, const Remaining& remaining, Random& random);
-  void tell(IndividualId id, Candidate candidate, const Outcome& outcome, Random& random);
+  std::optional<Candidate> ask(IndividualId id, const Remaining& remaining);
+  void tell(IndividualId id, Candidate candidate, const Outcome& outcome);
 
+  /// A user's trials that are still to be run will come next. Those that were run are given back,
+  /// for the study to store and to tell.
+  std::vector<std::pair<Candidate, Outcome>> take_trials(std::vector<GivenTrial> given);
+  /// The next `ask` gives these parameters, even if they have been tried.
+  void try_next(const Json& parameters);
   /// Corrects the outcome of a tunable problem's trial.
   void observe(IndividualId id, const Genome& genome, const Outcome& outcome);
   /// The last `ask` found that every genome has been asked for.
@@ -47,12 +52,14 @@ class Search {
   /// Forgets the weights that nothing will start from, and gives the hashes of the others.
   std::set<std::string> needed_weights();
 
-  /// The ways in which it makes candidates itself.
-  static std::vector<Origin> origins(const Problem& problem);
+  /// The ways in which a search makes candidates itself.
+  static std::vector<OriginStory> origins(const Problem& problem);
   bool trains_models() const { return trains_models_; }
-  /// Throws `Misuse` unless the problem is tunable.
-  Tuner& tuner();
-  Algorithm& algorithm() { return *algorithm_; }
+  /// False if the study may store large genomes only while they are the best so far.
+  bool needs_every_genome() const { return needs_every_genome_; }
+  const AlgorithmKind& algorithm_kind() const { return algorithm_kind_; }
+  /// Throws `Misuse` if the algorithm cannot be steered.
+  SteerableAlgorithm& steerable_algorithm();
   const Algorithm& algorithm() const { return *algorithm_; }
 
  private:
@@ -62,19 +69,25 @@ class Search {
   std::optional<Candidate> ask_tuner(IndividualId id, const Remaining& remaining, Random& random);
   std::optional<Candidate> ask_new(IndividualId id, Random& random);
   std::optional<Candidate> ask_algorithm(Random& random);
-  std::string weights_of_parent(const Candidate& candidate) const;
+  std::optional<std::string> weights_of_parent(const Candidate& candidate) const;
 
   const Definition& definition_;
   const Roles& roles_;
+  const AlgorithmKind& algorithm_kind_;
   std::unique_ptr<Algorithm> algorithm_;
   bool trains_models_;
-  std::map<std::string, SuccessiveHalving> halvings_;  // By role, if the problem is `Prolongable`.
+  bool needs_every_genome_;
+  std::map<std::string, SuccessiveHalving> halvings_;  // By role, if the problem trains models.
   std::vector<Candidate> untried_;                     // Hand-made or inherited.
   std::optional<Tuner> tuner_;
+  std::optional<Candidate> next_trial_;
   bool avoids_repeats_;
   Repeats repeats_;
   bool is_exhausted_ = false;
   std::map<IndividualId, std::string> weights_;
 };
+
+/// Throws `Misuse` unless the study's problem is tunable.
+const TunableProblem& tunable_problem_of(const Definition& definition, const Roles& roles);
 
 }  // namespace brood::producer

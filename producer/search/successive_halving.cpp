@@ -44,7 +44,7 @@ std::optional<Candidate> SuccessiveHalving::whole_time_training(const Remaining&
   if (!std::isfinite(remaining.seconds) || hand_made_pending_ > 0) return std::nullopt;
   std::vector<Training>& first_trainings = rungs_[0].best;
   auto chosen =
-      std::ranges::find(first_trainings, hand_made_origin,
+      std::ranges::find(first_trainings, Origin::hand_made,
                         [](const Training& one) -> auto& { return one.candidate.origin; });
   if (chosen == first_trainings.end()) return std::nullopt;
   if (chosen->promoted) {
@@ -88,23 +88,23 @@ std::optional<Candidate> SuccessiveHalving::prolonged_finally(Training& training
 
 std::optional<Candidate> SuccessiveHalving::prolonged(Training& training, double factor) const {
   training.promoted = true;
-  auto genome = problem_.prolong(training.candidate.genome, factor);
+  auto genome = problem_.prolong(training.candidate.genome.tree(), factor);
   if (!genome) return std::nullopt;
   Candidate candidate = training.candidate;
   candidate.genome = std::move(*genome);
-  candidate.origin = origin;
+  candidate.origin = Origin::longer;
   candidate.parents = {training.id};
   return candidate;
 }
 
 void SuccessiveHalving::tell(IndividualId id, const Candidate& candidate, const Outcome& outcome) {
   std::optional<Place> parent;
-  if (candidate.origin == origin) {
+  if (candidate.origin == Origin::longer) {
     note_promoted(candidate);
     finalists_.erase(candidate.parents.at(0));
     parent = places_[candidate.parents[0]];
   }
-  if (candidate.origin == hand_made_origin && hand_made_pending_ > 0) --hand_made_pending_;
+  if (candidate.origin == Origin::hand_made && hand_made_pending_ > 0) --hand_made_pending_;
   if (!outcome.fitness) return;
   const std::size_t height = parent ? std::min(parent->rung + 1, rungs_.size() - 1) : 0;
   places_[id] = {.rung = height, .fitness = *outcome.fitness};

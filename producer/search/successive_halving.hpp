@@ -8,33 +8,21 @@
 #include <map>
 #include <set>
 
-#include "producer/algorithms/algorithm.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "producer/search/remaining.hpp"
+#include "tasks/contract/families/convolutional.hpp"
 #include "tasks/contract/outcome.hpp"
 
 namespace brood::producer {
 
-constexpr std::string_view hand_made_origin = "hand_made";
-
-/// What is left of a study's budget, and how many slots share it.
-struct Remaining {
-  double seconds = HUGE_VAL;
-  double share_of_time = 1;
-  std::int64_t evaluations = INT64_MAX;
-  double share_of_evaluations = 1;
-  int slots = 1;
-};
-
 class SuccessiveHalving {
  public:
-  static constexpr std::string_view origin = "longer";
   /// Each rung trains this many times as long as the one below, and takes one in `reduction` from
   /// it.
   static constexpr double growth = 4;
   static constexpr std::size_t reduction = 8;
 
   /// `hand_made` counts the problem's first genomes.
-  explicit SuccessiveHalving(const Prolongable& problem, std::size_t hand_made = 0)
+  explicit SuccessiveHalving(const TrainedProblem& problem, std::size_t hand_made = 0)
       : problem_(problem), hand_made_pending_(hand_made) {}
 
   /// Empty if a new network is the better use of a slot.
@@ -71,7 +59,7 @@ class SuccessiveHalving {
   std::optional<Candidate> prolonged(Training& training, double factor) const;
   std::optional<Candidate> prolonged_finally(Training& training, double factor);
 
-  const Prolongable& problem_;
+  const TrainedProblem& problem_;
   std::size_t hand_made_pending_;
   bool has_challenged_ = false;
   std::array<Rung, 6> rungs_;

@@ -13,24 +13,24 @@ constexpr std::size_t fewest_trials_to_confirm = 8;
 
 }  // namespace
 
-std::vector<Origin> Tuner::origins() {
-  return {{"start", "The start"},
-          {"given", "Given by a user"},
-          {std::string(earlier_origin), "Run before this study"},
-          {std::string(confirming_origin), "A trial of the recommendation"},
-          {"untried", "One of those that were left"}};
+std::vector<OriginStory> Tuner::origins() {
+  return {{Origin::start, "The start"},
+          {Origin::given, "Given by a user"},
+          {Origin::earlier, "Run before this study"},
+          {Origin::confirming, "A trial of the recommendation"},
+          {Origin::untried, "One of those that were left"}};
 }
 
 bool Tuner::has_made(const Candidate& candidate) {
-  static const std::vector<Origin> own = origins();
-  return std::ranges::count(own, candidate.origin, &Origin::name) > 0;
+  static const std::vector<OriginStory> own = origins();
+  return std::ranges::count(own, candidate.origin, &OriginStory::origin) > 0;
 }
 
 Tuner::Tuner(const TunableProblem& problem) : problem_(problem), trials_(problem) {
   if (!problem.is_noisy()) return;
   require_few_axes(problem, "noisy");
   if (auto start = problem.start())
-    to_try_.push_back({.genome = std::move(*start), .origin = "start"});
+    to_try_.push_back({.genome = std::move(*start), .origin = Origin::start});
 }
 
 Json Tuner::save() const {
@@ -54,14 +54,10 @@ std::vector<GivenTrial> Tuner::take(std::vector<GivenTrial> given) {
     if (trial.outcome) {
       were_run.push_back(std::move(trial));
     } else {
-      to_try_.push_back({.genome = std::move(trial.genome), .origin = "given"});
+      to_try_.push_back({.genome = std::move(trial.genome), .origin = Origin::given});
     }
   }
   return were_run;
-}
-
-void Tuner::try_next(Genome genome) {
-  to_try_.push_front({.genome = std::move(genome), .origin = "given"});
 }
 
 std::optional<Candidate> Tuner::ask(const Remaining& remaining, Random& random) {
@@ -88,7 +84,7 @@ std::optional<Candidate> Tuner::ask(const Remaining& remaining, Random& random) 
     if (const Point safest = safest_of(points, model); safest != points.back())
       confirming_ = trials_.genome_at(safest);
   }
-  return Candidate{.genome = confirming_, .origin = std::string(confirming_origin)};
+  return Candidate{.genome = confirming_, .origin = Origin::confirming};
 }
 
 void Tuner::observe(IndividualId id, const Genome& genome, const Outcome& outcome) {
@@ -98,9 +94,9 @@ void Tuner::observe(IndividualId id, const Genome& genome, const Outcome& outcom
 std::optional<Candidate> Tuner::any_new(const std::function<bool(const Candidate&)>& is_new,
                                         Random& random) const {
   const Genome first = problem_.random(random);
-  Candidate candidate{.genome = first, .origin = "untried"};
+  Candidate candidate{.genome = first, .origin = Origin::untried};
   while (!is_new(candidate)) {
-    const std::optional<Genome> next = problem_.genome_after(candidate.genome);
+    const std::optional<Genome> next = problem_.genome_after(candidate.genome.tree());
     if (next && *next == first) return std::nullopt;
     candidate.genome = next ? *next : problem_.random(random);
   }

@@ -5,16 +5,15 @@
 #include <deque>
 #include <set>
 
-#include "producer/search/successive_halving.hpp"
+#include "producer/algorithms/algorithm.hpp"
+#include "producer/search/remaining.hpp"
 #include "producer/tuning/trials.hpp"
 
 namespace brood::producer {
 
 class Tuner {
  public:
-  static constexpr std::string_view earlier_origin = "earlier";
-  static constexpr std::string_view confirming_origin = "confirming";
-  static std::vector<Origin> origins();
+  static std::vector<OriginStory> origins();
   static bool has_made(const Candidate& candidate);
 
   /// It begins as for a new study.
@@ -25,8 +24,6 @@ class Tuner {
   /// Those to try will come next, and those that were run are given back. Both leave out what an
   /// earlier call was given, as the same command may be run again.
   std::vector<GivenTrial> take(std::vector<GivenTrial> given);
-  /// Before all others.
-  void try_next(Genome genome);
 
   /// Empty if it is the algorithm's turn.
   std::optional<Candidate> ask(const Remaining& remaining, Random& random);

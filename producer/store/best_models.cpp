@@ -12,32 +12,28 @@ BestModels::BestModels(StudyFolder folder, const Roles& roles) : folder_(std::mo
 }
 
 void BestModels::resume(StudyReader& reader) {
-  for (auto& [role, standing] : by_role_) {
-    standing.models = ModelStore(reader.kept(role));
+  for (auto& [role, of_role] : by_role_) {
+    of_role.models = ModelStore(reader.kept(role));
     const auto best = reader.best(role);
-    standing.best_fitness = best ? best->fitness : -HUGE_VAL;
+    of_role.best_fitness = best ? best->fitness : -HUGE_VAL;
   }
   remove_stray_models();
 }
 
-KeepRule BestModels::keep_rule(const Batch& batch) const {
-  return by_role_.at(batch.role()).models.rule();
-}
-
-void BestModels::fetch_models(const Batch& batch, std::vector<Outcome>& outcomes,
-                              const Fetch& fetch) const {
-  IndividualId next_id = batch.first_id;
+void fetch_models(const StudyFolder& folder, IndividualId first_id, std::vector<Outcome>& outcomes,
+                  const KeepRule& rule, const Fetch& fetch) {
+  IndividualId next_id = first_id;
   for (Outcome& outcome : outcomes) {
     const IndividualId id = next_id++;
     if (outcome.files.empty()) continue;
-    if (!keep_rule(batch).wants(outcome)) {
+    if (!rule.wants(outcome)) {
       outcome.files.clear();
       continue;
     }
-    fs::create_directories(folder_.models());
+    fs::create_directories(folder.models());
     const auto download = [&](const auto& file) {
       const auto& [kind, hash] = file;
-      return fetch(hash, folder_.model_file(id, kind));
+      return fetch(hash, folder.model_file(id, kind));
     };
     if (!std::ranges::all_of(outcome.files, download)) {
       log::warn("the router no longer has the model of individual {}", id);
@@ -46,21 +42,21 @@ void BestModels::fetch_models(const Batch& batch, std::vector<Outcome>& outcomes
   }
 }
 
-bool BestModels::add(IndividualId id, const Candidate& candidate, const Outcome& outcome,
+bool BestModels::add(IndividualId id, const std::string& role, const Outcome& outcome,
                      StudyWriter& writer) {
   if (!outcome.fitness) return false;
-  Standing& standing = by_role_.at(candidate.role);
+  OfRole& of_role = by_role_.at(role);
   if (!outcome.files.empty()) {
     writer.keep(id);
     const Kept newcomer{.id = id, .fitness = *outcome.fitness, .tradeoff = outcome.tradeoff};
-    for (const IndividualId other : standing.models.add(newcomer)) {
+    for (const IndividualId other : of_role.models.add(newcomer)) {
       writer.discard(other);
       discarded_.push_back(other);
     }
   }
-  if (*outcome.fitness <= standing.best_fitness) return false;
-  standing.best_fitness = *outcome.fitness;
-  writer.improve(id, candidate.role);
+  if (*outcome.fitness <= of_role.best_fitness) return false;
+  of_role.best_fitness = *outcome.fitness;
+  writer.improve(id, role);
   return true;
 }
 
@@ -72,7 +68,7 @@ void BestModels::remove_discarded() {
 
 bool BestModels::is_kept(IndividualId id) const {
   return std::ranges::any_of(std::views::values(by_role_),
-                             [&](const Standing& standing) { return standing.models.has(id); });
+                             [&](const OfRole& of_role) { return of_role.models.has(id); });
 }
 
 /// A crash can come between a download and its commit, or between a commit and a removal.

@@ -10,23 +10,23 @@ namespace brood::producer {
 /// Puts a blob into a file. False if the blob is gone.
 using Fetch = std::function<bool(const std::string& hash, const fs::path& file)>;
 
+/// Downloads the models that `rule` wants, and takes the files of the others off their outcomes.
+void fetch_models(const StudyFolder& folder, IndividualId first_id, std::vector<Outcome>& outcomes,
+                  const KeepRule& rule, const Fetch& fetch);
+
 class BestModels {
  public:
   BestModels(StudyFolder folder, const Roles& roles);
   void resume(StudyReader& reader);
 
-  KeepRule keep_rule(const Batch& batch) const;
-  /// Downloads the models that are wanted, and takes the files of the others off their outcomes.
-  void fetch_models(const Batch& batch, std::vector<Outcome>& outcomes, const Fetch& fetch) const;
-
+  KeepRule keep_rule(const std::string& role) const { return by_role_.at(role).models.rule(); }
   /// Notes an individual's outcome, here and in `writer`. True if it is its role's best so far.
-  bool add(IndividualId id, const Candidate& candidate, const Outcome& outcome,
-           StudyWriter& writer);
+  bool add(IndividualId id, const std::string& role, const Outcome& outcome, StudyWriter& writer);
   /// Removes the files of the models that were discarded, which must be committed by now.
   void remove_discarded();
 
  private:
-  struct Standing {
+  struct OfRole {
     ModelStore models;
     double best_fitness = -HUGE_VAL;
   };
@@ -35,7 +35,7 @@ class BestModels {
   void remove_stray_models() const;
 
   StudyFolder folder_;
-  std::map<std::string, Standing> by_role_;
+  std::map<std::string, OfRole> by_role_;
   std::vector<IndividualId> discarded_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <thread>
+
 namespace brood::producer {
 namespace {
 
@@ -21,7 +23,7 @@ void remove_quietly(const fs::path& path) {
 
 }  // namespace
 
-PendingFolder::PendingFolder(fs::path path) : folder_{std::move(path)} {
+PendingFolder::PendingFolder(fs::path path, Seconds patience) : folder_{std::move(path)} {
   fs::path& place = folder_.path;
   if (place.empty()) made_folders_.push_back(place = create_numbered_folder());
   if (fs::exists(place) && !fs::is_directory(place))
@@ -40,7 +42,8 @@ PendingFolder::PendingFolder(fs::path path) : folder_{std::move(path)} {
         "cannot write to {}: {}; a search needs that, but brood show and brood export do not",
         place.string(), last_system_error());
   }
-  lock_ = try_lock(place);
+  for (const Time start = Clock::now(); !(lock_ = try_lock(place)) && since(start) < patience;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   if (!lock_) {
     throw Error("another brood is working on {0}; to watch it, run brood show {0}", place.string());
   }

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "common/time.hpp"
 #include "producer/store/folder.hpp"
 
 namespace brood::producer {
@@ -10,7 +11,8 @@ namespace brood::producer {
 class PendingFolder {
  public:
   /// Locks the folder, and first makes it if need be: with no path, a new `brood-study-N`.
-  explicit PendingFolder(fs::path path);
+  /// It waits up to `patience` for another brood to let go of the folder.
+  PendingFolder(fs::path path, Seconds patience);
   PendingFolder(const PendingFolder&) = delete;
   PendingFolder& operator=(const PendingFolder&) = delete;
   /// Removes all that it made, unless `keep` was called.

@@ -10,7 +10,7 @@ constexpr std::int32_t study_application_id = 0x62727374;  // "brst"
 
 // `individuals` is narrow, so that sorting and filtering scan little. It has no index, as each
 // would cost more at every insert than it saves the dashboard.
-constexpr std::array<std::string_view, 4> study_formats{
+constexpr std::array<std::string_view, study_format> study_formats{
     R"(
   CREATE TABLE study (
     only INTEGER PRIMARY KEY CHECK (only = 1),
@@ -37,7 +37,9 @@ constexpr std::array<std::string_view, 4> study_formats{
     R"(
   CREATE TABLE pedigrees (first_id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
   CREATE TABLE outcome_columns (first_id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
-)"};
+)",
+    // Format 5 has the same tables, and more in its tally.
+    ""};
 constexpr int first_format_with_pedigrees = 4;
 
 StudyFolder existing(StudyFolder folder) {
@@ -91,18 +93,7 @@ StudyReader::StudyReader(StudyFolder folder)
 
 Definition StudyReader::definition() { return Definition::from(stored("definition")); }
 
-Tally StudyReader::tally() {
-  const Json json = stored("tally");
-  Tally tally{.evaluations = json.at("evaluations"),
-              .failed = json.at("failed"),
-              .seconds = json.at("seconds"),
-              .last_id = json.at("last_id")};
-  if (const Json& best = json.at("best"); !best.is_null())
-    tally.best = {.id = best.at("id"), .fitness = best.at("fitness")};
-  tally.is_exhausted = json.value("exhausted", false);
-  tally.stop.update(json.at("stop"));
-  return tally;
-}
+Tally StudyReader::tally() { return Tally::from(stored("tally")); }
 
 Json StudyReader::algorithm_state() { return stored("algorithm"); }
 
@@ -115,9 +106,8 @@ std::vector<Batch> StudyReader::open_batches() {
        rows.next();) {
     batches.push_back({.key = rows.text(0), .first_id = rows.integer(1)});
     Json::parse(rows.text(2)).get_to(batches.back().candidates);
-    for (Candidate& candidate : batches.back().candidates) {
-      if (!candidate.is_assembled()) candidate.genome_text = to_text(candidate.genome);
-    }
+    if (const auto& start = batches.back().candidates.front().start)
+      require_intact(folder_.weights() / *start, *start);
   }
   return batches;
 }
@@ -151,8 +141,9 @@ void StudyReader::replay(
        rows.next();) {
     const IndividualId id = rows.integer(0);
     const Outcome result = outcome(id).value_or(Outcome{});
-    Candidate candidate{
-        .genome = genome(id).value_or(Genome()), .origin = rows.text(1), .role = rows.text(4)};
+    Candidate candidate{.genome = genome(id).value_or(Genome()),
+                        .origin = origin_named(rows.text(1)),
+                        .role = rows.text(4)};
     if (!rows.is_null(2)) candidate.population = rows.integer(2);
     if (!rows.is_null(3)) candidate.parents = {rows.integer(3)};
     candidate.latency_ms = number_among(result.metrics, "latency_ms");
@@ -226,9 +217,9 @@ std::string StudyReader::role_of(IndividualId id) {
   return rows.next() ? rows.text(0) : "";
 }
 
-std::string StudyReader::origin_of(IndividualId id) {
+std::optional<Origin> StudyReader::origin_of(IndividualId id) {
   auto rows = database_.query("SELECT origin FROM individuals WHERE id = ?", id);
-  return rows.next() ? rows.text(0) : "";
+  return rows.next() ? std::optional(origin_named(rows.text(0))) : std::nullopt;
 }
 
 std::string StudyReader::last_error() {
@@ -274,6 +265,10 @@ std::optional<std::string> StudyReader::kept_file(IndividualId id, const std::st
   const auto hash = hashes.find(kind);
   if (hash == hashes.end()) return std::nullopt;
   return read_intact(folder_.model_file(id, kind), hash->second);
+}
+
+void StudyReader::copy_database_to(const fs::path& file) {
+  database_.run("VACUUM INTO ?", file.string());
 }
 
 Json StudyReader::stored(std::string_view column) {

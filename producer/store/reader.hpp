@@ -41,7 +41,7 @@ class StudyReader {
   std::optional<Genome> genome(IndividualId id);
   std::optional<Outcome> outcome(IndividualId id);
   std::string role_of(IndividualId id);
-  std::string origin_of(IndividualId id);
+  std::optional<Origin> origin_of(IndividualId id);
   /// The error of the individual that failed last.
   std::string last_error();
 
@@ -56,6 +56,9 @@ class StudyReader {
   /// Empty unless the study keeps a file of that kind for the individual.
   std::optional<std::string> kept_file(IndividualId id, const std::string& kind);
 
+  /// A consistent copy, even while the study runs.
+  void copy_database_to(const fs::path& file);
+  /// For `queries.hpp`.
   sqlite::Database& database() { return database_; }
 
  private:

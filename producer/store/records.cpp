@@ -1,32 +1,76 @@
 #include "producer/store/records.hpp"
 
-#include <fmt/ranges.h>
-
 namespace brood::producer {
 
-std::string stored_text(const Candidate& candidate) {
-  return fmt::format(
-      R"({{"origin":"{}","role":"{}","latency_ms":{},"ticket":{},"start":"{}",)"
-      R"("population":{},"parents":[{}],"genome":{}}})",
-      candidate.origin, candidate.role, candidate.latency_ms.value_or(0), candidate.ticket,
-      candidate.start, candidate.population.value_or(0), fmt::join(candidate.parents, ","),
-      candidate.genome_text.empty() ? std::string_view("null") : candidate.genome_text);
+void StopConditions::update(const Json& json) {
+  if (!json.is_object()) throw SettingError("stop", "must be a JSON object");
+  const auto set = [](auto& condition, const Setting& setting, const Json& given) {
+    condition.reset();
+    if (!given.is_null()) checked(setting, given).get_to(condition.emplace());
+  };
+  for (const auto& [key, given] : json.items()) {
+    if (key == "minutes") {
+      set(minutes, Setting::real(key, 0, 0, 1e7, ""), given);
+    } else if (key == "evaluations") {
+      set(evaluations, Setting::integer(key, 0, 0, 1e15, ""), given);
+    } else if (key == "fitness" || key == "value") {
+      set(key == "value" ? value : fitness, Setting::real(key, 0, -1e300, 1e300, ""), given);
+    } else {
+      throw SettingError(key,
+                         "is no stop condition; there are minutes, evaluations, fitness and value");
+    }
+  }
 }
 
-void to_json(Json& json, const Candidate& candidate) {
-  json = Json::parse(stored_text(candidate));
-  json["genome"] = candidate.genome;
+Json StopConditions::to_json() const {
+  Json json{{"minutes", minutes}, {"evaluations", evaluations}, {"fitness", fitness}};
+  if (value) json["value"] = *value;
+  return json;
 }
 
-void from_json(const Json& json, Candidate& candidate) {
-  candidate = {.genome = json.at("genome"),
-               .origin = json.at("origin"),
-               .parents = json.at("parents"),
-               .role = json.at("role"),
-               .ticket = json.value("ticket", std::int64_t{0}),
-               .start = json.value("start", "")};
-  if (json.at("latency_ms") != 0) candidate.latency_ms = json.at("latency_ms").get<double>();
-  if (json.at("population") != 0) candidate.population = json.at("population").get<PopulationId>();
+Tally Tally::from(const Json& json) {
+  Tally tally{.evaluations = json.at("evaluations"),
+              .failed = json.at("failed"),
+              .seconds = json.at("seconds"),
+              .last_id = json.at("last_id"),
+              .minimises = json.value("minimises", false),
+              .is_exhausted = json.value("exhausted", false),
+              .programs = json.value("programs", std::set<std::string>())};
+  if (const Json& best = json.at("best"); !best.is_null()) best.get_to(tally.best.emplace());
+  tally.stop.update(json.at("stop"));
+  return tally;
+}
+
+Json Tally::to_json() const {
+  return {{"evaluations", evaluations},
+          {"failed", failed},
+          {"seconds", seconds},
+          {"last_id", last_id},
+          {"best", best},
+          {"stop", stop.to_json()},
+          {"minimises", minimises},
+          {"exhausted", is_exhausted},
+          {"programs", programs}};
+}
+
+bool Tally::reached_target() const {
+  if (!best) return false;
+  if (stop.value && best->fitness >= (minimises ? -*stop.value : *stop.value)) return true;
+  return stop.fitness && best->fitness >= *stop.fitness;
+}
+
+StopConditions Tally::unmet_conditions() const {
+  StopConditions unmet = stop;
+  if (is_out_of_time()) unmet.minutes.reset();
+  if (evaluations_left() <= 0) unmet.evaluations.reset();
+  if (reached_target()) unmet.fitness = unmet.value = std::nullopt;
+  return unmet;
+}
+
+void Tally::count(const Outcome& outcome, int sign) {
+  if (outcome.is_struck) return;
+  evaluations += sign;
+  if (!outcome.fitness) failed += sign;
 }
 
 }  // namespace brood::producer

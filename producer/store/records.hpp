@@ -1,25 +1,56 @@
-// What a study remembers.
+// What a study remembers beside its individuals.
 #pragma once
 
+#include <set>
+
+#include "producer/store/candidate.hpp"
 #include "producer/store/definition.hpp"
 #include "producer/store/folder.hpp"
 
 namespace brood::producer {
 
+/// A population as others may see it.
+struct Population {
+  struct Member {
+    IndividualId id = 0;
+    double fitness = 0;
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Member, id, fitness)
+  };
+
+  PopulationId id = 0;
+  Json settings;                // Has a `name`.
+  std::vector<Member> members;  // The best first.
+};
+
+/// Budgets are totals over all resumes. The first condition that is met ends the study.
+struct StopConditions {
+  /// Sets the conditions that `json` names; null removes one.
+  void update(const Json& json);
+  Json to_json() const;
+  bool empty() const { return !minutes && !evaluations && !fitness && !value; }
+
+  std::optional<double> minutes = {};
+  std::optional<std::int64_t> evaluations = {};
+  std::optional<double> fitness = {};
+  std::optional<double> value = {};  // A target in the sign of the user's program.
+};
+
 /// How far a study has come.
 struct Tally {
-  bool reached_target() const { return best && stop.fitness && best->fitness >= *stop.fitness; }
+  static Tally from(const Json& json);
+  Json to_json() const;
+
+  bool reached_target() const;
+  bool is_out_of_time() const { return seconds >= 60 * stop.minutes.value_or(HUGE_VAL); }
   /// Negative if the budget has shrunk below what was done.
   std::int64_t evaluations_left() const {
     return stop.evaluations.value_or(INT64_MAX) - evaluations;
   }
+  /// The stop conditions without those that are met.
+  StopConditions unmet_conditions() const;
 
-  /// With a `sign` of -1, it takes the outcome back.
-  void count(const Outcome& outcome, int sign = 1) {
-    if (outcome.is_struck) return;
-    evaluations += sign;
-    if (!outcome.fitness) failed += sign;
-  }
+  /// With a `sign` of -1, takes the outcome back.
+  void count(const Outcome& outcome, int sign = 1);
 
   std::int64_t evaluations = 0;
   std::int64_t failed = 0;
@@ -27,19 +58,16 @@ struct Tally {
   IndividualId last_id = 0;
   std::optional<Population::Member> best = {};  // Of the main role.
   StopConditions stop = {};
-  bool is_exhausted = false;  // Every genome that there is has been evaluated.
+  bool minimises = false;               // A fitness is the negated value of the user's program.
+  bool is_exhausted = false;            // Every genome that there is has been evaluated.
+  std::set<std::string> programs = {};  // The user's programs that have given results.
 };
-
-/// A candidate as it is stored, with its `genome_text`.
-std::string stored_text(const Candidate& candidate);
-void to_json(Json& json, const Candidate& candidate);
-void from_json(const Json& json, Candidate& candidate);
 
 /// Candidates that travel as one task. Their ids run on from `first_id`.
 struct Batch {
   const std::string& role() const { return candidates.front().role; }
 
-  /// The task's key, so that submitting it again after a crash finds the first submission.
+  /// The task's key, so that submitting the task again after a crash finds the first submission.
   std::string key;
   IndividualId first_id = 0;
   std::vector<Candidate> candidates = {};

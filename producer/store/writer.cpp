@@ -38,7 +38,8 @@ void StudyWriter::close_batch(const Batch& batch) {
 }
 
 void StudyWriter::add(IndividualId id, const Candidate& candidate, const Outcome& outcome,
-                      const Tally& tally) {
+                      const Tally& tally, bool with_genome) {
+  has_unsampled_individuals_ = true;
   const auto parent = [&](std::size_t i) {
     return i < candidate.parents.size() ? std::optional(candidate.parents[i]) : std::nullopt;
   };
@@ -46,11 +47,11 @@ void StudyWriter::add(IndividualId id, const Candidate& candidate, const Outcome
     return outcome.tradeoff ? std::optional((*outcome.tradeoff).*member) : std::nullopt;
   };
   write("INSERT INTO individuals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", id, tally.evaluations,
-        tally.seconds, candidate.population, candidate.origin, parent(0), parent(1),
+        tally.seconds, candidate.population, name_of(candidate.origin), parent(0), parent(1),
         outcome.fitness, part(&Tradeoff::quality), part(&Tradeoff::cost), candidate.role);
-  if (outcome.metrics.is_null()) return;
+  if (outcome.is_in_columns) return;
   write("INSERT INTO details VALUES (?, ?, ?)", id,
-        candidate.genome_text.empty() ? std::string_view("null") : candidate.genome_text,
+        with_genome ? std::string_view(candidate.genome.text()) : "null",
         to_text(outcome.to_json()));
 }
 
@@ -88,7 +89,12 @@ void StudyWriter::keep(IndividualId id) { write("INSERT INTO kept VALUES (?)", i
 
 void StudyWriter::discard(IndividualId id) { write("DELETE FROM kept WHERE id = ?", id); }
 
-void StudyWriter::sample(const std::vector<Population>& populations, double seconds) {
+/// Samples grow further apart, so a chart of any study has a few thousand at most.
+void StudyWriter::sample_if_due(const std::vector<Population>& populations, double seconds) {
+  if (!has_unsampled_individuals_ || (last_sample_ && seconds <= *last_sample_ * 1.005 + 0.25))
+    return;
+  has_unsampled_individuals_ = false;
+  last_sample_ = seconds;
   for (const Population& population : populations) {
     const auto& members = population.members;
     if (members.empty()) continue;
@@ -99,9 +105,11 @@ void StudyWriter::sample(const std::vector<Population>& populations, double seco
   }
 }
 
-void StudyWriter::commit(const Tally& tally, const Algorithm& algorithm, const Json& search) {
+void StudyWriter::commit(const Tally& tally, const std::vector<Population>& populations,
+                         const Json& algorithm, const Json& search) {
+  sample_if_due(populations, tally.seconds);
   write("UPDATE populations SET removed = 1 WHERE NOT removed");
-  for (const Population& population : algorithm.populations()) {
+  for (const Population& population : populations) {
     const std::string members = raw_json::array_of(
         population.members, [](std::string& out, const Population::Member& member) {
           fmt::format_to(std::back_inserter(out), FMT_COMPILE(R"({{"id":{},"fitness":{}}})"),
@@ -110,17 +118,8 @@ void StudyWriter::commit(const Tally& tally, const Algorithm& algorithm, const J
     write("REPLACE INTO populations VALUES (?, ?, ?, ?, 0)", population.id,
           population.settings.at("name").get<std::string>(), to_text(population.settings), members);
   }
-  const Json totals{
-      {"evaluations", tally.evaluations},
-      {"failed", tally.failed},
-      {"seconds", tally.seconds},
-      {"last_id", tally.last_id},
-      {"exhausted", tally.is_exhausted},
-      {"best",
-       tally.best ? Json{{"id", tally.best->id}, {"fitness", tally.best->fitness}} : Json()},
-      {"stop", tally.stop.to_json()}};
-  write("REPLACE INTO study VALUES (1, ?, ?, ?, ?)", definition_, to_text(totals),
-        to_text(algorithm.save()), to_text(search));
+  write("REPLACE INTO study VALUES (1, ?, ?, ?, ?)", definition_, to_text(tally.to_json()),
+        to_text(algorithm), to_text(search));
   write("COMMIT");
   in_transaction_ = false;
 }

@@ -27,11 +27,6 @@ Cluster::Load Cluster::load() const {
   return load_;
 }
 
-bool Cluster::all_slots_offer(const std::string& type) const {
-  const std::scoped_lock lock(mutex_);
-  return slots_for(type) >= std::max(1, load_.slots);
-}
-
 Json Cluster::describe() const {
   const std::scoped_lock lock(mutex_);
   Json timeline = Json::array();

@@ -27,8 +27,6 @@ class Cluster {
     std::string obstacle = {};  // Why none of the study's tasks runs, if waiting will not help.
   };
   Load load() const;
-  /// Whether there are slots, and as many of them offer this type.
-  bool all_slots_offer(const std::string& type) const;
   /// As `GET /v1/cluster` has it.
   Json describe() const;
 

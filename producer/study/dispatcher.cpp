@@ -13,7 +13,7 @@ namespace brood::producer {
 namespace {
 
 /// How soon the loop notices new slots, a resume or a changed budget.
-constexpr Seconds attention{0.2};
+constexpr Seconds longest_wait{0.2};
 constexpr Seconds trust_in_uploads{10};
 constexpr std::size_t listed_blob_bytes = 67;
 constexpr std::size_t request_bytes = 8 << 20;
@@ -28,13 +28,12 @@ class Dispatcher {
 
   void step(const Cluster& cluster) {
     const int slots = cluster.load().slots;
-    if (trials_type_) choose_form(cluster.all_slots_offer(*trials_type_));
     if (keys_.empty() || since(last_doubt_) > trust_in_uploads) doubt_uploads();
     // With many slots, some end during every round of this loop. Spare tasks wait for those.
     submit(study_.next_tasks(std::max(1, slots + slots / 10)));
     submit(study_.overdue_tasks(Clock::now()), "-again");
     if (keys_.empty()) {
-      sleep_for(attention, stop_);
+      sleep_for(longest_wait, stop_);
     } else {
       collect();
     }
@@ -52,24 +51,7 @@ class Dispatcher {
     if (!outage_.retry(stop_, request)) throw Stopped();
   }
 
-  /// Older workers and users' programs take no trials, so while any is there, all get genomes.
-  void choose_form(bool all_take_trials) {
-    study_.send_trials(all_take_trials);
-    if (!std::exchange(sends_trials_, all_take_trials) || all_take_trials) return;
-    // Nobody may be left to take them. Once cancelled, they go out again.
-    for (const std::string& id : task_ids()) call([&] { cancel_if_known(id); });
-  }
-
-  void cancel_if_known(const std::string& id) {
-    try {
-      router_.cancel(id);
-    } catch (const http::StatusError& error) {
-      if (error.status() != 404) throw;
-    }
-  }
-
-  /// The router knows them by their keys with `suffix`. Trials have another, as a batch may be out
-  /// in either form from before a crash.
+  /// The router knows the tasks by their keys with `suffix`.
   void submit(std::vector<wire::TaskSpec> tasks, const std::string& suffix = "") {
     for (auto next = tasks.begin(); next != tasks.end();) {
       std::vector<wire::TaskSpec> some;
@@ -78,7 +60,6 @@ class Dispatcher {
       for (std::size_t bytes = 0; next != tasks.end() && bytes < request_bytes; ++next) {
         next->group = group_;
         keys.push_back(std::exchange(next->key, next->key + suffix));
-        if (next->type == trials_type_) next->key += "-trials";
         blobs.insert(next->blobs.begin(), next->blobs.end());
         bytes += next->payload.size() + listed_blob_bytes * next->blobs.size();
         some.push_back(std::move(*next));
@@ -117,7 +98,7 @@ class Dispatcher {
     for (std::size_t first = 0; first < ids.size(); first += wire::max_batch) {
       const auto some =
           std::span(ids).subspan(first, std::min(wire::max_batch, ids.size() - first));
-      collect({some.begin(), some.end()}, first == 0 ? attention : Seconds(0));
+      collect({some.begin(), some.end()}, first == 0 ? longest_wait : Seconds(0));
     }
   }
 
@@ -168,8 +149,6 @@ class Dispatcher {
   // A router takes a group named "producer-…" for that of a producer before 0.5.
   std::string group_ = "study-" + random_hex(4);
   RouterClient router_;
-  std::optional<std::string> trials_type_ = study_.definition().problem_kind().trials_type;
-  bool sends_trials_ = false;
   Outage outage_;
   Keys keys_;  // Of the tasks in flight, by their ids.
   std::set<std::string> uploaded_;
@@ -190,12 +169,16 @@ void cancel_all(const std::vector<std::string>& ids, const Routers& router) {
 void dispatch(Study& study, const Cluster& cluster, const Routers& router,
               const std::stop_token& stop) {
   Dispatcher dispatcher(study, router, stop);
+  std::exception_ptr refusal;
   try {
     while (!stop.stop_requested() && !study.status().finished) dispatcher.step(cluster);
   } catch (const Stopped&) {  // NOLINT(bugprone-empty-catch): what follows is the same.
+  } catch (const Misuse&) {
+    refusal = std::current_exception();
   }
   study.close();
   cancel_all(dispatcher.task_ids(), router);
+  if (refusal) std::rethrow_exception(refusal);
 }
 
 }  // namespace brood::producer

@@ -27,6 +27,11 @@ void Pacing::note_round_trip(Seconds time, bool was_overdue) {
   if (!was_overdue) longest_round_trip_ = std::max(longest_round_trip_, time);
 }
 
+void Pacing::note_commit(Time start) {
+  last_commit_ = Clock::now();
+  commit_time_ = last_commit_ - start;
+}
+
 /// Candidates in flight are bred from what was known before them, which wastes evaluations. So they
 /// stay under a fiftieth of those so far, unless the algorithm says how many it wants out.
 std::size_t Pacing::batch_size(int slots, std::size_t breadth, std::int64_t evaluations) const {
@@ -47,11 +52,13 @@ bool Pacing::has_brief_tasks() const {
   return seconds_per_candidate_ && Seconds(*seconds_per_candidate_) < brief;
 }
 
-bool Pacing::may_delay_commit(Seconds since_last_commit) const {
+bool Pacing::may_delay_commit() const {
   const Seconds delay =
       has_brief_tasks() ? std::clamp(100 * commit_time_, brief, longest_commit_delay) : brief;
-  return last_round_trip_ && *last_round_trip_ < delay && since_last_commit < delay;
+  return last_round_trip_ && *last_round_trip_ < delay && since(last_commit_) < delay;
 }
+
+bool Pacing::has_stale_clock() const { return since(last_commit_) > longest_commit_delay; }
 
 bool Pacing::is_overdue(Seconds time_out) const {
   return last_round_trip_ && time_out > std::max(Seconds(2), 4 * longest_round_trip_);

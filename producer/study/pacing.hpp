@@ -15,13 +15,15 @@ class Pacing {
   void note_work(double seconds, std::size_t candidates);
   /// The time of a task that was overdue says nothing about the usual ones.
   void note_round_trip(Seconds time, bool was_overdue);
-  void note_commit(Seconds time) { commit_time_ = time; }
+  void note_commit(Time start);
 
   /// `breadth` is the algorithm's, and `evaluations` are those so far.
   std::size_t batch_size(int slots, std::size_t breadth, std::int64_t evaluations) const;
   bool has_brief_tasks() const;
   /// With brief tasks, a study is saved only so often, and less often if saving is slow.
-  bool may_delay_commit(Seconds since_last_commit) const;
+  bool may_delay_commit() const;
+  /// Even with nothing else to save, the running time is saved now and then.
+  bool has_stale_clock() const;
   /// Whether a task has been out far longer than any before it.
   bool is_overdue(Seconds time_out) const;
 
@@ -29,7 +31,8 @@ class Pacing {
   std::optional<double> seconds_per_candidate_;
   std::optional<Seconds> last_round_trip_;
   Seconds longest_round_trip_{0};
-  Seconds commit_time_{0};
+  Time last_commit_ = {};
+  Seconds commit_time_{0};  // That the last commit took.
 };
 
 }  // namespace brood::producer

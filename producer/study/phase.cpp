@@ -16,7 +16,8 @@ Phase Phase::of(const Study::Status& status, const Cluster::Load& load) {
 }
 
 std::string met_condition(const Tally& tally) {
-  const auto [minutes, evaluations, fitness] = tally.stop;
+  const auto [minutes, evaluations, fitness, value] = tally.stop;
+  if (value && tally.reached_target()) return fmt::format("it has reached the value {}", *value);
   if (fitness && tally.reached_target())
     return fmt::format("it has reached the fitness {}", *fitness);
   if (tally.is_exhausted) return "it has tried every point";

@@ -1,49 +1,46 @@
 #include "producer/study/study.hpp"
 
-#include "tasks/contract/coevolution/pedigree.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "common/log.hpp"
+#include "producer/study/phase.hpp"
 
 namespace brood::producer {
 namespace {
 
-/// With nothing else to save, the running time is saved this often.
-constexpr Seconds clock_save_period{2};
+constexpr std::int64_t failures_logged = 3;
+
+Tally first_tally(const OpenedStudy& opened, const Problem& problem) {
+  Tally tally = opened.is_new ? Tally() : StudyReader(opened.folder()).tally();
+  tally.stop = opened.stop;
+  tally.minimises = minimises(problem);
+  tally.is_exhausted = false;
+  return tally;
+}
 
 }  // namespace
 
 Study::Study(OpenedStudy opened)
     : opened_(std::move(opened)),
       roles_(definition().make_roles()),
+      writer_(folder(), definition()),
       search_(definition(), roles_),
+      format_(choose_format({definition(), roles_, folder(), writer_}, search_.algorithm())),
       best_models_(folder(), roles_),
-      weights_(folder().weights()),
-      is_timed_(timing_of(*roles_.main().problem).has_value()),
-      stores_every_genome_(!definition().problem_kind().has_large_genomes ||
-                           search_.algorithm().looks_up_genomes()),
-      writer_(folder(), definition()) {
+      batches_(opened_.is_new ? std::vector<Batch>() : StudyReader(folder()).open_batches(),
+               writer_),
+      progress_(first_tally(opened_, problem()), is_by_hand()) {
   if (opened_.is_new) {
     search_.start(opened_.beginning);
   } else {
-    resume();
+    StudyReader reader(folder());
+    search_.resume(reader);
+    best_models_.resume(reader);
   }
-  tally_.stop = opened_.stop;
-  tally_.is_exhausted = false;
-  if (!opened_.given_trials.empty()) add_given_trials();
-  last_id_at_start_ = tally_.last_id;
+  Tally& tally = progress_.tally();
+  for (auto& [candidate, outcome] : search_.take_trials(std::exchange(opened_.given_trials, {})))
+    tell(++tally.last_id, std::move(candidate), std::move(outcome), tally);
+  progress_.forgive_failures();
   commit();
   opened_.pending->keep();
-}
-
-void Study::resume() {
-  StudyReader reader(folder());
-  tally_ = reader.tally();
-  for (Batch& batch : reader.open_batches()) batches_.emplace_back(std::move(batch)).stored = true;
-  for (const OpenBatch& batch : batches_) {
-    const std::string& start = batch.candidates.front().start;
-    if (!start.empty()) require_intact(folder().weights() / start, start);
-  }
-  search_.resume(reader);
-  best_models_.resume(reader);
 }
 
 Study::Status Study::status() const {
@@ -57,74 +54,248 @@ Study::Status Study::saved_status() const {
 }
 
 Study::Status Study::current() const {
-  Status status{.tally = tally_,
-                .paused = paused_,
-                .has_nothing_to_do = batches_.empty() && starved_slots_ > 0,
-                .is_closed = is_closed_};
-  Tally& tally = status.tally;
-  if (!paused_ && !is_closed_) tally.seconds += (running_time() - tally_time_).count();
-  for (const OpenBatch& batch : batches_) {
-    if (batch.in_flight || is_by_hand()) status.in_flight += std::ssize(batch.candidates);
-  }
-  const bool out_of_time = tally.seconds >= 60 * tally.stop.minutes.value_or(HUGE_VAL);
-  const bool has_met_stop =
-      tally.reached_target() || tally.evaluations_left() <= 0 || out_of_time || tally.is_exhausted;
-  status.gave_up = !has_met_stop && !is_by_hand() && keeps_failing();
-  status.finished = has_met_stop || status.gave_up;
+  Status status = progress_.status(batches_);
+  status.has_nothing_to_do = batches_.empty() && starved_slots_ > 0;
   return status;
 }
 
-/// It goes by the order of asking, as failures tend to come back sooner than successes.
-bool Study::keeps_failing() const {
-  const IndividualId all_ended_up_to =
-      batches_.empty() ? tally_.last_id : batches_.front().first_id - 1;
-  if (last_id_at_success_)
-    return all_ended_up_to - *last_id_at_success_ >= 20 * failures_to_give_up;
-  return all_ended_up_to - last_id_at_start_ >= failures_to_give_up;
+// From the search to a task.
+
+std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
+  const std::scoped_lock lock(mutex_);
+  const Status status = current();
+  slots = std::min<int>(slots * format_->tasks_per_slot(), wire::max_batch);
+  // With brief tasks a slot would often wait for its next task, unless that is queued already.
+  const int spares = search_.algorithm_kind().asks_ahead && pacing_.has_brief_tasks()
+                         ? std::min(slots, static_cast<int>(wire::max_batch) - slots)
+                         : 0;
+  std::ptrdiff_t free_slots = slots - std::ranges::count(batches_, true, &OpenBatch::in_flight);
+  if (status.paused || status.finished || is_by_hand()) free_slots = -spares;
+  std::int64_t budget = status.tally.evaluations_left() - status.in_flight;
+
+  std::vector<wire::TaskSpec> tasks;
+  const auto has_room = [&] { return budget > 0 && free_slots + spares > 0; };
+  const auto send = [&](OpenBatch& batch) {
+    batch.in_flight = true;
+    batch.sent = Clock::now();
+    tasks.push_back(task_of(batch));
+    budget -= std::ssize(batch.candidates);
+    --free_slots;
+  };
+  for (OpenBatch& batch : batches_) {
+    if (!batch.in_flight && has_room()) send(batch);
+  }
+  while (OpenBatch* batch = has_room() ? ask_batch(slots, budget) : nullptr) send(*batch);
+
+  starved_slots_ = has_room() ? std::max<std::ptrdiff_t>(free_slots, 0) : 0;
+  progress_.tally().is_exhausted = search_.is_exhausted() && batches_.empty();
+  commit_if_due();
+  return tasks;
 }
+
+std::vector<wire::TaskSpec> Study::overdue_tasks(Time now) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<wire::TaskSpec> tasks;
+  if (starved_slots_ == 0) return tasks;
+  const auto idle_slots =
+      starved_slots_ - std::ranges::count(batches_, true, &OpenBatch::was_sent_twice);
+  for (OpenBatch& batch : batches_) {
+    if (std::ssize(tasks) >= idle_slots) break;
+    if (!batch.in_flight || batch.was_sent_twice || !pacing_.is_overdue(now - batch.sent)) continue;
+    batch.was_sent_twice = true;
+    tasks.push_back(task_of(batch));
+  }
+  return tasks;
+}
+
+/// Null if the search has no candidate yet.
+OpenBatch* Study::ask_batch(int slots, std::int64_t budget) {
+  Tally& tally = progress_.tally();
+  const auto size = std::min<std::size_t>(
+      search_.trains_models()
+          ? 1
+          : pacing_.batch_size(slots, search_.algorithm().breadth(), tally.evaluations),
+      budget);
+  const Remaining remaining = Remaining::of(tally, budget, slots);
+  const IndividualId first_id = tally.last_id + 1;
+  std::vector<Candidate> candidates;
+  for (std::size_t bytes = 0; candidates.size() < size && bytes < Pacing::batch_bytes;) {
+    auto candidate = search_.ask(tally.last_id + 1, remaining);
+    if (!candidate) break;
+    ++tally.last_id;
+    bytes += candidates.emplace_back(std::move(*candidate)).genome.text().size();
+  }
+  if (candidates.empty()) return nullptr;
+  begin_change();
+  return &batches_.open(first_id, std::move(candidates));
+}
+
+wire::TaskSpec Study::task_of(const Batch& batch) {
+  wire::TaskSpec task = format_->encode(batch, keep_rule(batch.role()));
+  task.key = batch.key;
+  task.needs.version = version_needed_by(problem());
+  task.timeout = Seconds(60 * opened_.timeout_minutes);
+  return task;
+}
+
+KeepRule Study::keep_rule(const std::string& role) const {
+  KeepRule rule = best_models_.keep_rule(role);
+  rule.weights_above = search_.weights_above(role);
+  return rule;
+}
+
+// From a task's end to the store.
+
+void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, const Fetch& fetch) {
+  auto [first_id, result, keep] = decode(key, ended);
+  // Without the lock, as a download may wait for the router.
+  fetch_models(folder(), first_id, result.outcomes, keep, fetch);
+  StartWeights(folder().weights()).fetch(result.outcomes, keep, fetch);
+  settle(key, std::move(result));
+}
+
+Study::Arrival Study::decode(const std::string& key, const wire::TaskStatus& ended) {
+  const std::scoped_lock lock(mutex_);
+  OpenBatch& batch = batches_.with_key(key);
+  BatchResult result = result_of(*format_, batch, ended);
+  if (result.seconds) pacing_.note_work(*result.seconds, result.outcomes.size());
+  pacing_.note_round_trip(since(batch.sent), batch.was_sent_twice);
+  return {batch.first_id, std::move(result), keep_rule(batch.role())};
+}
+
+void Study::settle(const std::string& key, BatchResult result) {
+  const std::scoped_lock lock(mutex_);
+  OpenBatch& batch = batches_.with_key(key);
+  Tally& tally = progress_.tally();
+  begin_change();
+  if (result.program) {
+    if (!opened_.accepts_programs) require_known_program(tally, *result.program);
+    tally.programs.insert(*result.program);
+  }
+  // The budget may have shrunk since the batch went out.
+  const auto count =
+      std::clamp<std::int64_t>(tally.evaluations_left(), 0, std::ssize(result.outcomes));
+  if (count > 0 && result.columns) writer_.add_columns(batch.first_id, *result.columns);
+  for (std::int64_t i = 0; i < count; ++i)
+    tell(batch.first_id + i, std::move(batch.candidates[i]), std::move(result.outcomes[i]), tally);
+  batches_.close(batch, count);
+}
+
+void Study::tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& tally) {
+  if (outcome.genome_text)
+    candidate.genome = LazyGenome::from_text(std::move(*outcome.genome_text));
+  const bool is_own = candidate.origin != Origin::earlier;
+  if (is_own) tally.count(outcome);
+  if (outcome.fitness) {
+    progress_.note_success();
+  } else if (is_own && tally.failed <= failures_logged && !is_by_hand()) {
+    log::warn("individual {} failed: {}", id, outcome.error);
+  }
+
+  const bool is_best = best_models_.add(id, candidate.role, outcome, writer_);
+  if (outcome.fitness && is_best && candidate.role == roles_.main().name)
+    tally.best = {.id = id, .fitness = *outcome.fitness};
+  writer_.add(id, candidate, outcome, tally, is_best || search_.needs_every_genome());
+  search_.tell(id, std::move(candidate), outcome);
+}
+
+void Study::repeat_task(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  batches_.with_key(key).in_flight = false;
+}
+
+// A trial by hand is a batch of one candidate that is never sent.
+
+Study::Trial Study::ask_trial(const Json& parameters) {
+  const std::scoped_lock lock(mutex_);
+  const Status status = current();
+  if (status.finished)
+    throw Misuse("the study has ended, as {}; a larger budget extends it",
+                 met_condition(status.tally));
+  const std::int64_t budget = status.tally.evaluations_left() - status.in_flight;
+  if (!parameters.is_null() && budget > 0) search_.try_next(parameters);
+  if (const OpenBatch* batch = budget > 0 ? ask_batch(1, budget) : nullptr) {
+    commit();
+    return {batch->first_id, batch->candidates.front().genome.tree()};
+  }
+  if (batches_.empty()) throw Misuse("every point has been tried");
+  throw Misuse("there is no next trial until those that are open are told, such as trial {}",
+               batches_.begin()->first_id);
+}
+
+std::vector<Study::Trial> Study::open_trials() const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<Trial> trials;
+  for (const OpenBatch& batch : batches_)
+    trials.push_back({batch.first_id, batch.candidates.front().genome.tree()});
+  return trials;
+}
+
+void Study::tell_trial(IndividualId id, Outcome outcome, bool corrects) {
+  const std::scoped_lock lock(mutex_);
+  Tally& tally = progress_.tally();
+  const auto batch = std::ranges::find(batches_, id, &Batch::first_id);
+  if (batch != batches_.end()) {
+    tell(id, std::move(batch->candidates.front()), std::move(outcome), tally);
+    batches_.close(*batch, 1);
+  } else if (id < 1 || id > tally.last_id) {
+    throw Misuse("there is no trial {}", id);
+  } else if (corrects) {
+    correct(id, outcome);
+  } else {
+    throw Misuse("trial {} has a result already, which only a correction replaces", id);
+  }
+  commit();
+}
+
+void Study::correct(IndividualId id, const Outcome& outcome) {
+  StudyReader reader(folder());
+  Tally& tally = progress_.tally();
+  if (reader.origin_of(id) != Origin::earlier) {
+    tally.count(reader.outcome(id).value_or(Outcome{}), -1);
+    tally.count(outcome);
+  }
+  writer_.correct(id, outcome);
+  tally.best = writer_.best();
+  search_.observe(id, reader.genome(id).value_or(Genome()), outcome);
+  commit();
+  best_models_.resume(reader);
+}
+
+// Steering and commits.
 
 void Study::save() {
   const std::scoped_lock lock(mutex_);
-  last_sample_.reset();
+  writer_.sample_at_next_commit();
   commit();
 }
 
 void Study::close() {
-  save();
   const std::scoped_lock lock(mutex_);
-  is_closed_ = true;
+  progress_.close();
+  writer_.sample_at_next_commit();
+  commit();
 }
 
 void Study::set_paused(bool paused) {
   const std::scoped_lock lock(mutex_);
-  advance_clock();
-  paused_ = paused;
+  progress_.set_paused(paused);
   commit();
-}
-
-void Study::send_trials(bool allowed) {
-  const std::scoped_lock lock(mutex_);
-  sends_trials_ = allowed;
 }
 
 void Study::change_stop(const Json& changes) {
   const std::scoped_lock lock(mutex_);
-  StopConditions stop = tally_.stop;
+  StopConditions stop = progress_.tally().stop;
   stop.update(changes);
-  tally_.stop = stop;
+  require_fitting_target(stop, definition());
+  progress_.tally().stop = stop;
   commit();
 }
 
-void Study::steer(const std::function<void(Algorithm&)>& change) {
+void Study::steer(const std::function<void(SteerableAlgorithm&)>& change) {
   const std::scoped_lock lock(mutex_);
-  change(search_.algorithm());
+  change(search_.steerable_algorithm());
   commit();
-}
-
-void Study::advance_clock() {
-  const Seconds now = running_time();
-  if (!paused_ && !is_closed_) tally_.seconds += (now - tally_time_).count();
-  tally_time_ = now;
 }
 
 void Study::begin_change() {
@@ -132,50 +303,26 @@ void Study::begin_change() {
 }
 
 void Study::commit_if_due() {
-  const Seconds age = since(last_commit_);
-  const bool has_news_due = before_unsaved_ && !pacing_.may_delay_commit(age);
-  const bool has_stale_clock = !paused_ && age > clock_save_period;
-  if (!has_news_due && !has_stale_clock) return;
+  const bool has_news_due = before_unsaved_ && !pacing_.may_delay_commit();
+  if (!has_news_due && (progress_.is_paused() || !pacing_.has_stale_clock())) return;
   commit();
+  if (!search_.trains_models()) return;
   // Only here, as a commit from another thread may come while weights are being fetched.
-  if (search_.trains_models()) remove_unneeded_weights();
+  std::set<std::string> needed = search_.needed_weights();
+  for (const OpenBatch& batch : batches_)
+    needed.insert(batch.candidates.front().start.value_or(""));
+  StartWeights(folder().weights()).keep_only(needed);
 }
 
 void Study::commit() {
   const Time start = Clock::now();
-  advance_clock();
-  store_pools();
-  // Samples grow further apart, so a chart of any study has a few thousand at most.
-  const bool sample_is_due = !last_sample_ || tally_.seconds > *last_sample_ * 1.005 + 0.25;
-  if (unsampled_ && sample_is_due) {
-    writer_.sample(search_.algorithm().populations(), tally_.seconds);
-    last_sample_ = tally_.seconds;
-    unsampled_ = false;
-  }
-  for (OpenBatch& batch : batches_) {
-    if (!batch.stored) writer_.open_batch(batch);
-    batch.stored = true;
-  }
-  writer_.commit(tally_, search_.algorithm(), search_.save());
-  last_commit_ = Clock::now();
-  pacing_.note_commit(last_commit_ - start);
+  format_->save();
+  batches_.store();
+  const Algorithm& algorithm = search_.algorithm();
+  writer_.commit(progress_.tally(), algorithm.populations(), algorithm.save(), search_.save());
+  pacing_.note_commit(start);
   before_unsaved_.reset();
   best_models_.remove_discarded();
-}
-
-void Study::store_pools() {
-  const control::Pedigree* pedigree = search_.algorithm().pedigree();
-  if (pedigree == nullptr || pedigree->blob().empty() || pedigree->start().pools == stored_pools_)
-    return;
-  fs::create_directories(folder().pools());
-  write_file(folder().pools() / pedigree->start().pools, pedigree->blob());
-  stored_pools_ = pedigree->start().pools;
-}
-
-void Study::remove_unneeded_weights() {
-  std::set<std::string> needed = search_.needed_weights();
-  for (const OpenBatch& batch : batches_) needed.insert(batch.candidates.front().start);
-  weights_.keep_only(needed);
 }
 
 }  // namespace brood::producer

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "producer/tuning/surrogate.hpp"
-#include "tasks/contract/tunable_problem.hpp"
+#include "tasks/contract/families/tunable.hpp"
 
 namespace brood::producer {
 

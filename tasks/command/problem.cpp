@@ -1,8 +1,7 @@
 #include "common/wire.hpp"
 #include "tasks/command/command.hpp"
 #include "tasks/command/trials_file.hpp"
-#include "tasks/contract/interfaces/display.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "tasks/contract/families/tunable.hpp"
 
 namespace brood::command {
 namespace {
@@ -12,10 +11,7 @@ constexpr std::size_t max_dimensions = 10'000;
 /// The space is the unit cube, mirrored at each wall, so that a strategy needs no bounds.
 double folded(double coordinate) { return std::abs(std::remainder(coordinate, 2.0)); }
 
-class Parameters : public TunableProblem,
-                   public RunsProgram,
-                   public HasParameters,
-                   public HasDecisions {
+class Parameters : public TunableProblem {
  public:
   explicit Parameters(const Json& settings)
       : type_(wire::checked_name(settings.at("type"), "type")),
@@ -183,7 +179,6 @@ class Parameters : public TunableProblem,
   std::string task_type() const override { return type_; }
   Outcome outcome_of(std::string_view result) const override { return judge_.of_result(result); }
 
-  std::size_t parameter_count() const override { return axes_.size(); }
   Json parameters(const std::vector<Genome>& genomes, std::size_t first,
                   std::size_t count) const override {
     std::vector<std::size_t> plotted(axes_.size());

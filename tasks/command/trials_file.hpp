@@ -3,7 +3,7 @@
 
 #include "tasks/command/judge.hpp"
 #include "tasks/command/parameter.hpp"
-#include "tasks/contract/tunable_problem.hpp"
+#include "tasks/contract/families/tunable.hpp"
 
 namespace brood::command {
 

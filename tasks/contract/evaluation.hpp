@@ -12,6 +12,10 @@
 
 namespace brood {
 
+namespace control {
+struct TeamsPayload;
+}
+
 /// What the candidates of one task share.
 struct Assignment {
   /// Leaves a blob for the worker to upload, and gives its hash.
@@ -34,9 +38,9 @@ struct Evaluation {
   std::function<Outcome(const Json& genome, std::uint64_t seed, Assignment&)> candidate = {};
   /// For any other payload, as DiTEF's producers and users' scripts send.
   std::function<Json(const Json& payload)> plain = {};
-  /// For a run of trials of a pedigree, whose blob is in that folder.
-  std::function<Json(const Json& payload, const std::filesystem::path& blobs)> trials = {};
-  /// For a `Timed::timing_payload`.
+  /// Gives `OutcomeColumns` and `seconds`. The pedigree's blob is in the folder `blobs`.
+  std::function<Json(const control::TeamsPayload&, const std::filesystem::path& blobs)> teams = {};
+  /// For a `ConvolutionalProblem::timing_payload`.
   Json (*timing)(const Json& payload) = nullptr;
   /// Throws if it cannot work on this machine.
   std::function<void()> self_test = {};
@@ -47,7 +51,7 @@ struct Evaluation {
 using Evaluations = std::map<std::string, Evaluation, std::less<>>;
 
 /// Under each task type of the problem.
-void add_evaluation(Evaluations& all, const ProblemKind& kind, Evaluation evaluation);
+void add_evaluation(Evaluations& all, const ProblemKind& kind, const Evaluation& evaluation);
 
 /// Answers each line of `in` with one on `out`, until `in` ends.
 void serve(const Evaluations& evaluations, std::istream& in, std::ostream& out);

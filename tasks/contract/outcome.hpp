@@ -22,7 +22,7 @@ struct Tradeoff {
 };
 
 /// The model, what it gives for the validation split, and the exported files that users' programs
-/// and older workers send in place of the model.
+/// may send in place of the model.
 constexpr std::array<std::string_view, 4> model_kinds{"model", "outputs", "onnx", "h5"};
 
 /// A user's program may give a metric any type, or leave it out.
@@ -47,9 +47,10 @@ struct Outcome {
   std::map<std::string, std::string> files = {};
   /// The blob of its model, if later trainings may start from it. Else it is empty.
   std::string weights = {};
-  bool is_struck = false;  // A wrong entry, which counts for nothing.
-  /// The genome as it came out, where evaluating changes it. It takes the candidate's place.
-  std::string genome_text = {};
+  bool is_struck = false;      // A wrong entry, which counts for nothing.
+  bool is_in_columns = false;  // Its metrics are not here, but among its batch's `OutcomeColumns`.
+  /// The genome as it came out of the evaluation, if that is to take the candidate's place.
+  std::optional<std::string> genome_text = {};
 };
 
 /// Travels with a task, so that only models that may be kept are ever uploaded.

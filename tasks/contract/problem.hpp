@@ -1,7 +1,9 @@
-// What every search needs to know of a problem. All else is in `interfaces/`, and evaluating a
-// genome is another target's job.
+// What every search needs to know of a problem. What else a problem can do is in `families/`, and
+// evaluating a genome is another target's job.
 #pragma once
 
+#include <concepts>
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <optional>
@@ -18,6 +20,7 @@ namespace brood {
 namespace datasets {
 struct Audit;
 }
+struct ForeignState;  // In families/convolutional.hpp.
 // In model_use.hpp.
 struct EvaluateRequest;
 struct Findings;
@@ -28,6 +31,9 @@ struct TrainRequest;
 /// Only its problem looks inside.
 using Genome = Json;
 
+/// Picks one of so many options, for a problem that builds a genome by one decision after another.
+using Choose = std::function<std::size_t(std::size_t options)>;
+
 /// Every genome that it gives is valid and within the problem's limits.
 class Problem {
  public:
@@ -37,10 +43,10 @@ class Problem {
   virtual Genome mutate(Genome genome, int mutations, Random& random) const = 0;
   virtual Genome cross(const Genome& first, const Genome& second, Random& random) const = 0;
 
-  /// Null unless it offers the interface, which it does by deriving from it.
-  template <class Interface>
-  const Interface* as() const {
-    return dynamic_cast<const Interface*>(this);
+  /// Null unless the problem belongs to that family.
+  template <std::derived_from<Problem> Family>
+  const Family* as() const {
+    return dynamic_cast<const Family*>(this);
   }
 };
 
@@ -59,8 +65,15 @@ struct ProblemKind {
   MixData mix_data = nullptr;
   /// What `brood data` says of the files. Null as well for a problem that takes none.
   datasets::Audit (*audit)(const Json& settings, const std::filesystem::path& path) = nullptr;
-  /// Of the problems that can read some data, the one with the highest is suggested for it.
+  /// Whether data looks as if it were meant for this problem, however faulty it may be. Data that
+  /// no problem recognises is for the first whose `audit` accepts it.
+  bool (*recognises)(const std::filesystem::path& path) = nullptr;
+  /// Of the problems that suit some data, the one with the highest is chosen.
   int precedence = 0;
+  /// A user who gives one of these settings means this problem, whatever the data.
+  std::vector<std::string> choosing_settings = {};
+  /// Reads the state folder of DiTEF. Null if DiTEF has no such problem.
+  ForeignState (*read_ditef_state)(const std::filesystem::path& folder) = nullptr;
   /// Null for a problem whose models all do the same job.
   RoleSettings (*roles)(const Json& settings) = nullptr;
   /// Of such a problem, a strategy's study stores only the genomes that were the best so far.
@@ -79,8 +92,12 @@ struct ProblemKind {
   std::vector<std::string> aliases = {};
   /// The task type that `Evaluation::timing` serves.
   std::optional<std::string> timing_type = {};
-  /// The task type that `Evaluation::trials` serves.
-  std::optional<std::string> trials_type = {};
+  /// Its tasks may name teams of neurons, which `Evaluation::teams` serves.
+  bool has_teams = false;
+  /// The pictures that `WeightsProblem::view` gives: files of web/src/views/individual/.
+  std::vector<std::string> views = {};
+  /// A sentence that goes with every result.
+  std::optional<std::string> caveat = {};
   /// `brood predict` and `brood evaluate`. Null if its models take no files.
   void (*predict)(const RunnableModel&, const PredictRequest&, std::ostream& out) = nullptr;
   Findings (*evaluate)(const RunnableModel&, const EvaluateRequest&) = nullptr;
@@ -90,6 +107,10 @@ struct ProblemKind {
 
 /// Those in `tasks/registry.hpp`.
 const std::vector<ProblemKind>& problem_kinds();
+
+/// Throws what is wrong unless the problem, which must have an `audit`, can read the data.
+void require_readable(const ProblemKind& kind, const Json& settings,
+                      const std::filesystem::path& data);
 
 /// Takes each element of an array from either parent. It is as long as `first`.
 Genome cross_elements(Genome first, const Genome& second, Random& random);

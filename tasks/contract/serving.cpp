@@ -4,56 +4,55 @@
 #include <ostream>
 
 #include "common/blob_file.hpp"
-#include "common/raw_json.hpp"
 #include "common/time.hpp"
+#include "tasks/contract/candidates_task.hpp"
+#include "tasks/contract/coevolution/teams_payload.hpp"
 
 namespace brood {
 namespace {
 
-std::string evaluate_candidates(const Evaluation& evaluation, const Json& request) {
+std::string evaluate_candidates(const Evaluation& evaluation, const CandidatesPayload& payload,
+                                const fs::path& blobs, const fs::path& outbox) {
   const Time start = Clock::now();
-  const Json& payload = request.at("payload");
-  Assignment assignment{.settings = payload.at("settings"),
-                        .data = fs::path(request.value("blobs", "")) / payload.value("data", ""),
-                        .keep = KeepRule::from(payload.value("keep", Json::object())),
-                        .latency_ms = std::nullopt,
-                        .outbox = request.value("outbox", ""),
-                        .shards = request.value("blobs", "")};
-  if (payload.contains("latency_ms")) assignment.latency_ms = payload["latency_ms"].get<double>();
-  if (payload.contains("start"))
-    assignment.start = assignment.shards / payload["start"].get<std::string>();
-  const std::string outcomes =
-      raw_json::array_of(payload.at("candidates"), [&](std::string& out, const Json& candidate) {
-        const Outcome outcome =
-            evaluation.candidate(candidate.at("genome"), candidate.at("seed"), assignment);
-        out += to_text(outcome.to_json());
-        if (!outcome.genome_text.empty())
-          out.insert(out.size() - 1, R"(,"genome":)" + outcome.genome_text);
-      });
-  return fmt::format(R"({{"result":{{"outcomes":{},"seconds":{}}},"outbox":{}}})", outcomes,
-                     since(start).count(), raw_json::quote_all(assignment.attached));
+  Assignment assignment{.settings = payload.settings,
+                        .data = blobs / payload.data,
+                        .keep = payload.keep,
+                        .latency_ms = payload.latency_ms,
+                        .outbox = outbox,
+                        .shards = blobs};
+  if (payload.start) assignment.start = blobs / *payload.start;
+  CandidatesResult result;
+  for (const auto& [seed, genome_text] : payload.candidates)
+    result.outcomes.push_back(evaluation.candidate(Json::parse(genome_text), seed, assignment));
+  result.seconds = since(start).count();
+  return fmt::format(R"({{"result":{},"outbox":{}}})", result.text(),
+                     raw_json::quote_all(assignment.attached));
 }
 
 std::string answer_to(const Evaluations& evaluations, const std::string& line) {
-  // The router has bounded the depth already.
-  const Json request = Json::parse(line);
-  if (request.contains("self_test")) {
+  const raw_json::Object in(line);
+  if (in.find("self_test")) {
     for (const auto& [type, evaluation] : evaluations) {
       if (evaluation.self_test) evaluation.self_test();
     }
     return R"({"result":true})";
   }
-  const std::string type = request.at("type");
+  const std::string type = in.required_text("type");
   const auto found = evaluations.find(type.substr(0, type.find(':')));
   if (found == evaluations.end()) throw Error("this evaluator does not know the type {}", type);
   const Evaluation& evaluation = found->second;
-  const Json& payload = request.at("payload");
-  if (evaluation.candidate && payload.contains("candidates"))
-    return evaluate_candidates(evaluation, request);
-  if (evaluation.trials)
-    return to_text({{"result", evaluation.trials(payload, request.value("blobs", ""))}});
+  if (evaluation.candidate && in.at("payload").starts_with('{')) {
+    const raw_json::Object payload(in.at("payload"));
+    const fs::path blobs = in.text("blobs").value_or("");
+    if (CandidatesPayload::is_one(payload))
+      return evaluate_candidates(evaluation, CandidatesPayload::read(payload), blobs,
+                                 in.text("outbox").value_or(""));
+    if (evaluation.teams && control::TeamsPayload::is_one(payload))
+      return to_text({{"result", evaluation.teams(control::TeamsPayload::read(payload), blobs)}});
+  }
   if (!evaluation.plain) throw Error("a task of type {} must hold a study's candidates", type);
-  return to_text({{"result", evaluation.plain(payload)}});
+  // The router has bounded the depth already.
+  return to_text({{"result", evaluation.plain(Json::parse(in.at("payload")))}});
 }
 
 }  // namespace
@@ -64,8 +63,7 @@ std::string Assignment::attach(std::string_view bytes) {
   return hash;
 }
 
-void add_evaluation(Evaluations& all, const ProblemKind& kind, Evaluation evaluation) {
-  if (kind.trials_type) all[*kind.trials_type] = {.trials = std::exchange(evaluation.trials, {})};
+void add_evaluation(Evaluations& all, const ProblemKind& kind, const Evaluation& evaluation) {
   all[kind.name] = evaluation;
   for (const std::string& alias : kind.aliases) all[alias] = evaluation;
   if (kind.timing_type) all[*kind.timing_type] = {.plain = evaluation.timing};

@@ -137,6 +137,13 @@ Json checked(const Setting& setting, const Json& value) {
   return resolve({setting}, {{setting.name, value}}).at(setting.name);
 }
 
+std::string flag_of(std::string setting) {
+  if (setting == "colour") return "--gray";
+  if (setting == "class_weights") return "--class-weight";
+  std::ranges::replace(setting, '_', '-');
+  return "--" + setting;
+}
+
 Json schema_of(const Declaration& declaration) {
   constexpr std::array type_names{"integer", "real", "text", "choice", "flag", "object", "names"};
   Json schema = Json::array();

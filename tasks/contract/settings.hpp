@@ -57,6 +57,9 @@ Json resolve(const Declaration& declaration, const Json& given);
 /// Checks one value.
 Json checked(const Setting& setting, const Json& value);
 
+/// The command-line flag that gives a setting, such as `--max-macs`.
+std::string flag_of(std::string setting);
+
 Json schema_of(const Declaration& declaration);
 std::string help_for(const Declaration& declaration);
 

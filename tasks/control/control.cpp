@@ -10,8 +10,12 @@ ControlProblem::ControlProblem(std::string name, Wiring wiring)
     throw Misuse("hidden must be at least {} for a recurrent network", wiring_.fewest_neurons());
 }
 
-nn::Model ControlProblem::model_of(const Genome& genome) const {
-  return control::model_of(wiring_, Team::from(genome, wiring_), name_);
+std::optional<nn::Model> ControlProblem::model_of(const Genome& genome) const {
+  nn::Model model = control::model_of(wiring_, Team::from(genome, wiring_), name_);
+  model.legend = signals();
+  if (wiring_.recurrent)
+    model.legend += "state: zeros at first, and then the last step's next_state.\n";
+  return model;
 }
 
 std::size_t ControlProblem::dimensions() const {

@@ -2,34 +2,24 @@
 #pragma once
 
 #include "tasks/contract/coevolution/wiring.hpp"
-#include "tasks/contract/interfaces/models.hpp"
-#include "tasks/contract/vector_problem.hpp"
+#include "tasks/contract/families/vector.hpp"
 
 namespace brood::control {
 
-class ControlProblem : public WeightsProblem,
-                       public HasWiring,
-                       public HasViews,
-                       public GenomeIsModel,
-                       public TestsGenomes {
+class ControlProblem : public WeightVectorProblem {
  public:
   ControlProblem(std::string name, Wiring wiring);
-  const Wiring& wiring() const final { return wiring_; }
+  const Wiring& wiring() const { return wiring_; }
+  const Wiring* neuron_wiring() const final { return &wiring_; }
 
   virtual Outcome evaluate(const Team& team) const = 0;
   /// A long one is given in parts, by their first step.
   virtual Json replay(const Team& team, std::int64_t from) const = 0;
 
-  std::vector<std::string> views() const final { return {"replay"}; }
   Json view(std::string_view, const Genome& genome, const Viewing& viewing) const final {
     return replay(Team::from(genome, wiring_), viewing.from);
   }
-  nn::Model model_of(const Genome& genome) const final;
-  std::string legend() const final {
-    return signals() + (wiring_.recurrent
-                            ? "state: zeros at first, and then the last step's next_state.\n"
-                            : "");
-  }
+  std::optional<nn::Model> model_of(const Genome& genome) const final;
 
   std::size_t dimensions() const final;
   Point random_point(Random& random) const final;

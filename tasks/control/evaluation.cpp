@@ -3,7 +3,7 @@
 #include "common/files.hpp"
 #include "common/time.hpp"
 #include "tasks/contract/coevolution/outcome_columns.hpp"
-#include "tasks/contract/coevolution/pedigree.hpp"
+#include "tasks/contract/coevolution/teams_payload.hpp"
 #include "tasks/control/control.hpp"
 #include "tasks/control/double_pole/double_pole.hpp"
 #include "tasks/control/prey_capture/prey_capture.hpp"
@@ -21,17 +21,14 @@ class ControlEvaluation {
     return problem.evaluate(Team::from(genome, problem.wiring()));
   }
 
-  Json operator()(const Json& payload, const fs::path& blobs) {
+  Json operator()(const TeamsPayload& teams, const fs::path& blobs) {
     const Time start = Clock::now();
-    const ControlProblem& problem = problem_with(payload.at("settings"));
-    const std::int64_t first = payload.at("first_ticket");
-    const ReadBlob read_blob = [&](const std::string& hash) { return read_file(blobs / hash); };
-    const Pedigree& pedigree =
-        Pedigree::follow(pedigree_, payload.at("pedigree"), first, read_blob);
+    const ControlProblem& problem = problem_with(teams.settings);
+    const Pedigree& pedigree = teams.follow(pedigree_, blobs);
+    const std::int64_t first = teams.first_ticket;
     Team::from(pedigree.team(first).to_genome(), problem.wiring());  // All have this one's shape.
     OutcomeColumns columns;
-    for (std::int64_t trial = 0, count = payload.at("count"); trial < count; ++trial)
-      columns.add(problem.evaluate(pedigree.team(first + trial)));
+    for (int i = 0; i < teams.count; ++i) columns.add(problem.evaluate(pedigree.team(first + i)));
     Json result = columns.to_json();
     result["seconds"] = since(start).count();
     return result;
@@ -55,7 +52,7 @@ class ControlEvaluation {
 }  // namespace
 
 Evaluation evaluation(const ProblemKind& kind) {
-  return {.candidate = ControlEvaluation(kind), .trials = ControlEvaluation(kind)};
+  return {.candidate = ControlEvaluation(kind), .teams = ControlEvaluation(kind)};
 }
 
 }  // namespace brood::control

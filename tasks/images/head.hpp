@@ -10,8 +10,9 @@
 #include "datasets/shards/shards.hpp"
 #include "nn/training/distortion.hpp"
 #include "nn/training/planes.hpp"
-#include "tasks/contract/interfaces/models.hpp"
 #include "tasks/contract/model_use.hpp"
+#include "tasks/contract/problem.hpp"
+#include "tasks/contract/reporter.hpp"
 #include "tasks/images/genome/genome.hpp"
 
 namespace brood::images {

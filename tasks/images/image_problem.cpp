@@ -112,11 +112,11 @@ Genome ImageProblem::decide(const Choose& choose, Random& random) const {
   return (breeder_.allows(genome) ? genome : breeder_.random(random)).to_json();
 }
 
-std::optional<Timing> ImageProblem::timing() const {
+std::optional<LatencyLimit> ImageProblem::latency_limit() const {
   if (settings_.at("max_latency") == 0) return std::nullopt;
   const std::string machine = settings_.at("timed_on");
-  return Timing{.type = machine.empty() ? "latency" : "latency:" + machine,
-                .limit_ms = settings_.at("max_latency")};
+  return LatencyLimit{.task_type = machine.empty() ? "latency" : "latency:" + machine,
+                      .milliseconds = settings_.at("max_latency")};
 }
 
 Json ImageProblem::timing_payload(const Genome& genome) const {
@@ -138,8 +138,8 @@ Json ImageProblem::layers(const Genome& genome) const {
   return ImageGenome::from(genome).layers(breeder_.breeding().image, breeder_.breeding().outputs);
 }
 
-Json ImageProblem::axes() const {
-  return {{"quality", quality_name_}, {"cost", timing() ? "ms" : "MACs"}};
+TradeoffNames ImageProblem::tradeoff_names() const {
+  return {.quality = quality_name_, .cost = latency_limit() ? "ms" : "MACs"};
 }
 
 std::unique_ptr<Reporter> ImageProblem::reporter(const DataFiles& data) const {

@@ -1,24 +1,13 @@
 // What the problems of convolutional networks share on the producer's side.
 #pragma once
 
-#include "tasks/contract/interfaces/display.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "tasks/contract/families/convolutional.hpp"
 #include "tasks/images/genome/breeder.hpp"
 #include "tasks/images/head.hpp"
 
 namespace brood::images {
 
-class ImageProblem : public Problem,
-                     public ImportsGenomes,
-                     public Prolongable,
-                     public InheritsWeights,
-                     public HasDecisions,
-                     public HasWorkerNeeds,
-                     public Timed,
-                     public HasLayers,
-                     public HasTradeoff,
-                     public TrainsModels,
-                     public Reviewable {
+class ImageProblem : public ConvolutionalProblem {
  public:
   ImageProblem(const ImageKind& kind, Json settings, Breeding breeding, std::string quality_name);
 
@@ -32,14 +21,12 @@ class ImageProblem : public Problem,
   std::vector<Genome> adopt(const Genome& foreign) const override;
   Genome decide(const Choose& choose, Random& random) const override;
 
-  /// Earlier workers have the type `latency` too, but can time only ball detectors.
-  WorkerNeeds worker_needs() const override { return {.version = {0, 3, 0}}; }
-  std::optional<Timing> timing() const override;
+  std::optional<LatencyLimit> latency_limit() const override;
   Json timing_payload(const Genome& genome) const override;
   std::optional<Genome> shrink(const Genome& genome, double factor) const override;
 
   Json layers(const Genome& genome) const override;
-  Json axes() const override;
+  TradeoffNames tradeoff_names() const override;
   std::unique_ptr<Reporter> reporter(const DataFiles& data) const override;
   std::string legend(const nn::Model& model) const override;
   std::unique_ptr<Reviewer> reviewer(const DataFiles& data) const override;

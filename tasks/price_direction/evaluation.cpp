@@ -1,5 +1,5 @@
 #include "common/files.hpp"
-#include "tasks/contract/vector_problem.hpp"
+#include "tasks/contract/families/vector.hpp"
 #include "tasks/price_direction/days.hpp"
 #include "tasks/price_direction/price_direction.hpp"
 

@@ -3,9 +3,7 @@
 #include "common/files.hpp"
 #include "datasets/audit.hpp"
 #include "datasets/tables/price_file.hpp"
-#include "tasks/contract/interfaces/display.hpp"
-#include "tasks/contract/interfaces/models.hpp"
-#include "tasks/contract/vector_problem.hpp"
+#include "tasks/contract/families/vector.hpp"
 #include "tasks/price_direction/days.hpp"
 #include "tasks/price_direction/price_direction.hpp"
 
@@ -15,7 +13,7 @@ namespace {
 constexpr std::string_view no_forecast =
     "The training reward is a fit to past days, and no forecast.";
 
-class PriceDirection : public WeightsProblem, public TestsGenomes, public HasCaveat {
+class PriceDirection : public WeightVectorProblem {
  public:
   explicit PriceDirection(const Json& settings) : hidden_(settings.at("hidden")) {}
 
@@ -38,7 +36,6 @@ class PriceDirection : public WeightsProblem, public TestsGenomes, public HasCav
     const Days days(read_file(*data.test));
     return {{"reward", days.reward(weights_in(genome))}, {"always_stay", days.stay_reward()}};
   }
-  std::string_view caveat() const override { return no_forecast; }
 
  private:
   double mutated(std::size_t, double value, Random& random) const override {
@@ -171,7 +168,8 @@ ProblemKind problem_kind() {
           .precedence = 1,
           .has_large_genomes = true,
           .algorithm = [](const Json&) { return std::string("vopaes"); },
-          .algorithm_defaults = {{"sigma", 0.02}, {"first_sigma", 0.02}}};
+          .algorithm_defaults = {{"sigma", 0.02}, {"first_sigma", 0.02}},
+          .caveat = std::string(no_forecast)};
 }
 
 }  // namespace brood::prices

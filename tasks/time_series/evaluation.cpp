@@ -1,5 +1,5 @@
 #include "common/files.hpp"
-#include "tasks/contract/graph_problem.hpp"
+#include "tasks/contract/families/graph.hpp"
 #include "tasks/time_series/graphs/breeder.hpp"
 #include "tasks/time_series/machine/training.hpp"
 #include "tasks/time_series/time_series.hpp"
@@ -20,7 +20,7 @@ class SeriesEvaluation {
     }
     Random random(seed);
     return trainer_->train(
-        Order::is_one(genome) ? breeder_->breed(genome, random) : Graph::from(genome),
+        BreedingPlan::is_one(genome) ? breeder_->breed(genome, random) : Graph::from(genome),
         {.epochs = settings.at("epochs"), .learning_rate = settings.at("learning_rate")}, random);
   }
 

@@ -4,10 +4,7 @@
 
 #include "common/files.hpp"
 #include "common/raw_json.hpp"
-#include "tasks/contract/graph_problem.hpp"
-#include "tasks/contract/interfaces/display.hpp"
-#include "tasks/contract/interfaces/models.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "tasks/contract/families/graph.hpp"
 #include "tasks/time_series/data/loading.hpp"
 #include "tasks/time_series/graphs/breeder.hpp"
 #include "tasks/time_series/machine/training.hpp"
@@ -19,19 +16,12 @@
 namespace brood::series {
 namespace {
 
-class TimeSeries : public GraphProblem,
-                   public RewritesGenomes,
-                   public TestsGenomes,
-                   public HasWorkerNeeds,
-                   public HoldsWeights,
-                   public HasViews,
-                   public GenomeIsModel {
+class TimeSeries : public GraphProblem {
  public:
   TimeSeries(const Json& settings, const Json& summary)
       : columns_(summary.at("columns")),
         breeder_(settings, columns_),
         sparse_fit_(summary.value("sparse_fit", std::vector<double>())),
-        scores_whole_(summary.value("scores_whole", false)),
         details_(settings.get<datasets::RecordingFormat>()) {
     for (const char* fit : {"linear_fit", "lagged_fit"}) {
       if (summary.contains(fit)) details_[fit] = summary[fit];
@@ -48,8 +38,6 @@ class TimeSeries : public GraphProblem,
   }
 
   std::size_t parts_of(std::string_view text) const override { return Graph::parts_in(text); }
-
-  WorkerNeeds worker_needs() const override { return {.version = {0, scores_whole_ ? 4 : 0, 0}}; }
 
   Genome random(Random& random) const override { return breed_unnumbered({}, 3, random); }
   Genome mutate(Genome genome, int mutations, Random& random) const override {
@@ -76,17 +64,20 @@ class TimeSeries : public GraphProblem,
     return fmt::format("On the {} split it does not beat a linear fit on the latest rows.", split);
   }
 
-  std::vector<std::string> views() const override { return {"graph", "forecast"}; }
   Json view(std::string_view name, const Genome& genome, const Viewing& viewing) const override {
     if (name == "graph") return graph_view(Graph::from(genome), columns_);
     return forecast_view(Graph::from(genome), Recordings::unpack(read_file(viewing.data.training)),
                          viewing.part, viewing.from);
   }
 
-  nn::Model model_of(const Genome& genome) const override {
-    return series::model_of(Graph::from(genome), columns_, details_);
+  std::optional<nn::Model> model_of(const Genome& genome) const override {
+    nn::Model model = series::model_of(Graph::from(genome), columns_, details_);
+    model.legend = legend();
+    return model;
   }
-  std::string legend() const override {
+
+ private:
+  std::string legend() const {
     return fmt::format(
         "row: {}, as in the files.\nforecast: {}, {} ahead.\n"
         "state: zeros at first, and then the last step's next_state. Give the first row {} times "
@@ -96,17 +87,15 @@ class TimeSeries : public GraphProblem,
         columns_.horizon == 1 ? "one row" : fmt::format("{} rows", columns_.horizon), warm_up);
   }
 
- private:
   /// For an algorithm that hands out no classes. Crossover bears the rare clash of two.
   Genome breed_unnumbered(Json::array_t parents, int mutations, Random& random) const {
     const auto residue = static_cast<Innovation>(1 + random.below(Innovations::classes - 1));
-    return breed(Order{std::move(parents), mutations, residue}.to_json(), random);
+    return breed(BreedingPlan{std::move(parents), mutations, residue}.to_json(), random);
   }
 
   Columns columns_;
   Breeder breeder_;
   std::vector<double> sparse_fit_;  // Studies before version 0.4 have none.
-  bool scores_whole_;
   Json details_;  // What a model must know to read files, and to be compared with the baseline.
 };
 
@@ -147,6 +136,7 @@ ProblemKind problem_kind() {
           .algorithm = [](const Json&) { return std::string("examm"); },
           .fitness_split = "validation",
           .export_file = "forecaster.onnx",
+          .views = {"graph", "forecast"},
           .predict = predict,
           .evaluate = evaluate};
 }

@@ -1,7 +1,7 @@
 #include "tasks/contract/coevolution/wiring.hpp"
 
+#include "tasks/contract/families/vector.hpp"
 #include "tasks/contract/packing.hpp"
-#include "tasks/contract/vector_problem.hpp"
 
 namespace brood::control {
 

@@ -1,4 +1,4 @@
-// A problem whose genomes are small networks of logistic neurons, as SANE and ESP need them.
+// Genomes that are small networks of logistic neurons, as SANE and ESP need them.
 #pragma once
 
 #include "tasks/contract/problem.hpp"
@@ -37,12 +37,6 @@ struct Team {
 
   std::vector<int> hidden;
   std::vector<float> weights;  // Agent by agent, and neuron by neuron.
-};
-
-class HasWiring {
- public:
-  virtual ~HasWiring() = default;
-  virtual const Wiring& wiring() const = 0;
 };
 
 /// Of the Cauchy distribution, so mostly slight and now and then large.

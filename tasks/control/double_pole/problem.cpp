@@ -1,4 +1,3 @@
-#include "tasks/contract/interfaces/search.hpp"
 #include "tasks/control/double_pole/double_pole.hpp"
 #include "tasks/control/double_pole/trial.hpp"
 
@@ -51,7 +50,7 @@ control::Wiring pole_wiring(const Json& settings) {
           .hidden = settings.at("hidden")};
 }
 
-class DoublePole : public control::ControlProblem, public HasWorkerNeeds {
+class DoublePole : public control::ControlProblem {
  public:
   explicit DoublePole(const Json& settings)
       : ControlProblem("double_pole", pole_wiring(settings)),
@@ -60,11 +59,6 @@ class DoublePole : public control::ControlProblem, public HasWorkerNeeds {
         starts_(training_starts(settings.at("trials"))) {
     if (damping_ && starts_.size() > 1)
       throw SettingError("trials", "must be 1 with the damping fitness, which has its own starts");
-  }
-
-  WorkerNeeds worker_needs() const override {
-    if (starts_.size() > 1) return {.version = {0, 4, 0}};
-    return {.unsent_settings = {"trials"}};
   }
 
   Outcome evaluate(const Team& team) const override {
@@ -186,7 +180,8 @@ ProblemKind problem_kind() {
       .algorithm = [](const Json&) { return std::string("esp"); },
       .algorithm_defaults = {{"sigma", 1}, {"first_sigma", 3}},
       .export_file = "controller.onnx",
-      .trials_type = "double_pole_trials"};
+      .has_teams = true,
+      .views = {"replay"}};
 }
 
 }  // namespace brood::poles

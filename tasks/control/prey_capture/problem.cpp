@@ -108,7 +108,8 @@ ProblemKind problem_kind() {
       .algorithm_defaults =
           {{"neurons", 100}, {"trials", 2}, {"patience", 200}, {"sigma", 1}, {"first_sigma", 3}},
       .export_file = "controller.onnx",
-      .trials_type = "prey_capture_trials"};
+      .has_teams = true,
+      .views = {"replay"}};
 }
 
 }  // namespace brood::prey

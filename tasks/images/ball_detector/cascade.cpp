@@ -39,7 +39,7 @@ Json run_in_a_row(const std::vector<Finalist>& stages, const datasets::ImageSet&
   return figures;
 }
 
-class DetectorReporter : public images::ImageReporter, public CascadeReporter {
+class DetectorReporter : public images::ImageReporter {
  public:
   explicit DetectorReporter(const DataFiles& data) : ImageReporter(image_kind(), data) {}
 

@@ -1,7 +1,7 @@
 // Reports on detectors, also on the three of a cascade that run one after another.
 #pragma once
 
-#include "tasks/contract/interfaces/models.hpp"
+#include "tasks/contract/families/convolutional.hpp"
 
 namespace brood::ball {
 

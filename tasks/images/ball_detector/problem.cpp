@@ -4,6 +4,7 @@
 #include "datasets/images/audit.hpp"
 #include "tasks/images/ball_detector/cascade.hpp"
 #include "tasks/images/ball_detector/ditef_genes.hpp"
+#include "tasks/images/ball_detector/ditef_state.hpp"
 #include "tasks/images/ball_detector/head.hpp"
 #include "tasks/images/ball_detector/patches.hpp"
 #include "tasks/images/ball_detector/render.hpp"
@@ -56,19 +57,6 @@ class BallDetector : public images::ImageProblem {
   BallDetector(const Json& settings, const Json& data_summary)
       : ImageProblem(image_kind(), settings, breeding_for(settings, data_summary),
                      quality_name(settings)) {}
-
-  WorkerNeeds worker_needs() const override {
-    // Before, a worker would ignore the gene absolute_loss.
-    const bool has_that_gene =
-        role_in(settings()) == Role::positioner && !follows_ditef(settings());
-    return {.version = {0, has_that_gene ? 2 : 0, 0}};
-  }
-
-  Json timing_payload(const Genome& genome) const override {
-    Json payload = ImageProblem::timing_payload(genome);
-    payload["role"] = settings().at("role");
-    return payload;
-  }
 
   std::unique_ptr<Reporter> reporter(const DataFiles& data) const override {
     return make_reporter(data);
@@ -130,7 +118,10 @@ ProblemKind problem_kind() {
        .load_data = load_patches,
        .mix_data = mix_patches,
        .audit = audit_patches,
+       .recognises = datasets::holds_patches,
        .precedence = 3,
+       .choosing_settings = {"role", "ball_class"},
+       .read_ditef_state = read_ditef_state,
        .roles = cascade_roles,
        .export_file = "ball.onnx",
        .predict = images::predict_with<make_head>,

@@ -1,9 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "common/files.hpp"
-#include "tasks/contract/interfaces/display.hpp"
-#include "tasks/contract/interfaces/models.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "tasks/contract/families/trained.hpp"
 #include "tasks/images/digits/digits.hpp"
 #include "tasks/images/digits/head.hpp"
 #include "tasks/images/digits/loading.hpp"
@@ -15,13 +13,7 @@
 namespace brood::digits {
 namespace {
 
-class Digits : public Problem,
-               public Prolongable,
-               public HasWorkerNeeds,
-               public HasLayers,
-               public HasTradeoff,
-               public TrainsModels,
-               public Reviewable {
+class Digits : public TrainedProblem {
  public:
   Digits(const Json& settings, const Json& summary)
       : shape_(datasets::shape_from(summary.at("shape"))),
@@ -84,11 +76,11 @@ class Digits : public Problem,
     return longer.epochs <= max_epochs ? std::make_optional(longer.to_json()) : std::nullopt;
   }
 
-  WorkerNeeds worker_needs() const override { return {.cores = ranks_}; }
+  int cores() const override { return ranks_; }
   Json layers(const Genome& genome) const override {
     return Perceptron::from(genome).layers(shape_, classes_);
   }
-  Json axes() const override { return {{"quality", "accuracy"}, {"cost", "MACs"}}; }
+  TradeoffNames tradeoff_names() const override { return {"accuracy", "MACs"}; }
   std::unique_ptr<Reporter> reporter(const DataFiles& data) const override {
     return std::make_unique<images::ImageReporter>(image_kind(), data);
   }

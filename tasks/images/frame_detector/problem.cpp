@@ -15,7 +15,7 @@ Conditions conditions_of(const Json& settings, const Json& summary) {
   return {.frame = datasets::shape_from(summary.at("shape")), .max_macs = settings.at("max_macs")};
 }
 
-class FrameDetector : public images::ImageProblem, public HasFirstGenomes {
+class FrameDetector : public images::ImageProblem {
  public:
   FrameDetector(const Json& settings, const Json& summary)
       : ImageProblem(image_kind(), settings,
@@ -63,6 +63,7 @@ ProblemKind problem_kind() {
        .load_data = load_frames,
        .mix_data = mix_frames,
        .audit = audit_frames,
+       .recognises = datasets::holds_frames,
        .precedence = 4,
        // Ten minutes on two cores are some dozens of trainings.
        .algorithm_defaults = {{"min_members", 3}, {"max_members", 8}, {"random_weight", 0.05}},

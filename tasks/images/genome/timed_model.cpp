@@ -10,11 +10,6 @@ namespace brood::images {
 namespace {
 
 Outputs outputs_in(const Json& payload) {
-  // Producers of version 0.2 name only a ball detector's role.
-  if (!payload.contains("outputs")) {
-    return payload.at("role") == "positioner" ? Outputs{.count = 3}
-                                              : Outputs{.decoding = Decoding::sigmoid};
-  }
   const std::string name = payload.at("decoding");
   const auto* const found = std::ranges::find(decoding_names, name);
   if (found == decoding_names.end()) throw Error("this brood knows no decoding {}", name);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tasks/contract/interfaces/models.hpp"
+#include "tasks/contract/families/convolutional.hpp"
 
 namespace brood::images {
 

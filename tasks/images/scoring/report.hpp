@@ -1,7 +1,7 @@
 // What a team needs to know of a finished image model, and what it gets wrong.
 #pragma once
 
-#include "tasks/contract/interfaces/foreign_models.hpp"
+#include "tasks/contract/reporter.hpp"
 #include "tasks/images/head.hpp"
 
 namespace brood::images {
@@ -14,7 +14,7 @@ Json thresholds_of(const Scores& scores);
 /// A line, if a description has `few_examples`.
 std::string caution_on_thresholds(const Json& description);
 
-class ImageReporter : public virtual Reporter, public TestsForeignModels {
+class ImageReporter : public Reporter {
  public:
   ImageReporter(const ImageKind& kind, DataFiles data) : kind_(kind), data_(std::move(data)) {}
 

@@ -1,3 +1,4 @@
+#include "producer/algorithms/coevolution.hpp"
 #include "producer/algorithms/algorithm.hpp"
 #include "tasks/contract/coevolution/pedigree.hpp"
 #include "tests/errors.hpp"
@@ -31,7 +32,7 @@ struct Coevolver {
     std::vector<Team> teams;
     teams.reserve(out.size());
     for (const Candidate& candidate : out)
-      teams.push_back(Team::from(algorithm->genome_of(candidate), task.problem.wiring()));
+      teams.push_back(Team::from(genome_of(candidate), task.problem.wiring()));
     const std::int64_t first_ticket = out.at(0).ticket;
     if (out[0].is_assembled() && random.chance(0.5)) expect_follower_to_have(teams, first_ticket);
     random.shuffle(out);
@@ -59,6 +60,11 @@ struct Coevolver {
   control::ReadBlob read_blob = [this](const std::string& hash) { return blobs.at(hash); };
   std::optional<control::Pedigree> follower;
   Controllers task;
+  Genome genome_of(const Candidate& candidate) const {
+    if (candidate.origin != Origin::assembled) return candidate.genome.tree();
+    return dynamic_cast<Coevolution&>(*algorithm).pedigree()->team(candidate.ticket).to_genome();
+  }
+
   const AlgorithmKind& kind;
   Json settings;
   std::unique_ptr<Algorithm> algorithm;

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "producer/algorithms/algorithm.hpp"
-#include "tasks/contract/graph_problem.hpp"
+#include "tasks/contract/families/graph.hpp"
 #include "tasks/time_series/data/recordings.hpp"
 #include "tasks/time_series/graphs/graph.hpp"
 #include "tasks/time_series/time_series.hpp"
@@ -22,16 +22,14 @@ struct Archipelago {
 
   /// What a worker does with it.
   Candidate bred(Candidate candidate) {
-    candidate.genome = algorithm->genome_of(candidate);
-    if (Order::is_one(candidate.genome))
+    if (BreedingPlan::is_one(candidate.genome.tree()))
       candidate.genome =
-          dynamic_cast<GraphProblem&>(*roles.main().problem).breed(candidate.genome, random);
-    candidate.genome_text = to_text(candidate.genome);
+          dynamic_cast<GraphProblem&>(*roles.main().problem).breed(candidate.genome.tree(), random);
     return candidate;
   }
   Candidate ask() { return algorithm->ask(random).value_or(Candidate{}); }
   void tell(const Candidate& candidate, double fitness) {
-    told.push_back(candidate.genome);
+    told.push_back(candidate.genome.tree());
     algorithm->tell(std::ssize(told), candidate, fitness, random);
   }
 
@@ -107,27 +105,27 @@ TEST(Examm, InnovationNumbersNeverCollideThroughLostAndRepeatedTasksAndResumes) 
 TEST(Examm, IslandsTakeTurnsAndMostChildrenAreMutants) {
   Archipelago study({{"islands", 4}, {"members", 2}, {"repopulate_every", 0}});
   for (int i = 0; i < 8; ++i) study.tell(study.bred(study.ask()), i);
-  std::map<std::string, int> origins;
+  std::map<Origin, int> origins;
   for (int i = 0; i < 2000; ++i) {
     const Candidate child = study.ask();
     ++origins[child.origin];
     ASSERT_EQ(child.population, i % 4 + 1);
-    ASSERT_TRUE(Order::is_one(study.algorithm->genome_of(child)));
+    ASSERT_TRUE(BreedingPlan::is_one(child.genome.tree()));
     ASSERT_TRUE(std::ranges::is_sorted(child.parents, std::greater()));  // The fitter first.
   }
-  EXPECT_NEAR(origins["clone"], 1400, 80);
-  EXPECT_NEAR(origins["within_island"], 400, 60);
-  EXPECT_NEAR(origins["across_islands"], 200, 50);
+  EXPECT_NEAR(origins[Origin::clone], 1400, 80);
+  EXPECT_NEAR(origins[Origin::within_island], 400, 60);
+  EXPECT_NEAR(origins[Origin::across_islands], 200, 50);
 }
 
 TEST(Examm, TheFirstIslandStartsFromTheLinearFit) {
   Archipelago study({{"islands", 2}, {"members", 2}}, {0.5, 0, 0, -0.25});
   const Candidate first = study.bred(study.ask());
-  EXPECT_EQ(Graph::from(first.genome).weights(), (std::vector{0.0F, 0.5F, 0.0F, -0.25F}));
+  EXPECT_EQ(Graph::from(first.genome.tree()).weights(), (std::vector{0.0F, 0.5F, 0.0F, -0.25F}));
   EXPECT_THAT(first.parents, testing::IsEmpty());
-  EXPECT_EQ(study.ask().origin, "random");
-  EXPECT_EQ(study.ask().origin, "fitted");
-  EXPECT_EQ(Archipelago({{"fitted_island", false}}, {0.5, 0}).ask().origin, "random");
+  EXPECT_EQ(study.ask().origin, Origin::random);
+  EXPECT_EQ(study.ask().origin, Origin::fitted);
+  EXPECT_EQ(Archipelago({{"fitted_island", false}}, {0.5, 0}).ask().origin, Origin::random);
 }
 
 TEST(Examm, TheFittedIslandIsNeverEmptiedAndNoParentOfOthers) {
@@ -138,7 +136,7 @@ TEST(Examm, TheFittedIslandIsNeverEmptiedAndNoParentOfOthers) {
       const Candidate child = study.bred(study.ask());
       const bool is_of_fit = child.population == 1;
       if (is_of_fit) of_fit.insert(id);
-      ASSERT_FALSE(is_of_fit && child.origin == "repopulation");
+      ASSERT_FALSE(is_of_fit && child.origin == Origin::repopulation);
       for (const IndividualId parent : child.parents)
         ASSERT_TRUE(is_of_fit || !of_fit.contains(parent));
       study.tell(child, study.random.uniform() + (is_of_fit ? lead : 0));
@@ -154,7 +152,7 @@ TEST(Examm, TheWorstIslandIsRefilledWithMutantsOfTheBestGraph) {
   for (int i = 0; const double fitness : {1, 9, 2, 3, 5}) study.tell(out[i++], fitness);
   EXPECT_TRUE(study.algorithm->populations()[0].members.empty());
   const Candidate refill = study.ask();
-  EXPECT_EQ(refill.origin, "repopulation");
+  EXPECT_EQ(refill.origin, Origin::repopulation);
   EXPECT_THAT(refill.parents, testing::ElementsAre(2));
 }
 

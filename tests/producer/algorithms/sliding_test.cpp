@@ -21,7 +21,7 @@ struct BitSearch {
       const IndividualId id = out.back();
       out.pop_back();
       const auto fitness = static_cast<double>(
-          std::count(asked[id - 1].genome.begin(), asked[id - 1].genome.end(), true));
+          std::count(asked[id - 1].genome.tree().begin(), asked[id - 1].genome.tree().end(), true));
       if (random.chance(failing)) failed.insert(id);
       if (!failed.contains(id)) best = std::max(best, fitness);
       algorithm->tell(id, asked[id - 1],
@@ -69,7 +69,7 @@ TEST(Sliding, MakesChildrenInAllFourWaysAndNamesTheirParents) {
     parent_counts[child.origin].insert(std::set(child.parents.begin(), child.parents.end()).size());
     for (const IndividualId parent : child.parents) {
       EXPECT_EQ(search.asked.at(parent - 1).population != child.population,
-                child.origin == "migration");
+                child.origin == Origin::migration);
     }
   }
   EXPECT_EQ(parent_counts,
@@ -86,7 +86,7 @@ TEST(Sliding, GoesOnExactlyFromASavedState) {
   broken.algorithm =
       sliding_kind().make(resolve(sliding_kind().settings, Json::object()), broken.roles);
   broken.algorithm->restore(
-      state, {.genome = [&](IndividualId id) { return broken.asked.at(id - 1).genome; }});
+      state, {.genome = [&](IndividualId id) { return broken.asked.at(id - 1).genome.tree(); }});
   broken.run(199);
   EXPECT_EQ(broken.algorithm->save(), whole.algorithm->save());
 }
@@ -94,10 +94,12 @@ TEST(Sliding, GoesOnExactlyFromASavedState) {
 TEST(Sliding, AWrongSettingChangesNothing) {
   BitSearch search(Json::object());
   const Json before = search.algorithm->save();
-  EXPECT_ERROR(search.algorithm->set_population(1, {{"min_members", 26}}), SettingError,
-               "min_members must not be above");
-  EXPECT_ERROR(search.algorithm->set_population(std::nullopt, {{"size", 3}}), SettingError,
-               "size is no setting");
+  EXPECT_ERROR(
+      dynamic_cast<SteerableAlgorithm&>(*search.algorithm).set_population(1, {{"min_members", 26}}),
+      SettingError, "min_members must not be above");
+  EXPECT_ERROR(dynamic_cast<SteerableAlgorithm&>(*search.algorithm)
+                   .set_population(std::nullopt, {{"size", 3}}),
+               SettingError, "size is no setting");
   EXPECT_EQ(search.algorithm->save(), before);
 }
 

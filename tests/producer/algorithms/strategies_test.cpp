@@ -23,7 +23,7 @@ struct Strategist {
   static const ProblemKind& command() { return find_kind(problem_kinds(), "command", "problem"); }
   static double sphere(const Candidate& candidate) {
     double sum = 0;
-    for (const double x : candidate.genome["x"]) sum -= x * x;
+    for (const double x : candidate.genome.tree()["x"]) sum -= x * x;
     return sum;
   }
 
@@ -89,7 +89,7 @@ TEST_P(EachStrategy, LeavesAStartAroundWhichEverythingFails) {
   int successes = 0;
   for (int step = 0; step < 600; ++step) {
     const Candidate candidate = search.ask(1).at(0);
-    const bool works = candidate.genome["x"][0] < -3;
+    const bool works = candidate.genome.tree()["x"][0] < -3;
     search.tell(candidate, works ? std::optional(1.0) : std::nullopt);
     successes += works ? 1 : 0;
   }
@@ -134,7 +134,7 @@ TEST(Strategies, VopaesAveragesOnlyElitesOfTheBestOnesVersionAndForgetsItsBest) 
 
 TEST(Strategies, CmaEsLearnsANarrowSlantedValley) {
   const auto valley = [](const Candidate& candidate) {
-    const std::vector<double> x = candidate.genome["x"];
+    const std::vector<double> x = candidate.genome.tree()["x"];
     return -1e6 * std::pow(x[0] - x[1], 2) - std::pow(x[0] + x[1], 2);
   };
   EXPECT_GT(std::ranges::max(Strategist("cma_es", 2).run(900, valley, 0)), -1e-10);

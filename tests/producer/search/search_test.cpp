@@ -5,37 +5,29 @@
 namespace brood::producer {
 namespace {
 
-class WithHandMadeGenomes : public Problem, public HasFirstGenomes {
- public:
-  Genome random(Random&) const override { return "drawn"; }
-  Genome mutate(Genome genome, int, Random&) const override { return genome; }
-  Genome cross(const Genome& first, const Genome&, Random&) const override { return first; }
-  std::vector<Genome> first_genomes() const override { return {"first", "second"}; }
-};
-
 TEST(Search, HandMadeGenomesComeBeforeRandomOnesAndJoinThePopulation) {
-  const ProblemKind kind{.name = "hand_made",
-                         .help = "",
-                         .settings = {},
-                         .make = [](const Json&, const Json&) -> std::unique_ptr<Problem> {
-                           return std::make_unique<WithHandMadeGenomes>();
-                         }};
-  const Roles roles(kind, Json::object(), nullptr);
   for (const AlgorithmKind& algorithm : {random_search_kind(), sliding_kind()}) {
-    const Definition definition{
-        .algorithm = {algorithm.name, resolve(algorithm.settings, Json::object())}};
+    Definition definition{
+        .problem = {.name = "frame_detector"},
+        .algorithm = {algorithm.name, resolve(algorithm.settings, Json::object())},
+        .data_summary = {{"shape", {120, 160, 3}}, {"classes", {"ball"}}}};
+    definition.problem.add_defaults(definition.problem_kind().settings);
+    const Roles roles = definition.make_roles();
+    const auto hand_made = roles.main().problem->as<ConvolutionalProblem>()->first_genomes();
+    ASSERT_FALSE(hand_made.empty());
     Search search(definition, roles);
     search.start({});
-    Random random(1);
-    std::vector<std::string> asked;
-    for (IndividualId id = 1; id <= 3; ++id) {
-      const Candidate candidate = search.ask(id, {}, random).value_or(Candidate{});
-      asked.push_back(candidate.genome);
-      search.tell(id, candidate, {.fitness = 1}, random);
+    for (std::size_t i = 0; i <= hand_made.size(); ++i) {
+      const auto id = static_cast<IndividualId>(i + 1);
+      const Candidate candidate = search.ask(id, {}).value_or(Candidate{});
+      EXPECT_EQ(candidate.origin == Origin::hand_made, i < hand_made.size());
+      if (i < hand_made.size()) {
+        EXPECT_EQ(candidate.genome.tree(), hand_made[i]);
+      }
+      search.tell(id, candidate, {.fitness = 1});
     }
-    EXPECT_THAT(asked, testing::ElementsAre("first", "second", "drawn"));
     for (const Population& population : search.algorithm().populations())
-      EXPECT_EQ(population.members.size(), 3);
+      EXPECT_EQ(population.members.size(), hand_made.size() + 1);
   }
 }
 
@@ -51,7 +43,7 @@ class Recording : public Algorithm {
 
 TEST(Repeats, AnAlgorithmHearsTheKnownResultAtOnceOrWhenItComesEvenAfterAResume) {
   const auto asked = [](std::int64_t ticket) {
-    return Candidate{.genome = "same", .origin = "", .ticket = ticket};
+    return Candidate{.genome = Genome("same"), .ticket = ticket};
   };
   Recording algorithm;
   Random random(1);

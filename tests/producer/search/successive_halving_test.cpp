@@ -8,7 +8,7 @@ namespace brood::producer {
 namespace {
 
 /// A genome is its talent and its epochs, each of which takes a second.
-class Trainable : public Problem, public Prolongable {
+class Trainable : public TrainedProblem {
  public:
   Genome random(Random& random) const override { return {random.uniform(), 1}; }
   Genome mutate(Genome genome, int, Random&) const override { return genome; }
@@ -16,11 +16,17 @@ class Trainable : public Problem, public Prolongable {
   std::optional<Genome> prolong(const Genome& genome, double factor) const override {
     return std::make_optional(Genome{genome[0], factor * genome[1].get<double>()});
   }
+  Json layers(const Genome&) const override { return nullptr; }
+  TradeoffNames tradeoff_names() const override { return {}; }
+  std::string legend(const nn::Model&) const override { return ""; }
+  std::unique_ptr<Reporter> reporter(const DataFiles&) const override { return nullptr; }
+  std::unique_ptr<Reviewer> reviewer(const DataFiles&) const override { return nullptr; }
 };
 
 Outcome outcome_of(const Candidate& candidate) {
-  const double epochs = candidate.genome[1];
-  return {.fitness = candidate.genome[0].get<double>() + 0.1 * std::log(epochs), .seconds = epochs};
+  const double epochs = candidate.genome.tree()[1];
+  return {.fitness = candidate.genome.tree()[0].get<double>() + 0.1 * std::log(epochs),
+          .seconds = epochs};
 }
 
 /// On one slot.
@@ -31,7 +37,7 @@ std::vector<Candidate> search_for(SuccessiveHalving& halving, double seconds, st
   while (left > 0) {
     all.push_back(
         halving.promote({.seconds = left, .share_of_time = left / seconds})
-            .value_or(Candidate{.genome = Trainable().random(random), .origin = "random"}));
+            .value_or(Candidate{.genome = Trainable().random(random), .origin = Origin::random}));
     halving.tell(std::ssize(all), all.back(), outcome_of(all.back()));
     left -= outcome_of(all.back()).seconds;
   }
@@ -47,14 +53,14 @@ TEST(SuccessiveHalving, TheMostTalentedGetTheLongestTrainingsInsideTheBudget) {
     for (const Candidate& one : all) {
       if (one.parents.empty()) continue;
       ASSERT_TRUE(promoted.insert(one.parents[0]).second);
-      ASSERT_EQ(one.genome[0], all.at(one.parents[0] - 1).genome[0]);
+      ASSERT_EQ(one.genome.tree()[0], all.at(one.parents[0] - 1).genome.tree()[0]);
     }
     EXPECT_LT(promoted.size(), all.size() / 3);
-    EXPECT_EQ(all.back().origin, "random");
+    EXPECT_EQ(all.back().origin, Origin::random);
     const Candidate best =
         std::ranges::max(all, {}, [](const auto& one) { return outcome_of(one).fitness; });
-    EXPECT_GT(best.genome[1], 200);
-    EXPECT_GT(best.genome[0], 0.95);
+    EXPECT_GT(best.genome.tree()[1], 200);
+    EXPECT_GT(best.genome.tree()[0], 0.95);
   }
 }
 
@@ -67,9 +73,10 @@ TEST(SuccessiveHalving, LongerTrainingsStopOnceTheyHaveProvedToGainNothing) {
     const auto left = static_cast<double>(500 - id);
     const auto promoted = halving.promote({.seconds = left, .share_of_time = left / 500});
     const Candidate candidate =
-        promoted.value_or(Candidate{.genome = problem.random(random), .origin = "random"});
+        promoted.value_or(Candidate{.genome = problem.random(random), .origin = Origin::random});
     longer += promoted ? 1 : 0;
-    halving.tell(id, candidate, {.fitness = candidate.genome[0].get<double>(), .seconds = 1});
+    halving.tell(id, candidate,
+                 {.fitness = candidate.genome.tree()[0].get<double>(), .seconds = 1});
   }
   EXPECT_EQ(longer, 6);
 }
@@ -79,14 +86,14 @@ TEST(SuccessiveHalving, HalfOfManySlotsGetFinalTrainingsThatEndInTime) {
   SuccessiveHalving halving(problem);
   Random random(1);
   for (IndividualId id = 1; id <= 300; ++id) {
-    const Candidate candidate{.genome = problem.random(random), .origin = "random"};
+    const Candidate candidate{.genome = problem.random(random), .origin = Origin::random};
     halving.tell(id, candidate, outcome_of(candidate));
   }
   int finals = 0;
   while (const auto candidate =
              halving.promote({.seconds = 100, .share_of_time = 0.4, .slots = 60})) {
-    EXPECT_LT(candidate->genome[1], 100);
-    finals += candidate->genome[1] > 70 ? 1 : 0;
+    EXPECT_LT(candidate->genome.tree()[1], 100);
+    finals += candidate->genome.tree()[1] > 70 ? 1 : 0;
   }
   EXPECT_EQ(finals, 30);
 }
@@ -107,22 +114,22 @@ TEST(SuccessiveHalving, AResumedOneGoesOnAsTheFirstWould) {
 TEST(SuccessiveHalving, TheBestHandMadeGenomeAndLaterAFitterOneTrainUntilTheEnd) {
   const Trainable problem;
   SuccessiveHalving halving(problem, 2);
-  const auto tell = [&](IndividualId id, double talent, std::string_view origin) {
-    const Candidate candidate{.genome = {talent, 1}, .origin = std::string(origin)};
+  const auto tell = [&](IndividualId id, double talent, Origin origin) {
+    const Candidate candidate{.genome = Genome{talent, 1}, .origin = origin};
     halving.tell(id, candidate, outcome_of(candidate));
   };
   const auto promoted = [&](double seconds) {
     return halving.promote({.seconds = seconds, .share_of_time = seconds / 100})
         .value_or(Candidate());
   };
-  tell(1, 0.5, hand_made_origin);
+  tell(1, 0.5, Origin::hand_made);
   EXPECT_TRUE(promoted(99).parents.empty());
-  tell(2, 0.6, hand_made_origin);
-  tell(3, 0.7, "clone");
+  tell(2, 0.6, Origin::hand_made);
+  tell(3, 0.7, Origin::clone);
   EXPECT_FALSE(halving.promote({}));  // With no limit on time.
   const Candidate whole = promoted(97);
   EXPECT_THAT(whole.parents, testing::ElementsAre(2));
-  EXPECT_NEAR(whole.genome[1], 90, 5);
+  EXPECT_NEAR(whole.genome.tree()[1], 90, 5);
   EXPECT_TRUE(promoted(90).parents.empty());
   EXPECT_THAT(promoted(60).parents, testing::ElementsAre(3));
   EXPECT_TRUE(promoted(55).parents.empty());

@@ -5,7 +5,9 @@
 
 #include "common/blob_file.hpp"
 #include "producer/api/changes.hpp"
+#include "producer/open/open.hpp"
 #include "producer/store/reader.hpp"
+#include "tasks/contract/coevolution/teams_payload.hpp"
 #include "tasks/control/prey_capture/prey_capture.hpp"
 #include "tests/errors.hpp"
 
@@ -131,26 +133,29 @@ TEST_F(StudyTest, APauseShowsAtOnceAndSavesWhatCameBeforeIt) {
   EXPECT_EQ(StudyReader({folder.path()}).tally().evaluations, 1);
 }
 
-TEST_F(StudyTest, TrialsAndGenomesGiveTheSameStudyThroughKills) {
+TEST_F(StudyTest, TeamsGiveTheSameStudyAsTheirGenomesThroughKills) {
   Evaluations evaluations;
   add_evaluation(evaluations, prey::problem_kind(), prey::evaluation());
   constexpr int budget = 3700;
   Random random(3);
-  const auto run = [&](const std::string& name, double share_of_trials) {
+  const auto run = [&](const std::string& name, double share_of_teams) {
     const StudyRequest request{
         .problem = Choice{.name = "prey_capture", .settings = {{"predators", 1}, {"hidden", 1}}},
         .stop = {.evaluations = budget},
         .seed = 1,
         .out = folder.path() / name};
     for (study.reset(); !study || !study->status().finished;) {
-      if (share_of_trials > 0 && random.chance(0.1)) study.reset();
+      if (share_of_teams > 0 && random.chance(0.1)) study.reset();
       if (!study) study = std::make_unique<Study>(open_study(request));
-      study->send_trials(random.chance(share_of_trials));
       auto tasks = study->next_tasks(3);
       random.shuffle(tasks);
       for (const wire::TaskSpec& task : tasks) {
+        const std::string payload =
+            random.chance(share_of_teams)
+                ? task.payload
+                : control::with_teams_assembled(task.payload, study->folder().pools());
         std::stringstream in(to_text({{"type", task.type},
-                                      {"payload", Json::parse(task.payload)},
+                                      {"payload", Json::parse(payload)},
                                       {"blobs", study->folder().pools()}}));
         std::stringstream out;
         serve(evaluations, in, out);
@@ -202,7 +207,7 @@ TEST_F(StudyTest, ATaskThatHoldsAGenerationUpGoesToAnIdleSlotOnce) {
 TEST_F(StudyTest, ItGivesUpOnlyOnceItsFirstCandidatesHaveAllFailed) {
   for (const bool slow_one_succeeds : {false, true}) {
     open(10'000);
-    const auto tasks = study->next_tasks(Study::failures_to_give_up + 10);
+    const auto tasks = study->next_tasks(Progress::failures_to_give_up + 10);
     for (const wire::TaskSpec& task : std::span(tasks).subspan(1))
       end(task, wire::State::failed, "it crashed");
     EXPECT_FALSE(study->status().finished);
@@ -224,9 +229,7 @@ TEST_F(StudyTest, ADamagedShardIsRefusedByName) {
   definition.training_shards = {write_blob(place.shards(), "training")};
   definition.test_shards = {write_blob(place.shards(), "test")};
   definition = Definition::from(definition.to_json());
-  const Roles roles = definition.make_roles();
-  StudyWriter(place, definition)
-      .commit({}, *definition.algorithm_kind().make({}, roles), Json::object());
+  StudyWriter(place, definition).commit({}, {}, nullptr, Json::object());
 
   open(1);
   EXPECT_EQ(study->next_tasks(1).at(0).blobs, definition.training_shards);
@@ -238,6 +241,21 @@ TEST_F(StudyTest, ADamagedShardIsRefusedByName) {
 TEST_F(StudyTest, ASecondProducerIsRefused) {
   open(1);
   EXPECT_ERROR(open_study({.out = folder.path()}), Error, "another brood is working on");
+}
+
+TEST_F(StudyTest, AResumeWithoutStopConditionsKeepsThoseThatAreNotMet) {
+  const auto resumed_with = [&](const StopConditions& stop) {
+    study.reset();
+    study = std::make_unique<Study>(
+        open_study({.problem = Choice{.name = "summation"}, .stop = stop, .out = folder.path()}));
+    return study->status().tally.stop.to_json();
+  };
+  const Json all = resumed_with({.minutes = 5, .evaluations = 1, .fitness = 1});
+  EXPECT_EQ(resumed_with({}), all);
+  answer(study->next_tasks(1).at(0));
+  study->save();
+  EXPECT_EQ(resumed_with({}), StopConditions{.minutes = 5}.to_json());
+  EXPECT_EQ(resumed_with({.evaluations = 9}), StopConditions{.evaluations = 9}.to_json());
 }
 
 TEST(ModelStore, KeepsTheFittestAndTheParetoFrontAndNothingElse) {

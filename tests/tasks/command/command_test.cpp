@@ -1,8 +1,8 @@
 #include <set>
 
 #include "tasks/command/command.hpp"
-#include "tasks/contract/interfaces/search.hpp"
-#include "tasks/contract/vector_problem.hpp"
+#include "tasks/contract/families/convolutional.hpp"
+#include "tasks/contract/families/vector.hpp"
 #include "tests/errors.hpp"
 
 namespace brood::command {
@@ -72,7 +72,7 @@ TEST(Parameters, AFaultyDeclarationNamesTheParameterAndTheFault) {
 
 TEST(Parameters, AResultIsANumberOrHoldsOneAndAMinimisedOneIsNegated) {
   const auto problem = problem_with(R"({"p": {"type": "flag"}})", "minimize");
-  const auto read = std::bind_front(&RunsProgram::outcome_of, problem->as<RunsProgram>());
+  const auto read = std::bind_front(&TunableProblem::outcome_of, problem->as<TunableProblem>());
   EXPECT_EQ(read("2.5").to_json(), R"({"fitness": -2.5, "metrics": {"value": 2.5}})"_json);
   EXPECT_EQ(read(R"({"value": 1, "loss": NaN})").metrics, R"({"value": 1, "loss": "NaN"})"_json);
   for (const char* result :

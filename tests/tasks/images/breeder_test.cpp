@@ -1,7 +1,6 @@
 #include <set>
 
-#include "tasks/contract/interfaces/display.hpp"
-#include "tasks/contract/interfaces/search.hpp"
+#include "tasks/contract/families/convolutional.hpp"
 #include "tasks/images/genome/genome.hpp"
 #include "tests/errors.hpp"
 #include "tests/fuzz.hpp"
@@ -53,7 +52,7 @@ TEST(Breeder, EveryChildIsWithinTheLimitAndSurvivesJson) {
 TEST(Breeder, AFrameDetectorsFirstGenomesUseTheLimit) {
   for (const int limit : {2'000'000, 15'000'000, 100'000'000}) {
     const auto problem = image_problem("frame_detector", {{"max_macs", limit}}, {480, 640, 3});
-    const std::vector<Genome> genomes = problem->as<HasFirstGenomes>()->first_genomes();
+    const std::vector<Genome> genomes = problem->as<ConvolutionalProblem>()->first_genomes();
     ASSERT_FALSE(genomes.empty());
     for (const Genome& genome : genomes) {
       EXPECT_LE(macs_in(*problem, genome), limit);

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "tasks/contract/graph_problem.hpp"
+#include "tasks/contract/families/graph.hpp"
 #include "tasks/time_series/data/loading.hpp"
 #include "tasks/time_series/machine/training.hpp"
 #include "tasks/time_series/time_series.hpp"

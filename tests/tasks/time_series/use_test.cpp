@@ -2,7 +2,7 @@
 
 #include "datasets/images/image.hpp"
 #include "nn/forward.hpp"
-#include "tasks/contract/interfaces/models.hpp"
+#include "tasks/contract/families/convolutional.hpp"
 #include "tasks/time_series/time_series.hpp"
 #include "tasks/time_series/use/use.hpp"
 #include "tests/errors.hpp"
@@ -27,10 +27,11 @@ class ExportedForecaster : public testing::Test {
     const auto problem = kind.make(settings, data.summary);
     Random random(1);
     const Genome genome = problem->mutate(problem->random(random), 10, random);
-    reported = problem->as<TestsGenomes>()->test_metrics(
+    reported = problem->as<WeightsProblem>()->test_metrics(
         genome, {.training = {}, .test = folder.path() / "test"});
 
-    const nn::Model plain = problem->as<GenomeIsModel>()->model_of(genome);
+    const nn::Model plain = *problem->as<WeightsProblem>()->model_of(
+        genome);  // NOLINT(bugprone-unchecked-optional-access)
     const nn::Network& network = plain.network;
     const std::int64_t state = network.layers()[network.inputs().at(1).layer].out.channels;
     model = {.name = "m",

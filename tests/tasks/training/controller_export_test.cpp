@@ -2,6 +2,7 @@
 
 #include "nn/export/onnx.hpp"
 #include "nn/runtime/onnx_session.hpp"
+#include "tasks/control/model.hpp"
 #include "tasks/control/prey_capture/chase.hpp"
 #include "tests/tasks/control/controllers.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 class Exported {
  public:
   Exported(const control::ControlProblem& problem, const control::Team& team)
-      : session_(nn::to_onnx(problem.model_of(team.to_genome())), "the controller") {
+      : session_(nn::to_onnx(control::model_of(problem.wiring(), team, "test")), "the controller") {
     if (problem.wiring().recurrent) state_.resize(session_.inputs().at(1).at(1));
   }
 

@@ -1,4 +1,4 @@
-#include "tasks/contract/vector_problem.hpp"
+#include "tasks/contract/families/vector.hpp"
 
 #include "tasks/contract/packing.hpp"
 
@@ -22,13 +22,13 @@ Genome VectorProblem::cross(const Genome& first, const Genome& second, Random& r
   return genome_at(point);
 }
 
-Genome WeightsProblem::genome_at(std::span<const double> point) const {
+Genome WeightVectorProblem::genome_at(std::span<const double> point) const {
   Genome genome;
   genome["weights"] = pack_numbers<float>(point);
   return genome;
 }
 
-Point WeightsProblem::point_of(const Genome& genome) const {
+Point WeightVectorProblem::point_of(const Genome& genome) const {
   const std::vector<float> weights = weights_in(genome);
   return {weights.begin(), weights.end()};
 }

@@ -1,7 +1,7 @@
-// A problem whose genomes are a user's parameters, of which each trial is dear.
+// The family of problems whose genomes are the parameters of a user's own program.
 #pragma once
 
-#include "tasks/contract/vector_problem.hpp"
+#include "tasks/contract/families/vector.hpp"
 
 namespace brood {
 
@@ -14,10 +14,14 @@ struct GivenTrial {
 /// Its points lie in the unit cube. Parameters that are held fixed have no axis.
 class TunableProblem : public VectorProblem {
  public:
+  /// Each task has one candidate, which the program that a worker runs for this type evaluates.
+  virtual std::string task_type() const = 0;
+  virtual Outcome outcome_of(std::string_view result) const = 0;
+
   virtual const Axes& axes() const = 0;
   /// The same parameters may score otherwise the next time, or fail by chance.
   virtual bool is_noisy() const = 0;
-  /// They never do, so none are run twice.
+  /// The same parameters always score the same, so none are run twice.
   virtual bool is_deterministic() const = 0;
 
   /// Empty if no parameter has a start.
@@ -27,6 +31,11 @@ class TunableProblem : public VectorProblem {
   /// Steps through all genomes, and round again. Empty if they are countless.
   virtual std::optional<Genome> genome_after(const Genome& genome) const = 0;
   virtual Json value_on(std::size_t axis, double place) const = 0;
+  /// As `ConvolutionalProblem::decide`.
+  virtual Genome decide(const Choose& choose, Random& random) const = 0;
+  /// For plots: up to `count` axes, each with `name`, `log`, `choices` and the genomes' `values`.
+  virtual Json parameters(const std::vector<Genome>& genomes, std::size_t first,
+                          std::size_t count) const = 0;
 
   /// The metrics that it seeks to improve. The first gives the fitness.
   virtual std::vector<std::string> objectives() const = 0;
@@ -45,6 +54,12 @@ class TunableProblem : public VectorProblem {
 inline bool is_noisy(const Problem& problem) {
   const auto* tunable = problem.as<TunableProblem>();
   return tunable != nullptr && tunable->is_noisy();
+}
+
+/// Whether a fitness is the negated value of a user's program.
+inline bool minimises(const Problem& problem) {
+  const auto* tunable = problem.as<TunableProblem>();
+  return tunable != nullptr && tunable->value_of(1) < 0;
 }
 
 }  // namespace brood

@@ -1,15 +1,16 @@
-// A problem whose genomes are points in a real vector space, as evolution strategies need them.
+// The family of problems whose genomes are points in a real vector space, as evolution strategies
+// need them.
 #pragma once
 
 #include <span>
 
 #include "tasks/contract/axis.hpp"
-#include "tasks/contract/interfaces/display.hpp"
+#include "tasks/contract/families/weights.hpp"
 #include "tasks/contract/problem.hpp"
 
 namespace brood {
 
-class VectorProblem : public Problem {
+class VectorProblem : public virtual Problem {
  public:
   virtual std::size_t dimensions() const = 0;
   virtual Point random_point(Random& random) const = 0;
@@ -32,8 +33,8 @@ class VectorProblem : public Problem {
   virtual double mutated(std::size_t coordinate, double value, Random& random) const = 0;
 };
 
-/// Its genome has `weights`, packed as floats.
-class WeightsProblem : public VectorProblem, public HoldsWeights {
+/// For a problem of both families, whose genome has `weights`, packed as floats.
+class WeightVectorProblem : public VectorProblem, public WeightsProblem {
  public:
   Genome genome_at(std::span<const double> point) const override;
   Point point_of(const Genome& genome) const final;

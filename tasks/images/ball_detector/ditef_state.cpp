@@ -1,14 +1,11 @@
-#include "cli/ditef_state.hpp"
+#include "tasks/images/ball_detector/ditef_state.hpp"
 
 #include <set>
 
 #include "common/files.hpp"
 
-namespace brood::cli {
+namespace brood::ball {
 namespace {
-
-using producer::FirstPopulation;
-using producer::StudyRequest;
 
 constexpr std::array<std::pair<const char*, const char*>, 7> population_keys{
     {{"minimum_amount_of_members", "min_members"},
@@ -44,20 +41,19 @@ FirstPopulation read_population(const fs::path& file, Json& problem) {
 
 }  // namespace
 
-StudyRequest read_ditef_state(const fs::path& folder) {
-  StudyRequest request;
+ForeignState read_ditef_state(const fs::path& folder) {
+  std::vector<FirstPopulation> populations;
   Json problem{{"recipe", "ditef"}, {"max_macs", 10'000'000'000}};
   std::set<std::string> roles;
   for (const fs::path& file :
        std::set<fs::path>(fs::directory_iterator(folder / "populations"), {})) {
     if (file.extension() != ".json" || file.filename().string().starts_with('.')) continue;
-    roles.insert(request.first_populations.emplace_back(read_population(file, problem)).role);
+    roles.insert(populations.emplace_back(read_population(file, problem)).role);
   }
   if (roles.empty()) throw Misuse("{} holds no population", folder.string());
   problem["role"] = roles.size() == 1 ? *roles.begin() : "cascade";
   problem["max_preclassifier_macs"] = problem["max_macs"];
-  request.problem = {.name = "ball_detector", .settings = problem};
-  return request;
+  return {.settings = problem, .populations = std::move(populations)};
 }
 
-}  // namespace brood::cli
+}  // namespace brood::ball

@@ -1,0 +1,38 @@
+#include "producer/report/study_result.hpp"
+
+namespace brood::producer {
+namespace {
+
+Json role_json(const std::optional<RoleBest>& best) {
+  if (!best) return {{"best", nullptr}};
+  Json json;
+  json["best"] = {{"id", best->id},
+                  {"fitness", best->fitness},
+                  {"genome", best->genome},
+                  {"metrics", best->metrics}};
+  if (!best->test.is_null()) json["test"] = best->test;
+  if (!best->earlier_test.is_null()) json["earlier_test"] = best->earlier_test;
+  if (!best->shortfall.empty()) json["shortfall"] = best->shortfall;
+  return json;
+}
+
+}  // namespace
+
+Json StudyResult::to_json() const {
+  Json json{{"evaluations", tally.evaluations},
+            {"failed", tally.failed},
+            {"seconds", tally.seconds},
+            {"reached_target", tally.reached_target()},
+            {"out", folder.string()}};
+  if (caveat) json["note"] = *caveat;
+  if (is_noisy) json["recommended"] = recommended;
+  if (!front.is_null()) json["front"] = front;
+  if (tally.is_exhausted) json["exhausted"] = true;
+  json.update(role_json(roles.front().second));
+  if (roles.size() == 1) return json;
+  for (const auto& [name, best] : roles) json["roles"][name] = role_json(best);
+  json["cascade"] = cascade;
+  return json;
+}
+
+}  // namespace brood::producer

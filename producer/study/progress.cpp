@@ -1,0 +1,52 @@
+#include "producer/study/progress.hpp"
+
+namespace brood::producer {
+
+Progress::Progress(Tally tally, bool is_by_hand)
+    : tally_(std::move(tally)), is_by_hand_(is_by_hand) {}
+
+Progress::Status Progress::status(const OpenBatches& batches) const {
+  Status status{.tally = tally_, .paused = paused_, .is_closed = is_closed_};
+  Tally& tally = status.tally;
+  tally.seconds = seconds_at(running_time());
+  for (const OpenBatch& batch : batches) {
+    if (batch.in_flight || is_by_hand_) status.in_flight += std::ssize(batch.candidates);
+  }
+  const bool has_met_stop = tally.reached_target() || tally.evaluations_left() <= 0 ||
+                            tally.is_out_of_time() || tally.is_exhausted;
+  status.gave_up = !has_met_stop && !is_by_hand_ && keeps_failing(batches);
+  status.finished = has_met_stop || status.gave_up;
+  return status;
+}
+
+Tally& Progress::tally() {
+  const Seconds now = running_time();
+  tally_.seconds = seconds_at(now);
+  tally_time_ = now;
+  return tally_;
+}
+
+void Progress::set_paused(bool paused) {
+  tally();
+  paused_ = paused;
+}
+
+void Progress::close() {
+  tally();
+  is_closed_ = true;
+}
+
+double Progress::seconds_at(Seconds now) const {
+  return tally_.seconds + (paused_ || is_closed_ ? 0 : (now - tally_time_).count());
+}
+
+/// Goes by the order of asking, as failures tend to come back sooner than successes.
+bool Progress::keeps_failing(const OpenBatches& batches) const {
+  const IndividualId all_ended_up_to =
+      batches.empty() ? tally_.last_id : batches.begin()->first_id - 1;
+  if (last_id_at_success_)
+    return all_ended_up_to - *last_id_at_success_ >= 20 * failures_to_give_up;
+  return all_ended_up_to - last_id_at_start_ >= failures_to_give_up;
+}
+
+}  // namespace brood::producer

@@ -1,0 +1,56 @@
+// Judges the trained models that a study has chosen.
+#pragma once
+
+#include <functional>
+
+#include "nn/model.hpp"
+
+namespace brood {
+
+/// A kept individual, and what its model gives.
+struct Finalist {
+  Json settings;  // Of its role.
+  Json metrics;
+  /// Null if its evaluator uploaded an ONNX file that brood cannot read.
+  std::shared_ptr<const nn::Model> model;
+  std::string validation_outputs;
+  std::string test_outputs = {};  // From `Reporter::run_test`. Empty if the test could not run.
+};
+
+/// What a user wants a classifier's threshold for.
+struct Aims {
+  std::vector<double> recalls = {};
+  std::vector<double> precisions = {};
+};
+
+/// Nothing else sees the test split.
+class Reporter {
+ public:
+  /// From the first input of `batch` examples to the first output.
+  using Run = std::function<std::vector<float>(const std::vector<float>& input, std::size_t batch)>;
+
+  virtual ~Reporter() = default;
+  /// What the plain forward pass gives for the test split, which must exist, in the form of the
+  /// validation outputs.
+  virtual std::string run_test(const Finalist& finalist) const = 0;
+  /// As `run_test`, for an ONNX file from a user's evaluator, whatever its graph.
+  virtual std::string run_test_with(const Run& model, const Finalist& finalist) const = 0;
+  /// Null without test outputs.
+  virtual Json test_metrics(const Finalist& finalist) const = 0;
+  /// The text that goes with an exported model.
+  virtual std::string report(const Finalist& finalist, const Aims& aims) const = 0;
+  /// The metrics, by split, of several roles' models that run one after another. Null if the
+  /// finalists make no such cascade.
+  virtual Json cascade(const std::vector<Finalist>& /*finalists*/) const { return nullptr; }
+};
+
+/// Shows what an individual gets wrong, from the validation outputs that were kept with its model.
+class Reviewer {
+ public:
+  virtual ~Reviewer() = default;
+  virtual Json review(std::string_view outputs) const = 0;
+  /// A validation example as PNG; empty if there is none of that index.
+  virtual std::string picture(std::size_t index) const = 0;
+};
+
+}  // namespace brood
