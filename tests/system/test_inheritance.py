@@ -114,18 +114,6 @@ def test_classes_may_be_added_and_the_old_ones_keep_their_meaning(lab, patches):
     assert result["earlier_test"]["accuracy"] > 0.8
 
 
-def test_a_frame_detector_goes_on_with_fewer_classes_and_the_earlier_frames(lab):
-    for name, seed in (("lab", 1), ("hall", 2)):
-        lab.run("render", name, "--problem=frame_detector", "--frames=30", f"--seed={seed}")
-    common = ["--max-macs=1500000", "--evaluations=1", "--json"]
-    lab.run("search", "lab", "--problem=frame_detector", *common, "--out=one")
-    result = lab.start(
-        "search", "hall", "--from=one", "--keep-data", "--classes=ball", *common
-    ).result()
-    assert result["best"]["metrics"]["inherited"] == 1
-    assert "map50" in result["earlier_test"]
-
-
 def test_a_class_that_the_new_frames_never_label_is_kept_and_not_scored_on_them(lab):
     for name, seed in (("lab", 1), ("hall", 2)):
         lab.run("render", name, "--problem=frame_detector", "--frames=40", f"--seed={seed}")
@@ -135,10 +123,12 @@ def test_a_class_that_the_new_frames_never_label_is_kept_and_not_scored_on_them(
     config = lab.folder / "hall/data.yaml"
     config.write_text(config.read_text().partition("names:")[0] + "names: [robot]")
     common = ["--max-macs=600000", "--evaluations=1", "--seed=1", "--json"]
-    choice = ["--problem=frame_detector", "--classes=ball,robot", "--class-weight=ball=2"]
+    choice = ["--problem=frame_detector", "--class-weight=ball=2"]
     lab.run("search", "lab", *choice, *common, "--out=one")
-    assert "names ball" in lab.run("search", "hall", "--from=one", *common, status=2).log
-    result = lab.start("search", "hall", "--from=one", "--keep-data", *common, "--out=two").result()
+    onward = ["search", "hall", "--from=one", "--classes=ball,robot", *common]
+    assert "names ball" in lab.run(*onward, status=2).log
+    result = lab.start(*onward, "--keep-data", "--out=two").result()
+    assert "ap50_goal_post" not in result["earlier_test"]
     assert result["best"]["metrics"]["inherited"] == 1
     assert "ap50_ball" in result["best"]["metrics"]
     assert "ap50_ball" in result["earlier_test"]

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -33,21 +34,24 @@ def splits(*counts):
     return enumerate(names)
 
 
-def test_frames_are_learned_and_predict_evaluate_and_c_agree(lab):
+def test_frames_are_learned_and_predict_evaluate_and_c_agree(lab, genome):
     for seed, split in splits(30, 8, 8):
         values, (x, y) = with_disc(seed, 64, 5)
         save(values, lab.folder / f"set/images/{split}/{seed}.{['png', 'tiff', 'pgm'][seed % 3]}")
         labels = lab.folder / f"set/labels/{split}/{seed}.txt"
         labels.parent.mkdir(parents=True, exist_ok=True)
         labels.write_text(f"0 {x / 64} {y / 64} {10 / 64} {10 / 64}")
-    flags = ["--problem=frame_detector", "--max-macs=200000", "--evaluations=1", "--seed=1"]
-    found = lab.start("search", "set", *flags, "--out=study", "--json").result()["test"]["map50"]
-    assert found > 0.8
+    genes = json.loads(Path(genome).read_text())
+    genes["convolution_layers"] = genes["convolution_layers"][:2]
+    genes["frames"] = {"input_width": 64, "gray": True, "joins": [], "crop": 32}
+    genes["frames"] |= {"zoom": 1.2, "recolouring": 0}
+    Path(genome).write_text(json.dumps(genes))
+    train = ["train", genome, "set", "--problem=frame_detector", "--epochs=1", "--json"]
     for file in ("warm.onnx", "warm.c"):
-        lab.run("export", "study", file)
-    assert lab.start("evaluate", "warm.onnx", "set", "--json").result()["map50"] == pytest.approx(
-        found
-    )
+        found = lab.start(*train, "--out", file).result()["test"]["map50"]
+    assert found > 0.8
+    scored = lab.start("evaluate", "warm.onnx", "set", "--json").result()
+    assert scored["map50"] == pytest.approx(found)
 
     model = CModel(lab.folder / "warm.c")
     assert (

@@ -29,10 +29,13 @@ class BallScores : public images::Scores {
     const PrecisionRecall curve = curve_of(examples);
     const OperatingPoint point = curve.at(threshold_);
     const auto others = std::ranges::count_if(examples, [&](auto i) { return !is_ball(i); });
-    return {{"average_precision", curve.average_precision()},
+    const auto with_balls = [&](double figure) {
+      return curve.positives() > 0 ? Json(figure) : Json();
+    };
+    return {{"average_precision", with_balls(curve.average_precision())},
             {"threshold", threshold_},
-            {"precision", point.precision},
-            {"recall", point.recall},
+            {"precision", with_balls(point.precision)},
+            {"recall", with_balls(point.recall)},
             {"rejection", 1 - point.false_finds / std::max(1.0, static_cast<double>(others))}};
   }
 

@@ -103,8 +103,9 @@ ImageSet mix_shards(Data& data, const DataFiles& earlier, const fs::path& shards
 
   ImageSet validation =
       adapted(datasets::map_shards(data.training, Split::validation, shards), form, relabel);
+  const Names labelled = lacking_in(data.summary.value("unlabelled", Names()), own.classes);
   // Or else no threshold would be chosen for these classes, and nothing would keep them learned.
-  if (const Names kept = lacking_in(own.classes, form.classes); !kept.empty()) {
+  if (const Names kept = lacking_in(labelled, form.classes); !kept.empty()) {
     append_set(validation, old_split(earlier.training, Split::validation));
     notes.push_back(fmt::format(
         "The new images have no labels of {}, so the earlier validation split is used too.",

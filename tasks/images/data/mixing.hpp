@@ -11,7 +11,8 @@ namespace brood::images {
 using Relabel = void (*)(std::vector<float>& target, const Labels& labels, int count);
 
 /// The mix has the classes of both, the earlier ones first. If any are `wanted`, it has only those
-/// of the earlier ones, and their order. Gives the mixed training split.
+/// of the earlier ones, and their order. The summary may list classes of `data` as `unlabelled`.
+/// Gives the mixed training split.
 datasets::ImageSet mix_shards(Data& data, const DataFiles& earlier, const fs::path& shards,
                               Relabel relabel, const std::vector<std::string>& wanted = {});
 

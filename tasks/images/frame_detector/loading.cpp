@@ -70,10 +70,14 @@ void relabel_frame(std::vector<float>& target, const images::Labels& labels, int
   target = frame.as_target();
 }
 
-/// `set` has no examples yet.
-images::UnpackedSplit unpacked(std::vector<const Frame*> frames, datasets::ImageSet set) {
-  for (const Frame* frame : frames)
-    set.examples.push_back({.name = frame->name, .target = labels_of(*frame).as_target()});
+/// `set` has no examples yet. `labels` maps the data's classes to the set's.
+images::UnpackedSplit unpacked(std::vector<const Frame*> frames, datasets::ImageSet set,
+                               const images::Labels& labels) {
+  for (const Frame* frame : frames) {
+    std::vector<float> target = labels_of(*frame).as_target();
+    relabel_frame(target, labels, static_cast<int>(set.classes.size()));
+    set.examples.push_back({.name = frame->name, .target = std::move(target)});
+  }
   auto image_of = [frames = std::move(frames), shape = set.shape,
                    range = set.range](std::size_t i) {
     return images::fitted(read_image(frames[i]->file, range), shape);
@@ -128,10 +132,16 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
   const Shape of_test =
       shrunk(native, std::max<double>(stored.pixels(), most_test_bytes / 3 / std::max(tests, 1.0)));
 
+  // The settings may ask for a class that the data declares, but never labels.
+  images::Labels labelled(all.classes.size());
+  for (const Frame& frame : all.frames) {
+    for (const datasets::Box& box : frame.boxes) labelled[box.label] = box.label;
+  }
   const auto split_of = [&](Split split) {
     return unpacked(
         frames_in(all, [&](Split own) { return own == split; }),
-        {.shape = split == Split::test ? of_test : stored, .classes = all.classes, .range = range});
+        {.shape = split == Split::test ? of_test : stored, .classes = all.classes, .range = range},
+        labelled);
   };
   Data data = images::pack_shards(split_of, shards);
   std::vector<std::string> notes = all.remarks.sentences();
@@ -140,6 +150,9 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
         fmt::format("Frames are kept at {}x{} for training.", stored.width, stored.height));
   data.summary = {
       {"shape", datasets::sizes_of(stored)}, {"classes", all.classes}, {"notes", notes}};
+  for (std::size_t i = 0; i < labelled.size(); ++i) {
+    if (!labelled[i]) data.summary["unlabelled"].push_back(all.classes[i]);
+  }
   data.fingerprint = std::move(all.fingerprint);
   return data;
 }
@@ -196,10 +209,9 @@ images::NamedSplit read_for_model(const EvaluateRequest& request, Shape input, V
   }
 
   const images::ChosenSplit split(request, all.has_own_splits);
-  auto [set, image_of] = unpacked(frames_in(all, [&](Split own) { return split.has(own); }),
-                                  {.shape = input, .classes = classes, .range = range});
-  for (datasets::Example& frame : set.examples)
-    relabel_frame(frame.target, labels, static_cast<int>(classes.size()));
+  const auto [set, image_of] =
+      unpacked(frames_in(all, [&](Split own) { return split.has(own); }),
+               {.shape = input, .classes = classes, .range = range}, labels);
   const TemporaryFolder shards;
   datasets::ShardIndex index;
   index.add(Split::test, set, image_of, shards.path());

@@ -59,7 +59,7 @@ class ClassScores : public images::Scores {
     const std::vector<images::ClassCount> all = counts();
     const std::size_t commonest =
         std::ranges::max(labels, {}, [&](std::size_t i) { return all[i].count; });
-    return {{"accuracy", all[commonest].is_handful() ? labels : Selection()},
+    return {{"accuracy", all[commonest].is_handful() ? labels : Selection{commonest}},
             {"balanced_accuracy", labels}};
   }
 

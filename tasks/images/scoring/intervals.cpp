@@ -19,11 +19,12 @@ void add_drawn(const Selection& members, Random& random, Selection& drawn) {
   }
 }
 
-/// Six hits of six give a bootstrap nothing to vary, so the interval also covers Wilson's for a
-/// share of so many examples.
-void widen_for_handfuls(Interval& interval, const std::vector<ClassCount>& counts,
-                        const Selection& classes) {
-  if (std::ranges::none_of(classes, [&](std::size_t i) { return counts[i].is_handful(); })) return;
+/// A handful of examples, or nothing but hits, give a bootstrap too little to vary. The interval
+/// then also covers Wilson's for a share of so many examples.
+void widen_share(Interval& interval, const std::vector<ClassCount>& counts,
+                 const Selection& classes) {
+  const auto is_handful = [&](std::size_t i) { return counts[i].is_handful(); };
+  if (interval.low < interval.high && std::ranges::none_of(classes, is_handful)) return;
   double present = 0;
   double inverses = 0;
   for (const std::size_t i : classes) {
@@ -31,6 +32,7 @@ void widen_for_handfuls(Interval& interval, const std::vector<ClassCount>& count
     ++present;
     inverses += 1 / static_cast<double>(counts[i].count);
   }
+  if (present == 0) return;
   // A mean over the classes varies as a share of `present² / inverses` examples does.
   const double doubt = 1.96 * 1.96 * inverses / (present * present);
   const double share = interval.value;
@@ -65,7 +67,7 @@ Intervals intervals_of(const Scores& scores) {
   }
   const std::vector<ClassCount> counts = scores.counts();
   for (const auto& [name, classes] : scores.shares()) {
-    if (intervals.contains(name)) widen_for_handfuls(intervals[name], counts, classes);
+    if (intervals.contains(name)) widen_share(intervals[name], counts, classes);
   }
   return intervals;
 }
