@@ -8,18 +8,37 @@
 #include <memory>
 
 #include "common/http/message.hpp"
+#include "common/json.hpp"
 #include "producer/lab/utf8_names.hpp"
 
 namespace brood::producer {
 namespace {
 
 constexpr std::ptrdiff_t max_depth = 50;
+constexpr std::string_view how_to_repack =
+    "pack the folder again with 7-Zip, as a zip with the method Deflate and the parameter cu=on";
 
 using Reader = std::unique_ptr<archive, int (*)(archive*)>;
 
 [[noreturn]] void refuse(const Reader& reader) {
-  const char* cause = archive_error_string(reader.get());
-  throw Misuse("this is no whole zip or tar file: {}", cause != nullptr ? cause : "it is damaged");
+  const char* given = archive_error_string(reader.get());
+  const std::string_view cause = given != nullptr ? given : "it is damaged";
+  if (cause.starts_with("Unsupported ZIP compression method")) {
+    const bool is_deflate64 = cause.find("deflation-64") != std::string_view::npos;
+    throw Misuse("brood cannot unpack this zip file: {}; {}",
+                 is_deflate64 ? "it uses Deflate64, as Windows does for large files" : cause,
+                 how_to_repack);
+  }
+  throw Misuse("this is no whole zip or tar file: {}", cause);
+}
+
+/// libarchive takes the end of the file for the end of a tar archive, whose own mark is zeros.
+void require_end_mark(const Reader& reader) {
+  const bool is_tar =
+      (archive_format(reader.get()) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+  if (is_tar && archive_filter_bytes(reader.get(), 0) == archive_read_header_position(reader.get()))
+    throw Misuse(
+        "this is no whole tar file: it is cut short after an entry; pack or copy it again");
 }
 
 Reader open_archive(const fs::path& file) {
@@ -33,8 +52,12 @@ Reader open_archive(const fs::path& file) {
 }
 
 fs::path checked_name(archive_entry* entry) {
-  const char* given = archive_entry_pathname(entry);
-  if (given == nullptr) throw Misuse("the archive has a name that cannot be read");
+  const char* given = archive_entry_pathname_utf8(entry);
+  if (given == nullptr || archive_entry_pathname_w(entry) == nullptr) {
+    const char* bytes = archive_entry_pathname(entry);
+    throw Misuse("the archive has a name that is no UTF-8, as Windows writes umlauts: {:.200}; {}",
+                 to_text(bytes != nullptr ? bytes : ""), how_to_repack);
+  }
   const fs::path name = given;
   if (name.is_absolute() || std::ranges::count(name, fs::path("..")) > 0)
     throw Misuse("the archive has {:.200}, which lies outside its folder", given);
@@ -58,7 +81,7 @@ void unpack(const fs::path& file, const fs::path& folder, const UnpackingLimits&
   for (std::uint64_t entries = 1;; ++entries) {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(reader.get(), &entry);
-    if (status == ARCHIVE_EOF) return;
+    if (status == ARCHIVE_EOF) return require_end_mark(reader);
     if (status < ARCHIVE_WARN) refuse(reader);
     if (entries > limits.entries)
       throw http::StatusError(413, "an archive may have {} entries", limits.entries);
