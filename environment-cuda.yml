@@ -18,6 +18,7 @@ dependencies:
   - fmt
   - giflib
   - hdf5
+  - icu
   - libarchive=*=lgpl*
   - libboost-devel=1.91
   - libhwy

@@ -17,6 +17,7 @@ dependencies:
   - fmt
   - giflib
   - hdf5
+  - icu
   - libarchive=*=lgpl*
   - libboost-devel=1.91
   - libhwy

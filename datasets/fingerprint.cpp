@@ -5,6 +5,7 @@
 #include "common/crypto.hpp"
 #include "common/errors.hpp"
 #include "datasets/remarks.hpp"
+#include "datasets/unicode.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -24,7 +25,7 @@ Fingerprint Fingerprint::from_json(const Json& json) {
         to_text(json.at("format")), fingerprint_format);
   }
   Fingerprint fingerprint;
-  json.at("parts").get_to(fingerprint.digests_);
+  for (const auto& [part, digest] : json.at("parts").items()) fingerprint.add_digest(part, digest);
   return fingerprint;
 }
 
@@ -41,7 +42,7 @@ void Fingerprint::add(std::string part, std::string_view contents) {
 void Fingerprint::add_digest(std::string part, std::string digest) {
   // JSON cannot hold a name that is no UTF-8, so such a one is kept as it would come back.
   const bool is_ascii = std::ranges::all_of(part, [](unsigned char byte) { return byte < 0x80; });
-  if (!is_ascii) part = Json::parse(to_text(part)).get<std::string>();
+  if (!is_ascii) part = composed(Json::parse(to_text(part)).get<std::string>());
   std::string& stored = digests_[std::move(part)];
   stored = std::move(digest.insert(0, stored));  // Two such names may become one.
 }

@@ -4,6 +4,8 @@
 #include <boost/algorithm/string.hpp>
 #include <cstring>
 
+#include "datasets/unicode.hpp"
+
 namespace brood {
 namespace {
 
@@ -70,7 +72,7 @@ std::string read_regular_file(const fs::path& path) {
 }
 
 std::string plain_name(std::string name) {
-  boost::to_lower(name);
+  name = boost::to_lower_copy(composed(name));
   std::erase_if(name, boost::is_any_of("_- "));
   return name;
 }

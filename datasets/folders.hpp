@@ -24,7 +24,7 @@ std::vector<std::string> subfolders_of(const fs::path& folder);
 void refuse_special_file(const fs::path& path);
 std::string read_regular_file(const fs::path& path);
 
-/// In lower case, and without spaces, dashes and underscores.
+/// In lower case and one Unicode form, and without spaces, dashes and underscores.
 std::string plain_name(std::string name);
 /// In lower case, with its dot.
 std::string extension_of(const fs::path& file);

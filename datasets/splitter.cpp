@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "common/random.hpp"
+#include "datasets/scenes.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -127,8 +128,13 @@ std::size_t length_of_common_folders(const Group& items) {
   }
 }
 
-/// Gives the words for how it split.
-std::string split_by_groups(const Group& items, bool with_test) {
+struct Splitting {
+  std::string words;  // For how it was done.
+  std::size_t lacking_classes = 0;
+  bool is_by_subfolder = false;
+};
+
+Splitting split_by_names(const Group& items, bool with_test) {
   const std::size_t common = length_of_common_folders(items);
   std::map<std::string, Group> subfolders;
   Group loose;
@@ -144,12 +150,66 @@ std::string split_by_groups(const Group& items, bool with_test) {
   if (!subfolders.empty()) {
     std::vector<Group> groups = runs_of_names(loose);
     for (const auto& [name, group] : subfolders) groups.push_back(group);
-    if (assign_groups(groups, totals, shares) <= lacking_with_runs)
-      return fmt::format("by subfolder: each of the {} stays whole", subfolders.size());
+    if (const std::size_t lacking = assign_groups(groups, totals, shares);
+        lacking <= lacking_with_runs) {
+      return {fmt::format("by subfolder: each of the {} stays whole", subfolders.size()), lacking,
+              true};
+    }
     assign_groups(runs, totals, shares);
   }
-  return fmt::format("by {} runs of neighbouring file names{}: each run stays whole", runs.size(),
-                     subfolders.empty() ? "" : ", as there are too few subfolders");
+  return {fmt::format("by {} runs of neighbouring file names{}: each run stays whole", runs.size(),
+                      subfolders.empty() ? "" : ", as there are too few subfolders"),
+          lacking_with_runs};
+}
+
+/// One group that holds nearly everything leaves too little for the other splits.
+bool has_useful_shares(const Group& items, const std::vector<double>& shares,
+                       double least_for_training) {
+  for (std::size_t split = 0; split < shares.size(); ++split) {
+    const auto count = std::ranges::count(items, static_cast<Split>(split), &SplitItem::split);
+    const double least = split == 0 ? least_for_training : shares[split] / 3;
+    if (static_cast<double>(count) < least * static_cast<double>(items.size())) return false;
+  }
+  return true;
+}
+
+/// Improves on `by_names`, if the pictures show that the names hid which frames are neighbours.
+/// Gives the words for the splitting that the items then have.
+std::string split_by_pictures(const Group& items, bool with_test, const Splitting& by_names) {
+  Scenes scenes(items);
+  // Names in a random order leak about 70%. Those in the order of time know more than likeness
+  // does.
+  if (scenes.leaking_share() < 0.5) scenes.keep_only_near_copies();
+  const double leak_by_names = scenes.leaking_share();
+  // Subfolders are the user's word, and yield only to a clear case of whole scenes.
+  const double leak_to_beat = leak_by_names - (by_names.is_by_subfolder ? 0.6 : 0.05);
+  if (leak_to_beat <= 0) return by_names.words;
+  std::vector<Scenes::Limits> attempts{{1, 1}};
+  if (!by_names.is_by_subfolder)
+    attempts.insert(attempts.end(), {{1, 0.12}, {0.12, 0.12}, {0.05, 0.05}, {0.02, 0.02}});
+
+  std::vector<std::pair<std::string, Split>> before;
+  for (const SplitItem* item : items) before.emplace_back(item->origin, item->split);
+  const PerClass totals = count_classes(items);
+  const std::vector<double> shares = shares_for(items.size(), with_test);
+  for (const Scenes::Limits& limits : attempts) {
+    for (std::size_t i = 0; std::string& origin : scenes.origins(limits))
+      items[i++]->origin = std::move(origin);
+    const std::vector<Group> groups = runs_of_names(items);
+    // Three recordings of near copies stay whole; a fixed camera's mere lookalikes need not.
+    const double least_for_training = limits.of_lookalikes == 1 ? 0.49 : 0.3;
+    if (assign_groups(groups, totals, shares) <= by_names.lacking_classes &&
+        has_useful_shares(items, shares, least_for_training) &&
+        scenes.leaking_share() < leak_to_beat) {
+      return fmt::format(
+          "by what the pictures show, as the names do not keep lookalikes together: "
+          "each of {} groups stays whole",
+          groups.size());
+    }
+  }
+  for (std::size_t i = 0; i < items.size(); ++i)
+    std::tie(items[i]->origin, items[i]->split) = before[i];
+  return by_names.words;
 }
 
 void give_copies_one_origin(const Group& items) {
@@ -182,7 +242,7 @@ void complete_splits(std::span<SplitItem> items, Remarks& remarks) {
   remarks.notes.push_back(fmt::format(
       "{} {}.",
       with_test ? "Split into train, validation and test" : "Validation was taken from train",
-      split_by_groups(unsplit, with_test)));
+      split_by_pictures(unsplit, with_test, split_by_names(unsplit, with_test))));
 }
 
 void warn_of_copies_in_two_splits(std::span<const SplitItem> items, Remarks& remarks) {
@@ -194,6 +254,40 @@ void warn_of_copies_in_two_splits(std::span<const SplitItem> items, Remarks& rem
     remarks.warnings.push_back({fmt::format("{} (as {})", item.name, original.name),
                                 "the same picture is in two splits, which flatters a model"});
   }
+}
+
+void warn_of_near_copies(std::span<const SplitItem> items, std::string_view what,
+                         Remarks& remarks) {
+  // Before a fixed camera some frames are alike by chance, and empty ones always are.
+  constexpr double harmless_share = 0.2;
+  std::vector<const SplitItem*> compared;
+  std::vector<const Look*> looks;
+  double held_out = 0;
+  for (const SplitItem& item : items) {
+    if (item.look == nullptr || !item.look->has_objects()) continue;
+    compared.push_back(&item);
+    looks.push_back(item.look);
+    if (item.split != Split::train) ++held_out;
+  }
+  if (held_out == 0) return;
+  const auto is_held_out = [&](std::size_t i) { return compared[i]->split != Split::train; };
+  const auto lookalikes = find_lookalikes(looks, [&](std::size_t one, std::size_t other) {
+    return is_held_out(one) != is_held_out(other);
+  });
+  std::vector<std::string> pairs;
+  for (std::size_t i = 0; i < compared.size(); ++i) {
+    const auto copy = std::ranges::find_if(lookalikes[i], &Lookalike::is_near_copy);
+    if (is_held_out(i) && copy != lookalikes[i].end())
+      pairs.push_back(
+          fmt::format("{} (like {})", compared[i]->name, compared[copy->position]->name));
+  }
+  const double share = static_cast<double>(pairs.size()) / held_out;
+  if (share <= harmless_share) return;
+  const std::string reason = fmt::format(
+      "{} of {} held-out {} ({:.0f}%) have a near copy in the training split, which flatters a "
+      "model; hold out whole recordings",
+      pairs.size(), held_out, what, 100 * share);
+  for (const std::string& pair : pairs) remarks.warnings.push_back({pair, reason});
 }
 
 }  // namespace brood::datasets

@@ -29,6 +29,7 @@ requirements:
     - fmt
     - giflib
     - hdf5
+    - icu
     - libabseil
     - libarchive * lgpl*
     - libboost-devel 1.91.*

@@ -5,6 +5,23 @@
 #include <numbers>
 
 namespace brood::datasets {
+namespace {
+
+/// Without their signs.
+std::pair<double, double> sine_and_cosine(double degrees) {
+  return {std::abs(std::sin(degrees * std::numbers::pi / 180)),
+          std::abs(std::cos(degrees * std::numbers::pi / 180))};
+}
+
+/// About its centre.
+Area resized(const Area& area, double width, double height) {
+  return {.left = area.left + (area.width - width) / 2,
+          .top = area.top + (area.height - height) / 2,
+          .width = width,
+          .height = height};
+}
+
+}  // namespace
 
 std::vector<std::string> Source::candidates(const std::set<std::string>& extensions) const {
   std::vector<std::string> found = named_file ? std::vector{*named_file} : files;
@@ -13,15 +30,38 @@ std::vector<std::string> Source::candidates(const std::set<std::string>& extensi
   return found;
 }
 
+std::string Source::read_start(const std::string& file) const {
+  refuse_special_file(folder / file);
+  const Descriptor opened = open_to_read(folder / file);
+  if (!opened) throw Error("cannot read {}: {}", path_of(file), last_system_error());
+  return read_piece(opened);
+}
+
+std::string checked_class_name(const std::string& name, const std::string& place,
+                               Remarks& remarks) {
+  if (!name.empty()) return name;
+  remarks.warnings.push_back({place, "its class has no name, and is called unnamed"});
+  return "unnamed";
+}
+
+std::vector<std::string> classes_in(const std::vector<AnnotatedImage>& images) {
+  std::set<std::string> names;
+  for (const AnnotatedImage& image : images) {
+    for (const AnnotatedBox& box : image.boxes) names.insert(box.class_name);
+  }
+  return {names.begin(), names.end()};
+}
+
 Area around_turned(const Area& area, double degrees) {
-  const double sine = std::abs(std::sin(degrees * std::numbers::pi / 180));
-  const double cosine = std::abs(std::cos(degrees * std::numbers::pi / 180));
-  const double width = area.width * cosine + area.height * sine;
-  const double height = area.width * sine + area.height * cosine;
-  return {.left = area.left + (area.width - width) / 2,
-          .top = area.top + (area.height - height) / 2,
-          .width = width,
-          .height = height};
+  const auto [sine, cosine] = sine_and_cosine(degrees);
+  return resized(area, area.width * cosine + area.height * sine,
+                 area.width * sine + area.height * cosine);
+}
+
+Area around_turned_ellipse(const Area& area, double degrees) {
+  const auto [sine, cosine] = sine_and_cosine(degrees);
+  return resized(area, std::hypot(area.width * cosine, area.height * sine),
+                 std::hypot(area.width * sine, area.height * cosine));
 }
 
 Area around_points(const std::vector<double>& coordinates) {

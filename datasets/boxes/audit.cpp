@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "datasets/images/drawing.hpp"
-#include "datasets/parallel.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -117,8 +116,6 @@ SplitAudit audit_split(const FramesOfSplit& frames, const std::vector<std::strin
 }  // namespace
 
 Audit audit_of(const LabelledFrames& data) {
-  for_each_in_parallel("decoding frames", data.frames.size(),
-                       [&](std::size_t i) { read_image(data.frames[i].file); });
   Audit audit{.remarks = data.remarks,
               .legend = "It shows frames from all over each split, with their boxes."};
   Image sheet{.channels = 3};

@@ -6,7 +6,6 @@
 
 namespace brood::datasets {
 
-/// Decodes every frame, so that a damaged one is an error here and not first in a search.
 Audit audit_of(const LabelledFrames& data);
 
 }  // namespace brood::datasets

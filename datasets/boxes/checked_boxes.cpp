@@ -35,6 +35,12 @@ void scale_boxes(AnnotatedImage& labels, double across, double down) {
   }
 }
 
+bool states_size_before_turn(const AnnotatedImage& labels, const ImageFile& file) {
+  const Image& image = file.image;
+  return file.orientation.transposes && image.width != image.height &&
+         labels.width == image.height && labels.height == image.width;
+}
+
 /// For labels that state another size than the image has. False if they cannot be made to fit.
 bool adapt_to_size(AnnotatedImage& labels, const ImageFile& file, Remarks& remarks) {
   const Image& image = file.image;
@@ -49,10 +55,7 @@ bool adapt_to_size(AnnotatedImage& labels, const ImageFile& file, Remarks& remar
         {labels.file, "its labels swap its width and height, so it was turned after labelling"});
     return false;
   }
-  const auto fits_as_stored = [&](const AnnotatedBox& box) {
-    return overhang(box.area, labels.width, labels.height) <= harmless_overhang;
-  };
-  const bool drawn_as_stored = std::ranges::all_of(labels.boxes, fits_as_stored);
+  const bool drawn_as_stored = !labels.is_drawn_upright;
   remarks.warnings.push_back(
       {labels.file, fmt::format("its labels state its size before its EXIF turn; its boxes were {}",
                                 drawn_as_stored ? "turned with it" : "taken as upright")});
@@ -65,12 +68,36 @@ bool adapt_to_size(AnnotatedImage& labels, const ImageFile& file, Remarks& remar
 
 }  // namespace
 
-std::optional<std::vector<AnnotatedBox>> checked_boxes(AnnotatedImage labels, bool in_fractions,
-                                                       const ImageFile& file, Remarks& remarks) {
+void decide_how_turned_images_were_drawn(std::vector<AnnotatedImage>& images,
+                                         const std::vector<ImageFile>& files) {
+  std::map<std::string, int> images_in_file;
+  for (const AnnotatedImage& image : images) ++images_in_file[image.labels_file];
+  const auto export_of = [&](const AnnotatedImage& image) -> std::string {
+    if (images_in_file[image.labels_file] > 1) return image.labels_file;
+    return fs::path(image.labels_file).parent_path();
+  };
+  std::map<std::string, int> votes_for_upright;
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    const AnnotatedImage& image = images[i];
+    if (!states_size_before_turn(image, files[i])) continue;
+    for (const AnnotatedBox& box : image.boxes) {
+      const bool fits_stored = overhang(box.area, image.width, image.height) <= harmless_overhang;
+      const bool fits_upright = overhang(box.area, image.height, image.width) <= harmless_overhang;
+      if (fits_stored != fits_upright) votes_for_upright[export_of(image)] += fits_upright ? 1 : -1;
+    }
+  }
+  for (AnnotatedImage& image : images) {
+    if (const int votes = votes_for_upright[export_of(image)]; votes != 0)
+      image.is_drawn_upright = votes > 0;
+  }
+}
+
+std::optional<std::vector<AnnotatedBox>> checked_boxes(AnnotatedImage labels, const ImageFile& file,
+                                                       Remarks& remarks) {
   const Image& image = file.image;
   const bool states_other_size = labels.width > 0 && labels.height > 0 &&
                                  (labels.width != image.width || labels.height != image.height);
-  if (in_fractions) scale_boxes(labels, image.width, image.height);
+  if (labels.in_fractions) scale_boxes(labels, image.width, image.height);
   if (states_other_size && !adapt_to_size(labels, file, remarks)) return std::nullopt;
 
   std::vector<AnnotatedBox> boxes;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "datasets/tables/table.hpp"
+#include "datasets/unicode.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -34,7 +35,7 @@ ClassList::ClassList(const std::vector<std::string>& declared) {
 }
 
 int ClassList::label_of(const std::string& name) {
-  const auto [entry, is_new] = labels_.try_emplace(name, static_cast<int>(names_.size()));
+  const auto [entry, is_new] = labels_.try_emplace(composed(name), static_cast<int>(names_.size()));
   if (is_new) names_.push_back(name);
   return entry->second;
 }
@@ -71,9 +72,10 @@ void keep_classes(LabelledFrames& data, const std::vector<std::string>& wanted,
   // Classes that are not kept get the labels after those that are.
   const std::vector<std::string> all = std::exchange(data.classes, kept.names());
   for (Frame& frame : data.frames) {
-    for (Box& box : frame.boxes) box.label = kept.label_of(all[box.label]);
-    std::erase_if(frame.boxes,
-                  [&](const Box& box) { return box.label >= std::ssize(data.classes); });
+    for (std::vector<Box>* boxes : {&frame.boxes, &frame.ignored}) {
+      for (Box& box : *boxes) box.label = kept.label_of(all[box.label]);
+      std::erase_if(*boxes, [&](const Box& box) { return box.label >= std::ssize(data.classes); });
+    }
   }
 }
 

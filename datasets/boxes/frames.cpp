@@ -6,7 +6,8 @@
 #include "datasets/boxes/checked_boxes.hpp"
 #include "datasets/boxes/classes.hpp"
 #include "datasets/boxes/image_index.hpp"
-#include "datasets/parallel.hpp"
+#include "datasets/images/damaged.hpp"
+#include "datasets/images/look.hpp"
 #include "datasets/splitter.hpp"
 
 namespace brood::datasets {
@@ -14,7 +15,8 @@ namespace {
 
 /// Where a folder has labels in several formats, the first is read.
 std::vector<BoxFormat> formats_in(const Source& source) {
-  std::vector formats{yolo_format(), coco_format(), voc_format(), cvat_format()};
+  std::vector formats{yolo_format(),    coco_format(),         voc_format(),          cvat_format(),
+                      labelme_format(), label_studio_format(), edge_impulse_format(), csv_format()};
   std::erase_if(formats, [&](const BoxFormat& format) { return !format.recognises(source); });
   return formats;
 }
@@ -26,7 +28,9 @@ Source source_at(const fs::path& path) {
   const fs::path file = fs::absolute(path).lexically_normal();
   fs::path folder = file.parent_path();
   // Images then lie in a sibling of this folder.
-  if (plain_name(folder.filename()) == "annotations") folder = folder.parent_path();
+  const std::string name = plain_name(folder.filename());
+  if (name == "annotations" || (name == "labels" && extension_of(file) == ".csv"))
+    folder = folder.parent_path();
   return {.folder = folder, .named_file = file.lexically_relative(folder)};
 }
 
@@ -61,7 +65,8 @@ void remark_on_unlabelled_files(const Source& source, Annotations& annotations) 
   for (const FileRemark& remark : annotations.remarks.left_out) known.insert(remark.file);
   for (const std::string& file : source.files) {
     if (known.contains(file) || !file.starts_with(annotations.subfolder)) continue;
-    const auto reason = is_image_file(file) ? "it has no labels" : why_unreadable(file);
+    const char* why_unlabelled = is_preview(file) ? "it is a preview" : "it has no labels";
+    const auto reason = is_image_file(file) ? why_unlabelled : why_unreadable(file);
     if (reason) annotations.remarks.left_out.push_back({file, *reason});
   }
 }
@@ -98,9 +103,10 @@ std::string origin_of(const std::string& file) {
 /// In no order, as tools reorder the boxes when they save.
 std::string labels_as_text(const AnnotatedImage& image) {
   std::multiset<std::string> lines;
-  for (const auto& [class_name, area, place] : image.boxes) {
-    lines.insert(fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}\n", class_name, area.left, area.top,
-                             area.width, area.height));
+  for (const AnnotatedBox& box : image.boxes) {
+    const Area area = box.fingerprinted.value_or(box.area);
+    lines.insert(fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}\n", box.class_name, area.left,
+                             area.top, area.width, area.height));
   }
   std::string text(image.split ? name_of(*image.split) : "");
   for (const std::string& line : lines) text += line;
@@ -115,7 +121,8 @@ void split_frames(LabelledFrames& data, const std::vector<std::string>& digests,
     SplitItem& item = items.emplace_back(SplitItem{.origin = frame.origin,
                                                    .split = frame.split,
                                                    .name = frame.name,
-                                                   .contents = digests[i++]});
+                                                   .contents = digests[i++],
+                                                   .look = frame.look.get()});
     for (const Box& box : frame.boxes) item.labels.push_back(box.label);
     if (frame.boxes.empty()) item.labels.push_back(negative);
   }
@@ -126,14 +133,17 @@ void split_frames(LabelledFrames& data, const std::vector<std::string>& digests,
     if (frame.name.find(roboflow_mark) != std::string::npos) items[i].contents = frame.origin;
   }
   warn_of_copies_in_two_splits(items, data.remarks);
+  warn_of_near_copies(items, "frames", data.remarks);
 }
 
 Annotations read_annotations(Source& source, const fs::path& path) {
   const std::vector<BoxFormat> formats = formats_in(source);
   if (formats.empty()) {
     throw Error(
-        "{} holds no labelled frames; brood reads images together with YOLO, COCO, Pascal VOC or "
-        "CVAT labels",
+        "{} holds no labelled frames; brood reads images together with the labels of YOLO, COCO, "
+        "Pascal VOC, "
+        "CVAT, labelme, Label Studio or Edge Impulse, or with a CSV file that has columns like "
+        "filename, class, xmin, ymin, xmax and ymax",
         path.string());
   }
   if (source.named_file) source.files = find_files(source.folder);
@@ -148,6 +158,49 @@ Annotations read_annotations(Source& source, const fs::path& path) {
   return annotations;
 }
 
+/// What is kept of the images' files, with one of each for every image.
+struct DecodedFrames {
+  std::vector<ImageFile> files;  // Without pixels.
+  std::vector<std::shared_ptr<Look>> looks;
+};
+
+/// Takes the damaged images out of `annotations`.
+DecodedFrames decode_frames(const Source& source, Annotations& annotations) {
+  std::vector<std::string> names;
+  for (const AnnotatedImage& image : annotations.images) names.push_back(image.file);
+  std::vector<ImageFile> files(names.size());
+  std::vector<std::shared_ptr<Look>> looks(names.size());
+  const std::vector<bool> is_damaged = read_all_but_damaged(
+      "checking frames", source.folder, names, annotations.remarks, [&](std::size_t i) {
+        files[i] = read_image_file(source.folder / names[i], Decoding::pixels);
+        looks[i] = std::make_shared<Look>(files[i].image);
+        files[i].image.pixels = std::vector<std::uint8_t>();
+      });
+  erase_damaged(annotations.images, is_damaged);
+  erase_damaged(files, is_damaged);
+  erase_damaged(looks, is_damaged);
+  return {std::move(files), std::move(looks)};
+}
+
+std::vector<Look::Object> objects_in(const Frame& frame) {
+  std::vector<Look::Object> objects;
+  for (const Box& box : frame.boxes) {
+    const auto [left, top, width, height] = box.area();
+    objects.push_back(
+        {box.label,
+         {left / frame.width, top / frame.height, width / frame.width, height / frame.height}});
+  }
+  return objects;
+}
+
+void note_ignored_boxes(LabelledFrames& data) {
+  std::size_t count = 0;
+  for (const Frame& frame : data.frames) count += frame.ignored.size();
+  if (count == 0) return;
+  data.remarks.notes.push_back(fmt::format(
+      "Boxes that are marked as crowds or as difficult count neither way: {} of them.", count));
+}
+
 }  // namespace
 
 bool holds_frames(const fs::path& path) {
@@ -158,10 +211,8 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
   if (!fs::exists(path)) throw Error("{} does not exist", path.string());
   Source source = source_at(path);
   Annotations annotations = read_annotations(source, path);
-  std::vector<ImageFile> files(annotations.images.size());
-  for_each_in_parallel("checking frames", files.size(), [&](std::size_t i) {
-    files[i] = read_image_file(source.folder / annotations.images[i].file, Decoding::size_only);
-  });
+  const auto [files, looks] = decode_frames(source, annotations);
+  decide_how_turned_images_were_drawn(annotations.images, files);
 
   LabelledFrames data{.classes_by_number = annotations.classes_by_number,
                       .remarks = std::move(annotations.remarks)};
@@ -173,7 +224,7 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
     const ImageFile& file = files[i];
     data.fingerprint.add_digest(image.file, file.digest);
     data.fingerprint.add("the labels of " + image.file, labels_as_text(image));
-    const auto boxes = checked_boxes(image, annotations.in_fractions, file, data.remarks);
+    const auto boxes = checked_boxes(image, file, data.remarks);
     if (!boxes) continue;
     Frame& frame = data.frames.emplace_back(Frame{.file = source.folder / image.file,
                                                   .name = image.file,
@@ -182,8 +233,12 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
                                                   .width = file.image.width,
                                                   .height = file.image.height,
                                                   .values = file.image.source.values});
-    for (const AnnotatedBox& box : *boxes)
-      frame.boxes.push_back(Box::around(box.area, classes.label_of(box.class_name)));
+    for (const AnnotatedBox& box : *boxes) {
+      (box.is_ignored ? frame.ignored : frame.boxes)
+          .push_back(Box::around(box.area, classes.label_of(box.class_name)));
+    }
+    looks[i]->set_objects(objects_in(frame));
+    frame.look = looks[i];
     data.has_own_splits = data.has_own_splits || frame.split != Split::train;
     digests.push_back(file.digest);
   }
@@ -200,6 +255,7 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
     std::erase_if(wanted,
                   [&](const std::string& word) { return !is_known(word) && !class_number(word); });
   keep_classes(data, wanted, path);
+  note_ignored_boxes(data);
   split_frames(data, digests, reading.complete_splits);
   return data;
 }

@@ -1,12 +1,16 @@
 // Whole frames with labelled boxes, from any format that docs/data.md lists. Pixels stay on disk.
 #pragma once
 
+#include <memory>
+
 #include "datasets/fingerprint.hpp"
 #include "datasets/images/image.hpp"
 #include "datasets/remarks.hpp"
 #include "datasets/splits.hpp"
 
 namespace brood::datasets {
+
+class Look;
 
 /// In the pixels of the upright frame, as `read_image` gives it.
 struct Box {
@@ -40,6 +44,7 @@ struct Frame {
   /// COCO's crowds and VOC's difficult boxes, which count neither as found nor as missed.
   std::vector<Box> ignored = {};
   std::optional<ValueRange> values = {};  // Of a file with more than 8 bits.
+  std::shared_ptr<const Look> look = {};
 };
 
 struct LabelledFrames {

@@ -4,12 +4,16 @@
 #include <boost/algorithm/string.hpp>
 #include <ranges>
 
+#include "datasets/unicode.hpp"
+
 namespace brood::datasets {
 namespace {
 
 using PathParts = std::vector<std::string>;
 
-PathParts lower_parts(const std::string& path) { return parts_of(boost::to_lower_copy(path)); }
+PathParts lower_parts(const std::string& path) {
+  return parts_of(boost::to_lower_copy(composed(path)));
+}
 
 auto folders_in(const PathParts& parts) { return parts | std::views::take(parts.size() - 1); }
 
@@ -35,6 +39,16 @@ bool is_layout_folder(const std::string& name) {
   return names.contains(boost::to_lower_copy(name));
 }
 
+bool is_preview(const std::string& file) {
+  return std::ranges::any_of(fs::path(file).parent_path(), [](const fs::path& folder) {
+    const std::string name = plain_name(folder);
+    return std::ranges::any_of(std::array{"visualization", "visualisation", "preview", "thumbnail"},
+                               [&](const std::string& word) {
+                                 return name.ends_with(word) || name.ends_with(word + 's');
+                               });
+  });
+}
+
 std::optional<Split> split_by_folders(const std::string& file) {
   for (const fs::path& folder : fs::path(file).parent_path()) {
     if (const auto split = split_of_folder(folder)) return split;
@@ -42,8 +56,13 @@ std::optional<Split> split_by_folders(const std::string& file) {
   return std::nullopt;
 }
 
+std::optional<Split> split_of_labels_file(const std::string& file) {
+  const auto by_name = split_among_words(fs::path(file).filename());
+  return by_name ? by_name : split_by_folders(file);
+}
+
 std::string pairing_key(const std::string& file) {
-  const fs::path path(file);
+  const fs::path path(composed(file));
   fs::path key;
   for (const fs::path& folder : path.parent_path()) {
     if (!is_layout_folder(folder)) key /= folder;
@@ -74,20 +93,34 @@ std::vector<std::string> ImageIndex::fitting(const std::string& name,
   const auto shares_the_labels_name = [&](const std::string& folder) {
     return labels_stem == folder || labels_stem.ends_with('_' + folder);
   };
-  std::map<std::array<std::ptrdiff_t, 6>, std::vector<std::string>> by_fit;
+  std::map<std::array<std::ptrdiff_t, 8>, std::vector<std::string>> by_fit;
   for (const auto& [file, parts, split] : namesakes->second) {
     if (split && split_of_labels_folder && split != split_of_labels_folder) continue;
-    const std::array<std::ptrdiff_t, 6> fit{
+    const std::array<std::ptrdiff_t, 8> fit{
         common_length(folders_in(parts) | std::views::reverse,
                       folders_in(wanted) | std::views::reverse),
         std::ranges::any_of(folders_in(parts), shares_the_labels_name),
         split && split == split_of_labels,
         common_length(folders_in(parts), folders_in(labels)),
+        !is_preview(file),
         parts.back() == wanted.back(),
-        -std::ssize(parts)};
+        -std::ssize(parts),
+        std::ranges::count(parts, "jpegimages")};
     by_fit[fit].push_back(file);
   }
   return by_fit.empty() ? std::vector<std::string>() : by_fit.rbegin()->second;
+}
+
+std::vector<std::string> ImageIndex::fitting_own_file(const std::string& labels_file,
+                                                      const std::string& name_inside) const {
+  const std::string own_name = pairing_key(labels_file);
+  const std::string stem = fs::path(own_name).filename();
+  const PathParts inside = parts_of(composed(name_inside));
+  const bool names_agree = !inside.empty() && without_image_extension(inside.back()) == stem;
+  const std::string extension =
+      names_agree && is_image_file(name_inside) ? extension_of(name_inside) : "";
+  const std::vector<std::string> images = fitting(own_name + extension, labels_file);
+  return images.empty() ? fitting(name_inside, labels_file) : images;
 }
 
 std::optional<std::string> ImageIndex::find(const std::string& name, const std::string& labels_file,

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "datasets/images/image_file.hpp"
-#include "datasets/parallel.hpp"
+#include "common/random.hpp"
+#include "datasets/images/damaged.hpp"
+#include "datasets/images/look.hpp"
 #include "datasets/splitter.hpp"
 
 namespace brood::datasets {
@@ -35,6 +36,35 @@ void remark_on_loose_images(const fs::path& folder, const fs::path& parent, Rema
   std::ranges::sort(names, comes_before);
   for (const std::string& name : names)
     remarks.left_out.push_back({name, "it is in no class's folder"});
+}
+
+std::vector<std::string> names_in(const LabelledImages& data) {
+  std::vector<std::string> names;
+  names.reserve(data.images.size());
+  for (const LabelledImage& labelled : data.images) names.push_back(labelled.name);
+  return names;
+}
+
+/// A class may vary little, as parts on a belt do, so a near copy must be far nearer than is usual
+/// within its class.
+void add_looks(LabelledImages& data, const std::vector<std::shared_ptr<Look>>& all) {
+  constexpr double most_distance = 0.05;
+  constexpr double share_of_usual_distance = 0.1;
+  std::map<int, std::vector<std::shared_ptr<Look>>> by_class;
+  for (std::size_t i = 0; LabelledImage& labelled : data.images)
+    labelled.look = by_class[labelled.label].emplace_back(all[i++]);
+  Random random(1);
+  for (const auto& [label, looks] : by_class) {
+    std::array<double, 101> distances{};
+    for (std::size_t i = 0; i < distances.size(); ++i) {
+      distances[i] = looks[i * looks.size() / distances.size()]->picture_distance(
+          *looks[random.below(looks.size())]);
+    }
+    std::ranges::sort(distances);
+    const double usual = distances[distances.size() / 2];
+    for (const auto& look : looks)
+      look->set_class(label, std::min(most_distance, share_of_usual_distance * usual));
+  }
 }
 
 }  // namespace
@@ -70,15 +100,32 @@ bool list_class_folder(const fs::path& folder, const fs::path& class_folder, int
   return data.images.size() > before;
 }
 
+void measure_listed_images(const fs::path& folder, LabelledImages& data) {
+  const auto measure = [&](std::size_t i) {
+    data.images[i].image = read_image_file(folder / data.images[i].name, Decoding::size_only).image;
+  };
+  erase_damaged(data.images, read_all_but_damaged("measuring images", folder, names_in(data),
+                                                  data.remarks, measure));
+}
+
 void read_listed_images(const fs::path& folder, LabelledImages& data,
                         std::optional<ValueRange> range,
                         const std::function<void(LabelledImage&)>& adapt) {
   std::vector<ImageFile> files(data.images.size());
-  for_each_in_parallel("reading images", files.size(), [&](std::size_t i) {
+  std::vector<std::shared_ptr<Look>> looks(files.size());
+  const auto read = [&](std::size_t i) {
     files[i] = read_image_file(folder / data.images[i].name, Decoding::pixels, range);
+    looks[i] =
+        std::make_shared<Look>(files[i].image);  // Unscaled, so that any size gives one split.
     data.images[i].image = std::move(files[i].image);
     adapt(data.images[i]);
-  });
+  };
+  const std::vector<bool> is_damaged =
+      read_all_but_damaged("reading images", folder, names_in(data), data.remarks, read);
+  erase_damaged(data.images, is_damaged);
+  erase_damaged(files, is_damaged);
+  erase_damaged(looks, is_damaged);
+  add_looks(data, looks);
   for (std::size_t i = 0; const ImageFile& file : files) {
     const std::string& name = data.images[i++].name;
     data.fingerprint.add_digest(name, file.digest);
@@ -117,12 +164,15 @@ void finish(LabelledImages& data, const ImageReading& reading, bool compare_pixe
                      .labels = {labelled.label},
                      .split = labelled.split,
                      .name = labelled.name,
-                     .contents = compare_pixels ? pixels_of(labelled) : ""});
+                     .contents = compare_pixels ? pixels_of(labelled) : "",
+                     .look = labelled.look.get()});
   }
   if (reading.complete_splits) complete_splits(items, data.remarks);
   for (std::size_t i = 0; i < items.size(); ++i) data.images[i].split = items[i].split;
   warn_of_copies_in_two_splits(items, data.remarks);
-  if (compare_pixels) warn_of_copies_in_two_classes(data);
+  if (!compare_pixels) return;
+  warn_of_near_copies(items, "images", data.remarks);
+  warn_of_copies_in_two_classes(data);
 }
 
 std::string describe(Shape shape) {

@@ -14,7 +14,10 @@ std::map<Split, fs::path> class_parents(const fs::path& folder, const ImageReadi
 /// Adds the images below `class_folder`, as yet without pixels. False if there are none.
 bool list_class_folder(const fs::path& folder, const fs::path& class_folder, int label, Split split,
                        LabelledImages& data);
-/// Reads the pixels of those that were listed, and lets `adapt` change each.
+/// Gives those that were listed their sizes, and no pixels yet. Leaves out damaged ones.
+void measure_listed_images(const fs::path& folder, LabelledImages& data);
+/// Reads the pixels of those that were listed, and lets `adapt` change each. Leaves out damaged
+/// ones.
 void read_listed_images(const fs::path& folder, LabelledImages& data,
                         std::optional<ValueRange> range,
                         const std::function<void(LabelledImage&)>& adapt);

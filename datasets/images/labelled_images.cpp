@@ -6,8 +6,6 @@
 
 #include "datasets/images/collecting.hpp"
 #include "datasets/images/idx.hpp"
-#include "datasets/images/image_file.hpp"
-#include "datasets/parallel.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -36,13 +34,6 @@ LabelledImages list_class_folders(const fs::path& folder, const ImageReading& re
     if (data.images.size() > before) data.classes.push_back(name);
   }
   return data;
-}
-
-void measure_listed_images(const fs::path& folder, LabelledImages& data) {
-  for_each_in_parallel("measuring images", data.images.size(), [&](std::size_t i) {
-    LabelledImage& labelled = data.images[i];
-    labelled.image = read_image_file(folder / labelled.name, Decoding::size_only).image;
-  });
 }
 
 /// Needs only the images' sizes.

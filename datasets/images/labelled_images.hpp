@@ -1,6 +1,8 @@
 // Small images of one shape, each of one class, from class folders or IDX files.
 #pragma once
 
+#include <memory>
+
 #include "common/shape.hpp"
 #include "datasets/fingerprint.hpp"
 #include "datasets/images/image.hpp"
@@ -8,6 +10,8 @@
 #include "datasets/splits.hpp"
 
 namespace brood::datasets {
+
+class Look;
 
 constexpr int max_small_image_side = 256;
 
@@ -27,6 +31,7 @@ struct LabelledImage {
   Split split = Split::train;
   std::optional<Circle> circle = {};  // Of a ball, if circles were asked for.
   Image image = {};
+  std::shared_ptr<const Look> look = {};  // See `SplitItem`.
 };
 
 struct LabelledImages {

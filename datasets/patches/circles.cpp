@@ -4,12 +4,13 @@
 
 #include "common/files.hpp"
 #include "datasets/tables/table.hpp"
+#include "datasets/unicode.hpp"
 
 namespace brood::datasets {
 namespace {
 
 std::string circle_key(const std::string& name) {
-  return fs::path(boost::replace_all_copy(boost::to_lower_copy(name), "\\", "/"))
+  return fs::path(boost::replace_all_copy(boost::to_lower_copy(composed(name)), "\\", "/"))
       .lexically_normal();
 }
 

@@ -28,8 +28,8 @@ Names ball_folders(const fs::path& folder, const PatchReading& reading) {
   throw Error(
       "{} is missing; {}",
       (folder / (reading.ball_classes.empty() ? "ball" : reading.ball_classes.front())).string(),
-      found.empty() ? "brood reads patches in ball/ and no_ball/, frames with YOLO, COCO, Pascal "
-                      "VOC or CVAT labels, or TFRecord files"
+      found.empty() ? "brood reads patches in ball/ and no_ball/, frames with labelled boxes, "
+                      "or TFRecord files"
                     : fmt::format("if one of {:.300} holds the balls, name it with --ball-class",
                                   fmt::to_string(fmt::join(found, ", "))));
 }

@@ -149,7 +149,8 @@ Cuttings cut_frame(const Frame& frame, double stretch, const std::set<int>& ball
                         .label = label,
                         .split = frame.split,
                         .circle = circle,
-                        .image = scaled(image, area, width, height)};
+                        .image = scaled(image, area, width, height),
+                        .look = frame.look};
     conform_patch(patch, reading, frame.name);
     cuttings.patches.push_back(std::move(patch));
   };
@@ -173,6 +174,9 @@ Cuttings cut_frame(const Frame& frame, double stretch, const std::set<int>& ball
                  .r = (ball.width * across + ball.height * down) / 4});
     }
   }
+  // A crowd of balls gives no patch of a ball, and must not give one of no ball.
+  for (const Box& box : frame.ignored)
+    (ball_labels.contains(box.label) ? balls : objects).push_back(view.from_image(box.area()));
   if (reading.needs_others) {
     for (const Area& window : other_windows(view, balls, objects, random))
       add(window, no_ball_label, std::nullopt);

@@ -1,6 +1,7 @@
 #include "producer/open/path_kind.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "common/json.hpp"
 #include "common/shell_word.hpp"
@@ -38,11 +39,21 @@ bool starts_like_json(const fs::path& file) {
   return first != std::string::npos && start[first] == '{';
 }
 
+/// Of COCO, labelme, Edge Impulse or Label Studio.
+bool holds_labels(const Json& json) {
+  if (json.is_array()) {
+    return std::ranges::any_of(std::array{"annotations", "completions", "annotation_id", "image"},
+                               [&](const char* key) { return json.front().contains(key); });
+  }
+  return json.contains("annotations") || json.contains("shapes") ||
+         json.contains("boundingBoxes") || (json.contains("files") && json.contains("version"));
+}
+
 PathKind kind_of_json(const fs::path& file) {
   if (fs::file_size(file) > max_inspected_bytes) return PathKind::data;
   const Json json = Json::parse(read_file(file), nullptr, false);
   if (!json.is_structured() || json.empty()) return PathKind::unknown_json;
-  if (json.contains("images") && json.contains("annotations")) return PathKind::data;
+  if (holds_labels(json)) return PathKind::data;
   if (json.contains("convolution_layers")) return PathKind::genome;  // It may name its problem.
   for (const char* key : {"problem", "algorithm", "stop", "data", "from"}) {
     if (json.contains(key)) return PathKind::study_file;

@@ -1,7 +1,4 @@
-#include "datasets/boxes/frames.hpp"
-
-#include "tests/datasets/user_files.hpp"
-#include "tests/fuzz.hpp"
+#include "tests/datasets/frames_fixture.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -27,32 +24,6 @@ Json coco_ball(const std::string& file_name) {
   coco["images"][0]["file_name"] = file_name;
   return coco;
 }
-
-class Frames : public UserFiles {
- protected:
-  void frame(const std::string& name) { draw(name, 40, 40); }
-  void yolo_frame(const std::string& image, const std::string& labels) {
-    frame(image);
-    save(labels, yolo_ball);
-  }
-
-  /// A line for each frame.
-  std::vector<std::string> read(const std::string& path = "") {
-    data = read_frames(folder() / path, {.complete_splits = false});
-    std::vector<std::string> lines;
-    for (const Frame& own : data.frames) {
-      std::string& line = lines.emplace_back(fmt::format("{} {}", name_of(own.split), own.name));
-      for (const auto& [label, x, y, width, height] : own.boxes)
-        line +=
-            fmt::format(" {} {:.4},{:.4} {:.4}x{:.4}", data.classes[label], x, y, width, height);
-    }
-    return lines;
-  }
-  static std::string ball(const std::string& frame) { return frame + " ball 20,10 20x10"; }
-  std::string remarks() const { return data.remarks.as_paragraph(); }
-
-  LabelledFrames data;
-};
 
 TEST_F(Frames, AYoloBoxIsTheSameHoweverItWasWritten) {
   frame("a.png");
@@ -224,6 +195,111 @@ TEST_F(Frames, CvatsOwnFormatHasSubsetsAndTurnedBoxes) {
   EXPECT_THAT(read(), ElementsAre(ball("test images/Test/a.png")));
 }
 
+TEST_F(Frames, AYamlFileMayListTheImagesThemselves) {
+  for (const std::string name : {"a", "b"})
+    yolo_frame("images/" + name + ".png", "labels/" + name + ".txt");
+  save("data.yaml", "train: [images/a.png]\nval:\n  - images/b.png\nnames: [ball]");
+  save("info.labels", R"({"version": 1})");
+  EXPECT_THAT(read(), ElementsAre(ball("train images/a.png"), ball("validation images/b.png")));
+  EXPECT_THAT(data.remarks.left_out, IsEmpty());
+}
+
+TEST_F(Frames, CocosInstancesWinOverItsOtherFiles) {
+  frame("images/a.png");
+  frame("images/b.png");
+  save("annotations/instances_default.json", to_text(coco_ball("a.png")));
+  Json other = coco_ball("a.png");
+  other["annotations"].push_back({{"image_id", 7}, {"category_id", 0}, {"bbox", {0, 0, 40, 40}}});
+  save("annotations/stuff_default.json", to_text(other));
+  other["images"].push_back({{"id", 8}, {"file_name", "b.png"}});
+  other["annotations"] = Json(3, {{"image_id", 7}, {"category_id", 0}, {"caption", "A ball."}});
+  save("annotations/captions_default.json", to_text(other));
+  save("annotations/descriptions.json", to_text(other));
+  EXPECT_THAT(read(), ElementsAre(ball("train images/a.png")));
+  EXPECT_THAT(data.remarks.warnings, IsEmpty());
+}
+
+TEST_F(Frames, CrowdsAndDifficultBoxesAreSetApartAndKeepTheFingerprint) {
+  frame("a.png");
+  const auto expect_ignored = [&](const std::string& file, const std::string& plain,
+                                  const std::string& marked) {
+    save(file, plain);
+    read();
+    const Fingerprint of_plain = data.fingerprint;
+    save(file, marked);
+    EXPECT_THAT(read(), ElementsAre("train a.png ball 2,2 4x4"));
+    EXPECT_THAT(data.frames[0].ignored, ElementsAre(testing::FieldsAre(0, 20, 10, 20, 10)));
+    EXPECT_EQ(data.fingerprint, of_plain);
+    fs::remove(folder() / file);
+  };
+  Json coco = coco_ball("a.png");
+  // CVAT's mark on a painted mask means no crowd.
+  coco["annotations"].push_back(Json::parse(R"({"image_id": 7, "category_id": 5, "iscrowd": 1,
+    "bbox": [0, 0, 4, 4], "segmentation": {"counts": []}, "attributes": {"occluded": false}})"));
+  const std::string without_crowd = to_text(coco);
+  coco["annotations"][0]["iscrowd"] = 1;
+  expect_ignored("a.json", without_crowd, to_text(coco));
+  std::string voc = voc_ball;
+  voc.insert(voc.find("<object>"),
+             "<object><name>ball</name><difficult>0</difficult><bndbox><xmin>0</xmin><ymin>0</"
+             "ymin><xmax>4</xmax><ymax>4</ymax></bndbox></object>");
+  expect_ignored("a.xml", voc,
+                 std::string(voc).insert(voc.find("<part>"), "<difficult>1</difficult>"));
+}
+
+TEST_F(Frames, PreviewsOfTheLabelsAreNotTakenForTheFrames) {
+  for (const char* name : {"JPEGImages/a.png", "AnnotationsVisualization/a.png", "Masks/a.png"})
+    frame(name);
+  save("Annotations/a.xml", voc_ball);
+  EXPECT_THAT(read(), ElementsAre(ball("train JPEGImages/a.png")));
+  EXPECT_THAT(remarks(), HasSubstr("AnnotationsVisualization/a.png: it is a preview"));
+}
+
+TEST_F(Frames, ATurnedEllipseGetsItsOwnBoxAndTheFingerprintOfAStoredStudy) {
+  frame("a.png");
+  const auto read_shape = [&](const std::string& shape) {
+    save("all.xml", R"(<annotations><image name="a.png"><)" + shape +
+                        R"( label="ball" rotation="45"/></image></annotations>)");
+    return read();
+  };
+  read_shape(R"(box xtl="13" ytl="19" xbr="27" ybr="21")");
+  const Fingerprint of_box = data.fingerprint;
+  EXPECT_THAT(read_shape(R"(ellipse cx="20" cy="20" rx="7" ry="1")"),
+              ElementsAre("train a.png ball 20,20 10x10"));
+  EXPECT_EQ(data.fingerprint, of_box);
+}
+
+TEST_F(Frames, AnUmlautIsTheSameAsOneCharacterAndAsMacOsSpellsIt) {
+  const std::string one = "b\u00e4lle";
+  const std::string two = "ba\u0308lle";
+  frame(two + ".png");
+  save("a.json", to_text(coco_ball(one + ".png")));
+  EXPECT_THAT(read(), ElementsAre(ball("train " + two + ".png")));
+  const Fingerprint before = data.fingerprint;
+  fs::rename(folder() / (two + ".png"), folder() / (one + ".png"));
+  read();
+  EXPECT_EQ(data.fingerprint, before);
+  save(two + ".txt", yolo_ball);
+  save("classes.txt", two);
+  save("val.txt", two + ".png");
+  EXPECT_THAT(read(), ElementsAre(HasSubstr("validation " + one + ".png")));
+  EXPECT_EQ(data.class_meant_by(one), two);
+}
+
+TEST_F(Frames, AFewDamagedFramesAreLeftOutByNameAndManyAreAnError) {
+  for (int i = 0; i < 20; ++i) yolo_frame(fmt::format("{}.png", i), fmt::format("{}.txt", i));
+  fs::resize_file(folder() / "3.png", 50);
+  save("4.png", "");
+  EXPECT_EQ(read().size(), 18);
+  EXPECT_THAT(remarks(), HasSubstr("Left out 3.png: it is no readable image: it is cut short"));
+  const Fingerprint before = data.fingerprint;
+  fs::remove(folder() / "4.png");
+  read();
+  EXPECT_EQ(data.fingerprint, before);
+  save("5.png", "<html>");
+  EXPECT_ERROR(read(), Error, "2 of 19 images cannot be read");
+}
+
 TEST_F(Frames, ChosenClassesAreKeptInTheOrderAskedForAndTheRestIsBackground) {
   frame("a.png");
   frame("b.png");
@@ -245,19 +321,6 @@ TEST_F(Frames, ChosenClassesAreKeptInTheOrderAskedForAndTheRestIsBackground) {
 
 TEST_F(Frames, DamagedLabelsGiveBoxesInsideTheFrameOrAnError) {
   frame("a.png");
-  const auto expect_sound = [&](const std::string& name, const std::string& valid) {
-    const FuzzCounts counts = fuzz(valid, 300, [&](const std::string& text) {
-      save(name, text);
-      read();
-      for (const Box& box : data.frames.at(0).boxes) {
-        const auto [left, top, width, height] = box.area();
-        EXPECT_TRUE(width > 0 && left > -1e-9 && left + width < 40.001) << text;
-        EXPECT_TRUE(height > 0 && top > -1e-9 && top + height < 40.001) << text;
-      }
-    });
-    EXPECT_GT(counts.accepted, 5) << name;
-    fs::remove(folder() / name);
-  };
   expect_sound("a.json", to_text(coco_ball("a.png")));
   expect_sound("a.xml", voc_ball);
   expect_sound("all.xml", cvat_ball);

@@ -2,54 +2,50 @@
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 
-#include "common/json.hpp"
 #include "datasets/boxes/classes.hpp"
+#include "datasets/boxes/formats/json.hpp"
 #include "datasets/boxes/image_index.hpp"
-#include "datasets/tables/table.hpp"
 
 namespace brood::datasets {
 namespace {
 
-/// Its tree takes about eight times as much memory.
-constexpr std::uintmax_t most_coco_bytes = 512 << 20;
+bool is_coco_file(const Source& source, const std::string& file) {
+  const std::string text = json_text(source, file);
+  if (has_key(text, "images") && has_key(text, "annotations") && has_key(text, "categories"))
+    return true;
+  return has_key(text, "file_name") && !Json::accept(text);  // It is cut short.
+}
 
-std::optional<std::string> coco_text(const Source& source, const std::string& file) {
-  std::error_code unknown;
-  if (fs::file_size(source.folder / file, unknown) > most_coco_bytes && !unknown) {
-    throw Error("{} is larger than {} MiB; cut it down to the frames that you need",
-                source.path_of(file), most_coco_bytes >> 20);
-  }
-  std::string text = source.read(file);
-  const auto has = [&](std::string_view key) {
-    return text.find(fmt::format("\"{}\"", key)) != std::string::npos;
-  };
-  const bool has_the_lists = has("images") && has("annotations") && has("categories");
-  const bool is_cut_short = !has_the_lists && has("file_name") && !Json::accept(text);
-  if (!has_the_lists && !is_cut_short) return std::nullopt;
-  return text;
+/// COCO and CVAT keep other things in files of the same form, beside the objects' `instances_*`.
+bool is_beside_instances(const std::string& file, const std::vector<std::string>& files) {
+  const fs::path path(file);
+  const std::string name = path.filename();
+  return std::ranges::any_of(
+      std::array{"captions", "image_info", "labels", "panoptic", "person_keypoints", "stuff"},
+      [&](const std::string& task) {
+        if (!name.starts_with(task)) return false;
+        const std::string instances = path.parent_path() / ("instances" + name.substr(task.size()));
+        return std::ranges::count(files, instances) > 0;
+      });
+}
+
+/// Captions and tags say nothing of where objects are, so their images are no negatives.
+bool annotates_no_places(const Json& root) {
+  const Json& annotations = list_in(root, "annotations");
+  return !annotations.empty() && std::ranges::none_of(annotations, [](const Json& annotation) {
+    return annotation.contains("bbox") || annotation.contains("segmentation");
+  });
 }
 
 /// Ids are numbers, or strings that often hold the same numbers.
-std::string id_text(const Json& id) {
-  if (id.is_string()) return id;
-  return id.is_number_float() ? fmt::to_string(id.get<double>()) : to_text(id);
-}
+std::string id_text(const Json& id) { return id.is_null() ? "null" : json_word(id); }
 
-double coco_number(const Json& value) {
-  if (value.is_number()) return value;
-  const auto number = value.is_string() ? number_in(value.get<std::string>()) : std::nullopt;
-  if (!number) throw Error("{:.60} is no number", to_text(value));
-  return *number;
-}
-
-double number_or_zero(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  return found == object.end() || found->is_null() ? 0 : coco_number(*found);
-}
-
-const Json& list_in(const Json& object, const char* key) {
-  if (!object.contains(key) || !object[key].is_array()) throw Error("it has no list of {}", key);
-  return object[key];
+/// CVAT, which adds `attributes`, marks every object that was painted as a mask as a crowd.
+bool is_crowd(const Json& annotation) {
+  const Json mark = annotation.value("iscrowd", Json());
+  if (mark != true && json_word(mark) != "1") return false;
+  return !annotation.value("attributes", Json()).contains("occluded") ||
+         !annotation.value("segmentation", Json()).is_object();
 }
 
 /// Empty if it has neither a box nor a polygon.
@@ -60,10 +56,10 @@ Area area_of(const Json& annotation, const std::string& id) try {
     const Json polygons = annotation.value("segmentation", Json());
     if (!polygons.is_array()) return {};
     for (const Json& polygon : polygons)
-      std::ranges::transform(polygon, std::back_inserter(numbers), coco_number);
+      std::ranges::transform(polygon, std::back_inserter(numbers), json_number);
     return around_points(numbers);
   }
-  std::ranges::transform(box, std::back_inserter(numbers), coco_number);
+  std::ranges::transform(box, std::back_inserter(numbers), json_number);
   if (!box.is_array() || numbers.size() != 4)
     throw Error("the bbox {:.100} is not [left, top, width, height]", to_text(box));
   // CVAT writes a turned box as it was before, and the turn as an attribute.
@@ -77,8 +73,7 @@ Area area_of(const Json& annotation, const std::string& id) try {
 std::map<std::string, std::string> read_categories(const Json& root, Annotations& result) {
   std::map<std::string, std::string> names_by_id;
   for (const Json& category : list_in(root, "categories")) {
-    const Json name = category.value("name", Json());
-    const std::string text = name.is_null() ? "" : boost::trim_copy(id_text(name));
+    const std::string text = boost::trim_copy(json_word(category.value("name", Json())));
     if (text.empty()) continue;
     const std::string id = id_text(category.at("id"));
     names_by_id[id] = text;
@@ -91,9 +86,15 @@ std::map<std::string, std::string> read_categories(const Json& root, Annotations
 void add_coco_file(const Json& root, const std::string& file, const ImageIndex& index,
                    Annotations& result) {
   Remarks& remarks = result.remarks;
+  if (annotates_no_places(root)) {
+    remarks.left_out.push_back({file, "its annotations have no boxes"});
+    return;
+  }
+  const Json info = root.value("info", Json());
+  const bool is_label_studios =
+      info.contains("contributor") && info["contributor"] == "Label Studio";
   const auto class_names = read_categories(root, result);
-  const auto split_by_name = split_among_words(fs::path(file).filename());
-  const auto split = split_by_name ? split_by_name : split_by_folders(file);
+  const auto split = split_of_labels_file(file);
   // By id. One whose image is missing has no `file`.
   std::map<std::string, AnnotatedImage> images;
   for (const Json& entry : list_in(root, "images")) {
@@ -103,7 +104,8 @@ void add_coco_file(const Json& root, const std::string& file, const ImageIndex& 
                   .labels_file = file,
                   .split = split,
                   .width = number_or_zero(entry, "width"),
-                  .height = number_or_zero(entry, "height")};
+                  .height = number_or_zero(entry, "height"),
+                  .is_drawn_upright = is_label_studios};
   }
   for (std::size_t position = 0; const Json& entry : list_in(root, "annotations")) {
     const std::string id = id_text(entry.value("id", Json(position++)));
@@ -119,12 +121,11 @@ void add_coco_file(const Json& root, const std::string& file, const ImageIndex& 
       remarks.warnings.push_back(
           {place, fmt::format("class {:.60} has no name, and is called so", category)});
     }
-    if (const Json crowd = entry.value("iscrowd", Json()); crowd == 1 || crowd == true)
-      remarks.warnings.push_back({place, "it is marked as a crowd, and counts as one object"});
     image->second.boxes.push_back(
         {.class_name = name == class_names.end() ? category : name->second,
          .area = area_of(entry, id),
-         .place = place});
+         .place = place,
+         .is_ignored = is_crowd(entry)});
   }
   for (auto& [id, image] : images) {
     if (!image.file.empty()) result.images.push_back(std::move(image));
@@ -134,26 +135,18 @@ void add_coco_file(const Json& root, const std::string& file, const ImageIndex& 
 Annotations read_coco(const Source& source) {
   const ImageIndex index(source.files);
   Annotations result;
-  for (const std::string& file : source.candidates({".json"})) {
-    const auto text = coco_text(source, file);
-    if (!text) continue;
-    try {
-      add_coco_file(parse_json(*text, "it"), file, index, result);
-    } catch (const Json::exception& error) {
-      const std::string_view message = error.what();
-      throw Error("{} is not as COCO has it: {}", source.path_of(file),
-                  message.substr(message.find("] ") + 2));
-    } catch (const Error& error) {
-      throw Error("{}: {}", source.path_of(file), error.what());
-    }
+  const std::vector<std::string> files = source.candidates({".json"});
+  for (const std::string& file : files) {
+    if (is_beside_instances(file, files) || !is_coco_file(source, file)) continue;
+    read_json_labels(source, file, "COCO",
+                     [&](const Json& root) { add_coco_file(root, file, index, result); });
   }
   return result;
 }
 
 bool recognises_coco(const Source& source) {
-  return std::ranges::any_of(source.candidates({".json"}), [&](const std::string& file) {
-    return coco_text(source, file).has_value();
-  });
+  return std::ranges::any_of(source.candidates({".json"}),
+                             [&](const std::string& file) { return is_coco_file(source, file); });
 }
 
 }  // namespace

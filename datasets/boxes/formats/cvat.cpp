@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view cvat_root = "annotations";
 
-/// Nothing for a tag, a line or a point.
+/// Before its turn. Nothing for a tag, a line or a point.
 std::optional<Area> area_of_shape(pugi::xml_node shape, const std::string& place) {
   const auto number = [&](const char* name) {
     return xml_number(shape.attribute(name).value(), name, place);
@@ -32,8 +32,7 @@ std::optional<Area> area_of_shape(pugi::xml_node shape, const std::string& place
   } else {
     return std::nullopt;
   }
-  const double turn = shape.attribute("rotation").empty() ? 0 : number("rotation");
-  return around_turned(around_points(points), turn);
+  return around_points(points);
 }
 
 void add_cvat_image(pugi::xml_node node, const std::string& file, const ImageIndex& index,
@@ -54,10 +53,13 @@ void add_cvat_image(pugi::xml_node node, const std::string& file, const ImageInd
       result.remarks.left_out.push_back({place, "it is no box, ellipse, polygon or mask"});
       continue;
     }
+    const double turn = xml_number(shape.attribute("rotation").as_string("0"), "rotation", place);
+    const bool is_ellipse = shape.name() == std::string_view("ellipse");
     image.boxes.push_back(
         {.class_name = checked_class_name(shape.attribute("label").value(), place, result.remarks),
-         .area = *area,
-         .place = place});
+         .area = is_ellipse ? around_turned_ellipse(*area, turn) : around_turned(*area, turn),
+         .place = place,
+         .fingerprinted = around_turned(*area, turn)});
   }
   result.images.push_back(std::move(image));
 }

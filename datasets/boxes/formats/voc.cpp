@@ -45,33 +45,22 @@ AnnotatedBox read_object(pugi::xml_node object, const std::string& place, Remark
     if (attribute.child_value("name") == std::string_view("rotation"))
       area = around_turned(area, xml_number(attribute.child_value("value"), "rotation", place));
   }
+  const std::string difficult = plain_name(object.child_value("difficult"));
   return {.class_name = checked_class_name(object.child_value("name"), place, remarks),
           .area = area,
-          .place = place};
-}
-
-/// The file's own name comes first, as the name inside it goes stale when people rename images.
-std::vector<std::string> images_for(const std::string& file, const std::string& name_inside,
-                                    const ImageIndex& index) {
-  const std::string own_name = pairing_key(file);
-  const std::string stem = fs::path(own_name).filename();
-  const bool names_agree = without_image_extension(fs::path(name_inside).filename()) == stem;
-  const std::string extension =
-      names_agree && is_image_file(name_inside) ? extension_of(name_inside) : "";
-  const std::vector<std::string> images = index.fitting(own_name + extension, file);
-  return images.empty() ? index.fitting(name_inside, file) : images;
+          .place = place,
+          .is_ignored = difficult == "1" || difficult == "true"};
 }
 
 Annotations read_voc(const Source& source) {
   const ImageIndex index(source.files);
   Annotations result;
   const std::map<std::string, Split> splits = read_image_sets(source, result.remarks);
-  std::set<std::string> classes;
   for (const std::string& file : xml_files_with_root(source, voc_root)) {
     const pugi::xml_document document = read_xml(source, file);
     const pugi::xml_node root = document.document_element();
-    const auto image_file =
-        only_image(images_for(file, root.child_value("filename"), index), file, result.remarks);
+    const auto image_file = only_image(index.fitting_own_file(file, root.child_value("filename")),
+                                       file, result.remarks);
     if (!image_file) continue;
     AnnotatedImage image{.file = *image_file,
                          .labels_file = file,
@@ -86,11 +75,10 @@ Annotations read_voc(const Source& source) {
     for (int number = 1; const pugi::xml_node object : root.children("object")) {
       const std::string place = fmt::format("{}, object {}", file, number++);
       image.boxes.push_back(read_object(object, place, result.remarks));
-      classes.insert(image.boxes.back().class_name);
     }
     result.images.push_back(std::move(image));
   }
-  result.classes.assign(classes.begin(), classes.end());
+  result.classes = classes_in(result.images);
   return result;
 }
 

@@ -49,11 +49,4 @@ double xml_number(const char* text, std::string_view what, const std::string& pl
   return *number;
 }
 
-std::string checked_class_name(const std::string& name, const std::string& place,
-                               Remarks& remarks) {
-  if (!name.empty()) return name;
-  remarks.warnings.push_back({place, "its class has no name, and is called unnamed"});
-  return "unnamed";
-}
-
 }  // namespace brood::datasets

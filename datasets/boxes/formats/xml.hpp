@@ -17,7 +17,4 @@ pugi::xml_document read_xml(const Source& source, const std::string& file);
 /// `what` names the value, and `place` its file, for the error.
 double xml_number(const char* text, std::string_view what, const std::string& place);
 
-/// Remarks on an empty one, and gives a name in its place.
-std::string checked_class_name(const std::string& name, const std::string& place, Remarks& remarks);
-
 }  // namespace brood::datasets

@@ -136,7 +136,8 @@ class YoloReader {
       return;
     }
     const std::string& image = pair.images.front();
-    result_.images.push_back({.file = image, .labels_file = labels, .split = listed_split(image)});
+    result_.images.push_back(
+        {.file = image, .labels_file = labels, .split = listed_split(image), .in_fractions = true});
     lines_.push_back(parse_yolo_labels(text, labels));
     if (const auto split = listed_split(image)) splits_with_labels_.insert(*split);
   }
@@ -203,7 +204,7 @@ class YoloReader {
 
   const Source& source_;
   YoloConfig config_;
-  Annotations result_{.classes_by_number = config_.names, .in_fractions = true};
+  Annotations result_{.classes_by_number = config_.names};
   Remarks& remarks_ = result_.remarks;
   std::map<std::string, Split> listed_;
   std::vector<std::vector<YoloLine>> lines_;  // For the first images of the result.

@@ -18,6 +18,7 @@ std::string lower_name_of(const std::string& file) {
 
 bool is_names_file(const std::string& file) {
   const std::string name = lower_name_of(file);
+  if (name == "info.labels" || name == "bounding_boxes.labels") return false;  // Edge Impulse's.
   return name == "classes.txt" || name.ends_with(".names") || name.ends_with(".labels");
 }
 

@@ -10,7 +10,7 @@ struct YoloConfig {
   std::string file = {};  // For messages. Empty if there is none.
   fs::path folder = {};   // In which it lies, from the source's folder.
   fs::path root = {};     // Its `path`, at which its other paths start.
-  /// Folders of images, or files that list them, as they are written.
+  /// Images, folders of images, or files that list them, as they are written.
   std::map<Split, std::vector<std::string>> splits = {};
   std::map<int, std::string> names = {};
   bool has_keypoints = false;

@@ -5,6 +5,7 @@
 
 #include "datasets/boxes/image_index.hpp"
 #include "datasets/tables/table.hpp"
+#include "datasets/unicode.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -14,7 +15,8 @@ using ImageNames = std::set<std::string>;
 /// Paths are written from wherever their tool ran: `../train/images` by Roboflow, `data/obj/1.jpg`
 /// by CVAT, or `/content/balls/images/val` on another machine. So leading folders are dropped until
 /// the rest is found in `base`; and a copy of the data wins over its original.
-std::optional<fs::path> locate(const fs::path& base, const fs::path& root, std::string written) {
+std::optional<fs::path> locate_as_spelled(const fs::path& base, const fs::path& root,
+                                          std::string written) {
   boost::replace_all(written, "\\", "/");
   const fs::path whole_path = root / written;
   const std::vector<std::string> parts = parts_of(whole_path);
@@ -31,6 +33,14 @@ std::optional<fs::path> locate(const fs::path& base, const fs::path& root, std::
   return std::nullopt;
 }
 
+std::optional<fs::path> locate(const fs::path& base, const fs::path& root,
+                               const std::string& written) {
+  for (const std::string& spelling : {written, composed(written), decomposed(written)}) {
+    if (auto path = locate_as_spelled(base, root, spelling)) return path;
+  }
+  return std::nullopt;
+}
+
 class SplitLists {
  public:
   SplitLists(const Source& source, const YoloConfig& config, Remarks& remarks)
@@ -39,7 +49,7 @@ class SplitLists {
         config_(config),
         remarks_(remarks) {}
 
-  /// Of a folder, or of a file that lists them.
+  /// `written` names a folder, a file that lists images, or one image.
   ImageNames images_in(const std::string& written) {
     const auto path = locate(base_, config_.root, written);
     if (!path) {
@@ -47,7 +57,8 @@ class SplitLists {
           {config_.file, fmt::format("it names the split {:.200}, which is not there", written)});
       return {};
     }
-    if (!fs::is_directory(*path)) return images_listed_by(*path);
+    if (!fs::is_directory(*path))
+      return is_image_file(*path) ? ImageNames{from_top(*path)} : images_listed_by(*path);
     ImageNames images;
     for (const std::string& image : find_images(*path)) images.insert(from_top(*path / image));
     return images;
