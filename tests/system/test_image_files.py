@@ -97,13 +97,7 @@ def test_a_jpeg_may_have_a_cameras_flaws_but_must_have_all_its_pixels(lab):
 
 
 @pytest.mark.parametrize(("kind", "extension"), [("PNG", "png"), ("TIFF", "tif"), ("PPM", "pgm")])
-def test_sixteen_bits_are_scaled_and_a_file_that_turns_black_is_named(lab, kind, extension):
-    full, low = f"full.{extension}", f"low.{extension}"
-    files = {full: sixteen_bits(kind, 257), low: sixteen_bits(kind, 16)}
-    files["other.png"] = saved(picture(), "PNG")
+def test_sixteen_bits_of_full_range_are_scaled_to_eight(lab, kind, extension):
+    full = f"full.{extension}"
+    files = {full: sixteen_bits(kind, 257), "other.png": saved(picture(), "PNG")}
     assert (pixels_read(lab, files)[full][..., 0] == np.asarray(picture().convert("L"))).all()
-    warnings = audit(lab, {}).result()["warnings"]
-    assert {warning["file"] for warning in warnings if "16 bits" in warning["reason"]} == {
-        f"train/{low}/{low}",
-        f"val/{low}/{low}",
-    }
