@@ -24,11 +24,14 @@ struct Source {
   std::optional<std::string> named_file = {};
 };
 
+/// See `Frame::ignored` for the latter two.
+enum class BoxKind { object, crowd, difficult };
+
 struct AnnotatedBox {
   std::string class_name = {};
   Area area = {};
-  std::string place = {};   // The file and the line or id, for messages.
-  bool is_ignored = false;  // See `Frame::ignored`.
+  std::string place = {};  // The file and the line or id, for messages.
+  BoxKind kind = BoxKind::object;
   /// Stands for `area` in the fingerprint. A stored study resumes only while that stays the same.
   std::optional<Area> fingerprinted = {};
 };

@@ -234,8 +234,9 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
                                                   .height = file.image.height,
                                                   .values = file.image.source.values});
     for (const AnnotatedBox& box : *boxes) {
-      (box.is_ignored ? frame.ignored : frame.boxes)
-          .push_back(Box::around(box.area, classes.label_of(box.class_name)));
+      Box& added = (box.kind == BoxKind::object ? frame.boxes : frame.ignored)
+                       .emplace_back(Box::around(box.area, classes.label_of(box.class_name)));
+      added.is_crowd = box.kind == BoxKind::crowd;
     }
     looks[i]->set_objects(objects_in(frame));
     frame.look = looks[i];

@@ -21,7 +21,7 @@ class Frames : public UserFiles {
     std::vector<std::string> lines;
     for (const Frame& own : data.frames) {
       std::string& line = lines.emplace_back(fmt::format("{} {}", name_of(own.split), own.name));
-      for (const auto& [label, x, y, width, height] : own.boxes)
+      for (const auto& [label, x, y, width, height, is_crowd] : own.boxes)
         line +=
             fmt::format(" {} {:.4},{:.4} {:.4}x{:.4}", data.classes[label], x, y, width, height);
     }

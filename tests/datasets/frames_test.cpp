@@ -228,7 +228,8 @@ TEST_F(Frames, CrowdsAndDifficultBoxesAreSetApartAndKeepTheFingerprint) {
     const Fingerprint of_plain = data.fingerprint;
     save(file, marked);
     EXPECT_THAT(read(), ElementsAre("train a.png ball 2,2 4x4"));
-    EXPECT_THAT(data.frames[0].ignored, ElementsAre(testing::FieldsAre(0, 20, 10, 20, 10)));
+    EXPECT_THAT(data.frames[0].ignored,
+                ElementsAre(testing::FieldsAre(0, 20, 10, 20, 10, file == "a.json")));
     EXPECT_EQ(data.fingerprint, of_plain);
     fs::remove(folder() / file);
   };

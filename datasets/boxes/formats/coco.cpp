@@ -125,7 +125,7 @@ void add_coco_file(const Json& root, const std::string& file, const ImageIndex& 
         {.class_name = name == class_names.end() ? category : name->second,
          .area = area_of(entry, id),
          .place = place,
-         .is_ignored = is_crowd(entry)});
+         .kind = is_crowd(entry) ? BoxKind::crowd : BoxKind::object});
   }
   for (auto& [id, image] : images) {
     if (!image.file.empty()) result.images.push_back(std::move(image));

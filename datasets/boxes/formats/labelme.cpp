@@ -53,10 +53,11 @@ std::vector<AnnotatedBox> labelme_boxes(const Json& root, const std::string& fil
         continue;
       }
     }
-    boxes.push_back({.class_name = checked_class_name(name, place, remarks),
-                     .area = *area,
-                     .place = place,
-                     .is_ignored = shape.value("difficult", Json()) == true});
+    boxes.push_back(
+        {.class_name = checked_class_name(name, place, remarks),
+         .area = *area,
+         .place = place,
+         .kind = shape.value("difficult", Json()) == true ? BoxKind::difficult : BoxKind::object});
   }
   return boxes;
 }

@@ -49,7 +49,7 @@ AnnotatedBox read_object(pugi::xml_node object, const std::string& place, Remark
   return {.class_name = checked_class_name(object.child_value("name"), place, remarks),
           .area = area,
           .place = place,
-          .is_ignored = difficult == "1" || difficult == "true"};
+          .kind = difficult == "1" || difficult == "true" ? BoxKind::difficult : BoxKind::object};
 }
 
 Annotations read_voc(const Source& source) {
