@@ -100,9 +100,8 @@ def test_the_papers_study_runs_and_other_data_does_not_resume_it(lab, data):
 
 def test_a_killed_worker_and_a_late_one_cost_no_individual(lab, quick_router, patches):
     router = quick_router
-    producer = lab.start(
-        "producer", router.url, patches, "--evaluations=6", "--seed=1", "--port=0", "--json"
-    )
+    flags = ["--evaluations=6", "--max-macs=40000", "--seed=1", "--port=0", "--json"]
+    producer = lab.start("producer", router.url, patches, *flags)
     dashboard = producer.dashboard()
     slow = lab.worker(router, "--engine=stock")
     until(

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.system.harness import ROOT, until
+from tests.system.harness import ROOT, Lab, until
 
 
 def predicted(lab, model, folder):
@@ -73,9 +73,19 @@ def test_a_keras_file_gives_what_the_onnx_file_does(lab, patches, genome, role, 
     assert depthwise == [8, 8]
 
 
-def test_an_export_reports_thresholds_that_hold_for_any_point_of_the_front(lab, patches):
-    command = ["--evaluations=10", "--max-macs=40000", "--seed=1", "--out=s", "--json"]
-    best = lab.start("search", patches, *command).result()["best"]
+@pytest.fixture(scope="module")
+def resumed(tmp_path_factory, patches):
+    """The --json of a search that was resumed once. Its tests share the group `robot`."""
+    with Lab(tmp_path_factory.mktemp("resumed")) as lab:
+        command = ["search", patches, "--max-macs=20000", "--seed=1", "--out", lab.folder / "s"]
+        lab.run(*command, "--evaluations=9")
+        return lab.start(*command, "--evaluations=14", "--json").result()
+
+
+@pytest.mark.xdist_group("robot")
+def test_an_export_reports_thresholds_that_hold_for_any_point_of_the_front(lab, patches, resumed):
+    best = resumed["best"]
+    (lab.folder / "s").symlink_to(resumed["out"])
     report = lab.run("export", "s", "ball.onnx", "--recall=0.8").out
     assert report == (lab.folder / "ball.onnx.txt").read_text()
     assert re.search(r"average precision( +\S+ \(\S+ to \S+\)){2}", report)
@@ -92,10 +102,9 @@ def test_an_export_reports_thresholds_that_hold_for_any_point_of_the_front(lab, 
     assert "so cheap" in lab.run("export", "s", "none.h5", "--max-macs=1", status=1).log
 
 
-def test_the_best_are_trained_for_longer_and_no_genome_twice(lab, patches):
-    for budget in (9, 14):
-        lab.run("search", patches, "--max-macs=8000", "--evaluations", budget, "--out=s")
-    api = lab.start("show", "s").dashboard()
+@pytest.mark.xdist_group("robot")
+def test_the_best_are_trained_for_longer_and_no_genome_twice(lab, resumed):
+    api = lab.start("show", resumed["out"]).dashboard()
     everyone = {id: api.get(f"/v1/individuals/{id}") for id in range(1, 15)}
     assert len({json.dumps(one["genome"]) for one in everyone.values()}) == 14
     longer = [one for one in everyone.values() if one["origin"] == "longer"]
