@@ -7,6 +7,7 @@ from statistics import mean, median
 from typing import Any
 
 from bench.measuring import cpu_seconds, new_lab, print_head, print_row
+from bench.searching import each_seed
 from bench.simulating import simulate
 from tests.system.harness import ROOT, started_by, until
 
@@ -62,15 +63,8 @@ def lengths() -> None:
 def run_examples(seeds: int, *names: str) -> None:
     print_head(["example", "solved", "median seconds", "slowest", "median evaluations", "test"])
     for name in names:
-        results, seconds = [], []
-        for seed in range(1, seeds + 1):
-            with new_lab() as lab:
-                start = time.monotonic()
-                search = lab.start(
-                    "search", ROOT / f"examples/{name}.json", "--seed", seed, "--json"
-                )
-                results.append(search.result(3600))
-                seconds.append(time.monotonic() - start)
+        results = list(each_seed(seeds, ROOT / f"examples/{name}.json"))
+        seconds = [one["wall_seconds"] for one in results]
         tests = [one["test"] for one in results]
         shares = [one.get("catch_rate", one.get("balanced_starts", 0) / 625) for one in tests]
         print_row(

@@ -1,13 +1,13 @@
 """The table and plot of docs/performance.md: three searches of ten minutes, with three seeds."""
 
 import argparse
-import json
+from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
 from bench.frontier import draw_frontier
 from bench.measuring import absolute, print_head, print_row
-from bench.searching import figure_of, run_search
+from bench.searching import each_seed, figure_of
 
 SEARCHES = [("classifier", 50_000), ("classifier", 15_000), ("positioner", 100_000)]
 
@@ -20,16 +20,12 @@ flags = parser.parse_args()
 searches = [(role, macs) for role, macs in SEARCHES if flags.role in (None, role)]
 
 
-def result_of(role: str, macs: int, seed: int) -> Any:
-    study = flags.out / f"{role}-{macs}-{seed}"
-    file = study.with_suffix(".json")
-    if not file.exists():
-        words = ["--role", role, "--max-macs", macs, "--out", study]
-        file.write_text(json.dumps(run_search(flags.data, 10, seed, *words)))
-    return json.loads(file.read_text())
+def results_of(role: str, macs: int) -> Iterator[Any]:
+    words = [flags.data, "--minutes=10", "--role", role, "--max-macs", macs]
+    return each_seed(flags.seeds, *words, keep=flags.out / f"{role}-{macs}")
 
 
-rounds = [[result_of(*search, seed) for search in searches] for seed in range(1, flags.seeds + 1)]
+rounds = list(zip(*(results_of(*search) for search in searches), strict=True))
 print_head(["search", "test, by seed", "median", "validation", "evaluations", "cores training"])
 for (role, macs), runs in zip(searches, zip(*rounds, strict=True), strict=True):
     figures = [figure_of(run["test"]) for run in runs]

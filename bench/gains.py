@@ -8,7 +8,7 @@ import json
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import mean
@@ -17,7 +17,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from bench.measuring import absolute, new_lab, print_head, print_row
-from bench.searching import run_search
+from bench.searching import each_seed, remembered
 from tests.system.harness import ROOT
 
 MINUTES = 2
@@ -34,23 +34,16 @@ flags = parser.parse_args()
 seeds = range(1, flags.seeds + 1)
 
 
-def remembered(name: str, run: Callable[[], Any]) -> Any:
-    file = flags.out / f"{name}.json"
-    if not file.exists():
-        flags.out.mkdir(parents=True, exist_ok=True)
-        shutil.rmtree(flags.out / name, ignore_errors=True)
-        file.write_text(json.dumps(run()))
-    return json.loads(file.read_text())
-
-
 def search(
-    name: str, seed: int, *words: object, data: Path = flags.data, minutes: float = MINUTES
-) -> Any:
-    name = f"{name}-{seed}"
-    result = remembered(
-        name, lambda: run_search(data, minutes, seed, *words, "--out", flags.out / name)
-    )
-    return result | {"validation": result["best"]["metrics"]}
+    name: str,
+    *words: object,
+    data: Path = flags.data,
+    minutes: float = MINUTES,
+    seeds: int = flags.seeds,
+) -> Iterator[Any]:
+    words = (*words, "--data", data, "--minutes", minutes)
+    for result in each_seed(seeds, *words, keep=flags.out / name):
+        yield result | {"validation": result["best"]["metrics"]}
 
 
 def fixed_genome(training: str, epochs: int) -> Any:
@@ -85,7 +78,7 @@ def train_fixed(share: float, training: str, seed: int) -> Any:
         epoch_seconds = patches / train(20)["samples_per_second"]
         return train(round(share * CORES * MINUTES * 60 / epoch_seconds))
 
-    return remembered(f"fixed-{training}-{share:.2f}-{seed}", run)
+    return remembered(flags.out / f"fixed-{training}-{share:.2f}-{seed}", run)
 
 
 def error_of(result: Any) -> float:
@@ -109,18 +102,18 @@ def compare(rows: dict[str, list[Any]]) -> None:
 
 
 def beside_random() -> None:
-    pairs = [
-        (
-            search("search-15000", seed, "--max-macs=15000"),
-            search("random-15000", seed, "--max-macs=15000", "--algorithm=random"),
+    pairs = list(
+        zip(
+            search("search-15000", "--max-macs=15000"),
+            search("random-15000", "--max-macs=15000", "--algorithm=random"),
+            strict=True,
         )
-        for seed in seeds
-    ]
+    )
     compare({"the search": [own for own, _ in pairs], "`random`": [other for _, other in pairs]})
 
 
 def beside_fixed() -> None:
-    own = [search("search-50000", seed, "--max-macs=50000") for seed in seeds]
+    own = list(search("search-50000", "--max-macs=50000"))
     runs = list(itertools.product(FIXED_SHARES, FIXED_NAMES, seeds))
     with ThreadPoolExecutor(CORES) as pool:
         trained = dict(zip(runs, pool.map(lambda run: train_fixed(*run), runs), strict=True))
@@ -156,7 +149,7 @@ def split_off_recordings() -> tuple[Path, Path]:
 def from_earlier() -> None:
     earlier, hall = split_off_recordings()
     limit = "--max-macs=50000"
-    search("earlier", 1, limit, data=earlier, minutes=1)
+    next(search("earlier", limit, data=earlier, minutes=1, seeds=1))
     start = ["--from", flags.out / "earlier-1"]
     print_head(["search", "minutes", "validation fitness, by seed"])
     for name, minutes, words in [
@@ -164,7 +157,7 @@ def from_earlier() -> None:
         ("kept", 1, [*start, "--keep-data"]),
         ("afresh", 5, [limit]),
     ]:
-        runs = [search(name, seed, *words, data=hall, minutes=minutes) for seed in seeds]
+        runs = search(name, *words, data=hall, minutes=minutes)
         print_row(name, minutes, ", ".join(f"{run['best']['fitness']:.4f}" for run in runs))
 
 

@@ -1,7 +1,6 @@
 """The time of one image in exported C and in ONNX Runtime, for the best model of each study."""
 
 import argparse
-import re
 import subprocess
 
 from bench.measuring import absolute, new_lab, print_head, print_row
@@ -17,7 +16,9 @@ flags = parser.parse_args()
 print_head(["study", "MACs", "scratch, bytes", "ONNX Runtime, µs", *(f"`{t}`" for t in TARGETS)])
 for study in flags.studies:
     with new_lab() as lab:
-        report = lab.run("export", study, "model.onnx").out
+        lab.run("export", study, "model.onnx")
+        api = lab.start("show", study).dashboard()
+        macs = api.get(f"/v1/individuals/{api.get('/v1/study')['best']['id']}")["metrics"]["macs"]
         models = []
         for target in TARGETS:
             source = lab.folder / target / "model.c"
@@ -29,6 +30,5 @@ for study in flags.studies:
         command += [model.file for model in models]
         printed = subprocess.check_output([str(word) for word in command])
     runtime, *own = map(float, printed.split())
-    macs = int(re.findall(r"total +(\d+)", report)[0])
     cells = [f"{time:,.1f} ({runtime / time:.1f} times as fast)" for time in own]
     print_row(study.name, f"{macs:,}", f"{scratch:,}", f"{runtime:,.1f}", *cells)

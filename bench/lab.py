@@ -41,7 +41,7 @@ with new_lab() as lab:
     training = (sum(map(cpu_seconds, slots)) - before) / (time.monotonic() - start) / len(slots)
     done = [one["evaluations"] for one in api.get("/v1/studies") if one["state"] == "running"]
     memory = sum(map(megabytes, [server.pid, *producers, *children_of(server.pid)]))
-    page = lab.spawn("node", ROOT / "bench/lab.js", api.url).result()
+    page = lab.spawn("node", ROOT / "bench/lab.js", f"{api.url}/?token={api.token}").result()
 
 print_head(
     ["first list", "page usable", "MB", "slots busy", "cores training", "evaluations a study"]

@@ -2,7 +2,8 @@
 
 import argparse
 
-from bench.measuring import absolute, new_lab, print_head, print_row
+from bench.measuring import absolute, print_head, print_row
+from bench.searching import each_seed
 from tests.system.harness import ROOT
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -14,10 +15,9 @@ flags = parser.parse_args()
 print_head(
     ["seed", "seconds", "evaluations a second", "reward", "on unseen days", '"stay" on those']
 )
-for seed in range(1, flags.seeds + 1):
-    with new_lab() as lab:
-        words = ["--data", flags.prices, "--seed", seed, "--minutes", flags.minutes, "--json"]
-        result = lab.start("search", ROOT / "examples/prices-vopaes.json", *words).result(86400)
+words = [ROOT / "examples/prices-vopaes.json", "--data", flags.prices, "--minutes", flags.minutes]
+for result in each_seed(flags.seeds, *words):
     shares = [result["best"]["fitness"], result["test"]["reward"], result["test"]["always_stay"]]
     rate = result["evaluations"] / result["seconds"]
-    print_row(seed, f"{result['seconds']:.0f}", f"{rate:,.0f}", *(f"{one:.1%}" for one in shares))
+    cells = [f"{result['seconds']:.0f}", f"{rate:,.0f}", *(f"{one:.1%}" for one in shares)]
+    print_row(result["seed"], *cells)

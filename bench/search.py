@@ -4,7 +4,7 @@ import argparse
 import shlex
 
 from bench.measuring import absolute, print_head, print_row
-from bench.searching import figure_of, run_search
+from bench.searching import each_seed, figure_of
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", type=absolute)
@@ -15,16 +15,21 @@ flags = parser.parse_args()
 
 costs = ["evaluations", "cores training", "most MB", "MACs"]
 print_head(["search", "seed", *costs, "fitness", "validation", "test"])
-for seed in range(1, flags.seeds + 1):
-    for variant in flags.variants:
-        words = [
-            absolute(word) if word.endswith(".json") else word for word in shlex.split(variant)
-        ]
-        result = run_search(flags.data, flags.minutes, seed, *words)
+searches = [
+    each_seed(
+        flags.seeds,
+        *(absolute(word) if word.endswith(".json") else word for word in shlex.split(variant)),
+        *("--data", flags.data, "--minutes", flags.minutes),
+    )
+    for variant in flags.variants
+]
+# The variants take turns, so that a change in the machine's load meets them all.
+for results in zip(*searches, strict=True):
+    for variant, result in zip(flags.variants, results, strict=True):
         metrics = result["best"]["metrics"]
         print_row(
             f"`{variant}`",
-            seed,
+            result["seed"],
             result["evaluations"],
             f"{result['busy']:.0%}",
             f"{result['megabytes']:.0f}",

@@ -6,6 +6,7 @@ from statistics import median
 from typing import Any
 
 from bench.measuring import absolute, cpu_seconds, new_lab, print_head, print_row
+from bench.searching import each_seed
 from tests.system.harness import ROOT, until
 
 EXAMPLE = ROOT / "examples/series-examm.json"
@@ -13,16 +14,14 @@ EXAMPLE = ROOT / "examples/series-examm.json"
 
 def forecasts() -> None:
     print_head(["seed", "graphs", "weights", "validation MSE", "test MSE"])
-    for seed in range(1, flags.seeds + 1):
-        with new_lab() as lab:
-            study = json.loads(EXAMPLE.read_text())
-            study["problem"]["horizon"] = flags.horizon
-            (lab.folder / "study.json").write_text(json.dumps(study))
-            words = ["--data", flags.burners, "--seed", seed, "--minutes", flags.minutes, "--json"]
-            result = lab.start("search", "study.json", *words).result(86400)
-        validation, test = result["best"]["metrics"], result["test"]
-        errors = [f"{split['mse']:.6f}" for split in (validation, test)]
-        print_row(seed, f"{result['evaluations']:,}", validation["weights"], *errors)
+    study = json.loads(EXAMPLE.read_text())
+    study["problem"]["horizon"] = flags.horizon
+    with new_lab() as lab:
+        words = [lab.study_file(**study), "--data", flags.burners, "--minutes", flags.minutes]
+        for result in each_seed(flags.seeds, *words):
+            validation, test = result["best"]["metrics"], result["test"]
+            errors = [f"{split['mse']:.6f}" for split in (validation, test)]
+            print_row(result["seed"], f"{result['evaluations']:,}", validation["weights"], *errors)
     for name in ("lagged_linear", "linear", "persistence"):
         print_row(name, "", "", *(f"{split[f'{name}_mse']:.6f}" for split in (validation, test)))
 

@@ -77,6 +77,7 @@ class Client:
     def __init__(self, url, token=None):
         self.url = url
         self.port = urlsplit(url).port
+        self.token = token
         self.headers = {"Authorization": f"Bearer {token}"} if token else {}
 
     def call(self, method, path, body=None, **headers):
@@ -151,7 +152,8 @@ class Program:
         return found[found.lastindex or 0]
 
     def dashboard(self, token=None):
-        return Client(self.says(r"dashboard: (\S+)\n"), token)
+        url, _, printed_token = self.says(r"dashboard: (\S+)\n").partition("/?token=")
+        return Client(url, token or printed_token)
 
     def wait(self, seconds=300):
         return self.process.wait(seconds)
