@@ -5,9 +5,9 @@
 
 #include <csignal>
 #include <iostream>
-#include <thread>
 
 #include "common/log.hpp"
+#include "common/temporary_root.hpp"
 #include "common/version.hpp"
 
 namespace brood::cli {
@@ -24,12 +24,7 @@ bool reader_has_left() {
   return poll(&output, 1, 0) > 0 && (output.revents & (POLLERR | POLLHUP)) != 0;
 }
 
-}  // namespace
-
-int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
-  // A closed pipe or a full disk is an error to report, not a reason to die.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+int run_command(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
   CLI::App app("Searches for small neural networks on whatever machines are idle.", "brood");
   try {
     app.set_version_flag("--version", fmt::format("brood {}", version));
@@ -53,23 +48,16 @@ int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add
   }
 }
 
-std::stop_token stop_on_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  // Under nohup it is ignored, and a signal that is waited for would arrive all the same.
-  struct sigaction hangup{};
-  sigaction(SIGHUP, nullptr, &hangup);
-  if (hangup.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  const std::stop_source source;
-  std::thread([signals, source] {
-    int number = 0;
-    sigwait(&signals, &number);
-    source.request_stop();
-  }).detach();
-  return source.get_token();
+}  // namespace
+
+int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
+  clean_up_on_signals({argv, static_cast<std::size_t>(argc)});
+  // A closed pipe or a full disk is an error to report, not a reason to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  const int status = run_command(argc, argv, add_commands);
+  remove_abandoned_roots();  // Children that had to be killed leave theirs.
+  return status;
 }
 
 CLI::Validator within(double low, double high) {

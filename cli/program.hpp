@@ -1,12 +1,12 @@
-// What both programs share: exit statuses, signals and a few flags.
+// What both programs share: exit statuses and a few flags.
 #pragma once
 
 #include <CLI/CLI.hpp>
 #include <optional>
-#include <stop_token>
 
 #include "common/files.hpp"
 #include "common/json.hpp"
+#include "common/signals.hpp"
 #include "nn/training/stock/engine.hpp"
 #include "producer/open/path_kind.hpp"
 
@@ -16,9 +16,6 @@ using producer::PathKind;
 
 /// Parses, runs the chosen command and gives the exit status.
 int run_program(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands);
-
-/// From now on SIGINT, SIGTERM and SIGHUP request a stop. Call it before any thread starts.
-std::stop_token stop_on_signals();
 
 /// Adds a command whose flags fill a `Flags`, which `run` then gets.
 template <class Flags>

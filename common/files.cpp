@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "common/crypto.hpp"
+#include "common/temporary_root.hpp"
 
 namespace brood {
 
@@ -120,7 +121,7 @@ Descriptor try_lock(const fs::path& path) {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = (fs::temp_directory_path() / "brood-XXXXXX").string();
+  std::string name = (temporary_root() / "XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) {
     throw Error("cannot make a folder like {}: {}", name, last_system_error());
   }

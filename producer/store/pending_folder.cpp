@@ -4,6 +4,8 @@
 
 #include <thread>
 
+#include "common/signals.hpp"
+
 namespace brood::producer {
 namespace {
 
@@ -35,7 +37,7 @@ PendingFolder::PendingFolder(fs::path path, Seconds patience) : folder_{std::mov
   fs::create_directories(place, error);
   if (error) {
     remove_made_folders();
-    throw Error("cannot make the folder {}: {}", place.string(), error.message());
+    throw DiskError("cannot make the folder {}: {}", place.string(), error.message());
   }
   if (access(place.c_str(), W_OK) != 0) {
     throw Error(
@@ -47,6 +49,7 @@ PendingFolder::PendingFolder(fs::path path, Seconds patience) : folder_{std::mov
   if (!lock_) {
     throw Error("another brood is working on {0}; to watch it, run brood show {0}", place.string());
   }
+  remove_on_signal({place / staging_name}, made_folders_);
 }
 
 PendingFolder::~PendingFolder() {
@@ -71,6 +74,9 @@ void PendingFolder::begin_study() {
                                folder_.weights(), folder_.pools()}) {
     if (fs::exists(file)) throw Misuse("{} is in the way; pass another --out", file.string());
   }
+  std::vector<fs::path> unfinished = study_files();
+  unfinished.insert(unfinished.end(), {folder_.path / staging_name, folder_.starting()});
+  remove_on_signal(unfinished, made_folders_);
   write_file(folder_.starting(), "");
   began_study_ = true;
 }
@@ -78,17 +84,21 @@ void PendingFolder::begin_study() {
 void PendingFolder::keep() {
   began_study_ = false;
   made_folders_.clear();
+  remove_on_signal({folder_.path / staging_name}, {});
   fs::remove(folder_.starting());
   fs::remove_all(folder_.path / staging_name);
 }
 
-void PendingFolder::remove_study_files() const {
+std::vector<fs::path> PendingFolder::study_files() const {
+  std::vector files{folder_.training_data(), folder_.test_data(), folder_.earlier_test_data(),
+                    folder_.fingerprint(),   folder_.shards(),    folder_.weights()};
   for (const char* suffix : {"", "-wal", "-shm", "-journal", "-lock"})
-    remove_quietly(folder_.database().string() + suffix);
-  for (const fs::path& file :
-       {folder_.training_data(), folder_.test_data(), folder_.earlier_test_data(),
-        folder_.fingerprint(), folder_.shards(), folder_.weights()})
-    remove_quietly(file);
+    files.emplace_back(folder_.database().string() + suffix);
+  return files;
+}
+
+void PendingFolder::remove_study_files() const {
+  for (const fs::path& file : study_files()) remove_quietly(file);
 }
 
 /// One that somebody else has put a file into stays.

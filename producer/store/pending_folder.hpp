@@ -27,6 +27,7 @@ class PendingFolder {
   void keep();
 
  private:
+  std::vector<fs::path> study_files() const;
   void remove_study_files() const;
   void remove_made_folders() const;
 
