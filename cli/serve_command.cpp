@@ -1,29 +1,22 @@
 // `brood serve`: one address for all of a lab's studies.
-#include <boost/algorithm/string/replace.hpp>
-
-#include "cli/join_command.hpp"
+#include "cli/commands.hpp"
 #include "cli/local_cluster.hpp"
 #include "cli/study_flags.hpp"
 #include "common/log.hpp"
-#include "producer/lab/lab_api.hpp"
+#include "producer/lab/lab_server.hpp"
 #include "web/pages.hpp"
 
 namespace brood::cli {
 namespace {
 
 struct ServeFlags {
-  fs::path folder;
-  fs::path data_root;
+  producer::LabOptions lab;
   AddressFlags address;
-  std::string join_url;
-  http::ServerOptions server{.port = 8081};
   std::uint16_t router_port = 0;
   worker::WorkerOptions worker;
   const CLI::Option* workers = nullptr;
   ProgramFlags programs;
   std::uint64_t upload_mb = 4096;
-  producer::UnpackingLimits unpacking;
-  std::string study_name;
   StudyFlags study;
   std::vector<CLI::Option*> study_options;
 };
@@ -31,7 +24,7 @@ struct ServeFlags {
 void declare_study(CLI::App& command, ServeFlags& flags) {
   command.option_defaults()->group("One study to run at once");
   CLI::Option* name =
-      command.add_option("--study", flags.study_name, "Its name. Its routes are also at /v1")
+      command.add_option("--study", flags.lab.study_name, "Its name. Its routes are also at /v1")
           ->type_name("NAME");
   const std::size_t others = command.get_options().size();
   command.add_option("DATA|STUDY.json", flags.study.source, "Its data or study file")
@@ -44,10 +37,10 @@ void declare_study(CLI::App& command, ServeFlags& flags) {
 }
 
 void declare_serve(CLI::App& command, ServeFlags& flags) {
-  command.add_option("DIR", flags.folder, "The folder of studies")->required()->default_str("");
-  command.add_option("--data-root", flags.data_root, "New studies may take the data below it")
+  command.add_option("DIR", flags.lab.folder, "The folder of studies")->required()->default_str("");
+  command.add_option("--data-root", flags.lab.data_root, "New studies may take the data below it")
       ->default_str("");
-  add_listening_flags(command, flags.server);
+  add_listening_flags(command, flags.lab.server);
   add_token_flag(command, flags.address.token_file);
   CLI::Option* router = command
                             .add_option("--router", flags.address.urls,
@@ -58,7 +51,7 @@ void declare_serve(CLI::App& command, ServeFlags& flags) {
                   "For https: a private CA's certificate, in PEM")
       ->envname("BROOD_CA_FILE")
       ->default_str("");
-  command.add_option("--join-url", flags.join_url, "As for brood producer")
+  command.add_option("--join-url", flags.lab.join_url, "As for brood producer")
       ->envname("BROOD_JOIN_URL");
   command.add_option("--router-port", flags.router_port, "Of its own router; 0 takes a free one")
       ->excludes(router);
@@ -69,9 +62,9 @@ void declare_serve(CLI::App& command, ServeFlags& flags) {
   flags.programs.declare(command);
   command.add_option("--max-upload-mb", flags.upload_mb, "Of an archive, packed")
       ->check(within(1, 1e7));
-  command.add_option("--max-unpacked-mb", flags.unpacking.megabytes, "Of an archive, unpacked")
+  command.add_option("--max-unpacked-mb", flags.lab.unpacking.megabytes, "Of an archive, unpacked")
       ->check(within(1, 1e7));
-  command.add_option("--max-entries", flags.unpacking.entries, "Of an archive")
+  command.add_option("--max-entries", flags.lab.unpacking.entries, "Of an archive")
       ->check(within(1, 1e9));
   declare_study(command, flags);
 }
@@ -92,54 +85,42 @@ Command study_arguments(const ServeFlags& flags) {
   return arguments;
 }
 
-void serve_lab(ServeFlags& flags, const producer::LabFolder& folder, const Routers& router,
-               producer::Dashboard& dashboard, const std::stop_token& stop) {
-  Command command{this_program(), "producer", router.urls(), "--join-url=" + flags.join_url};
-  if (!flags.address.ca_file.empty())
-    command.push_back("--ca-file=" + flags.address.ca_file.string());
-  producer::Lab lab(folder, command);
-  if (!flags.study_name.empty()) lab.require(flags.study_name, study_arguments(flags));
-  const producer::DataPlaces data(folder, flags.data_root, flags.unpacking);
-  const std::jthread supervision([&](const std::stop_token& own) { lab.run(own); });
-  log::info("dashboard: {}", public_url(flags.server.host, dashboard.server().port()));
-  producer::LabApi(folder, lab, data, router, flags.study_name).serve(dashboard, stop);
+void announce(const producer::LabServer& server, const std::string& host) {
+  const std::string url = public_url(host, server.port());
+  if (!server.has_own_token()) return log::info("dashboard: {}", url);
+  log::info("scripts and workers need the token in {}", server.folder().token_file().string());
+  log::info("dashboard: {}/?token={}", url, server.token());
 }
 
 void run_serve(ServeFlags& flags) {
   const bool has_own_router = flags.address.urls.empty();
-  http::ServerOptions& server = flags.server;
-  server.token = has_own_router ? http::load_token(flags.address.token_file)
-                                : flags.address.routers().endpoints.front().token;
-  server.max_upload_bytes = flags.upload_mb << 20;
+  producer::LabOptions& lab = flags.lab;
+  const std::string& host = lab.server.host;
+  lab.server.token = has_own_router ? http::load_token(flags.address.token_file)
+                                    : flags.address.routers().endpoints.front().token;
+  lab.server.max_upload_bytes = flags.upload_mb << 20;
+  lab.ca_file = flags.address.ca_file;
+  lab.study_arguments = study_arguments(flags);
   if (!has_own_router && flags.workers->count() == 0) flags.worker.slots = 0;
   if (flags.worker.slots > 0) flags.worker.programs = flags.programs.programs({});
   flags.worker.gpu = flags.programs.engine.device != "cpu";
-  // An address may hold the token, which other users could read in a child's command line.
-  setenv("BROOD_TOKEN", server.token.c_str(), 1);
 
   const std::stop_token stop = stop_on_signals();
-  http::Pages pages = web::pages();
-  const std::string index =
-      boost::replace_first_copy(std::string(pages.index), "<body", "<body data-lab");
-  pages.index = index;
-  producer::Dashboard dashboard(server, pages);
-  const producer::LabFolder folder(flags.folder);
-  std::optional<LocalCluster> cluster;
-  if (has_own_router) {
-    cluster.emplace(
-        folder.scratch() / "cluster",
-        http::ServerOptions{.host = server.host, .port = flags.router_port, .token = server.token},
-        flags.worker);
-    if (flags.join_url.empty()) flags.join_url = public_url(server.host, cluster->port());
-    log::info("router: {}", public_url(server.host, cluster->port()));
-  } else {
-    cluster.emplace(folder.scratch() / "cluster", flags.address.routers(), flags.worker);
-    if (flags.join_url.empty()) flags.join_url = cluster->router().urls();
-  }
-  cluster->run(
-      [&](const std::stop_token& ending) {
-        serve_lab(flags, folder, cluster->router(), dashboard, ending);
-      },
+  producer::LabServer server(lab, web::pages());
+  const fs::path scratch = server.folder().scratch() / "cluster";
+  LocalCluster cluster =
+      has_own_router
+          ? LocalCluster(scratch,
+                         http::ServerOptions{
+                             .host = host, .port = flags.router_port, .token = server.token()},
+                         flags.worker)
+          : LocalCluster(scratch, flags.address.routers(), flags.worker);
+  const std::string router_url =
+      has_own_router ? public_url(host, cluster.port()) : cluster.router().urls();
+  if (has_own_router) log::info("router: {}", router_url);
+  announce(server, host);
+  cluster.run(
+      [&](const std::stop_token& ending) { server.run(cluster.router(), router_url, ending); },
       stop);
 }
 

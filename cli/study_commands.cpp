@@ -2,12 +2,12 @@
 #include "cli/commands.hpp"
 #include "cli/join_command.hpp"
 #include "cli/local_cluster.hpp"
-#include "cli/served.hpp"
 #include "cli/study_flags.hpp"
 #include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "common/stopping.hpp"
 #include "producer/api/producer.hpp"
+#include "producer/lab/served_study.hpp"
 #include "producer/open/path_kind.hpp"
 #include "producer/study/slot_needs.hpp"
 #include "web/pages.hpp"
@@ -147,15 +147,24 @@ void run_producer(ProducerFlags& flags) {
   const Routers router = flags.address.routers();
   const std::string& token = flags.dashboard.token = router.endpoints.front().token;
   const std::string url = flags.join_url.empty() ? router.urls() : flags.join_url;
-  if (!flags.served.empty()) return run_served(flags.study, Json::parse(flags.served), router, url);
+  const auto join_line = [&](const producer::Definition& definition) {
+    return join_command(url, hidden(token), definition);
+  };
+  if (!flags.served.empty()) {
+    return producer::run_served({.flag = flags.served,
+                                 .folder = flags.study.flags.out,
+                                 .open = [&] { return flags.study.open(); },
+                                 .router = router,
+                                 .join_command = join_line,
+                                 .pages = web::pages()});
+  }
   producer::OpenedStudy opened = flags.study.open();
   const std::stop_token stop = stop_on_signals();
   const auto dashboard =
       producer::Dashboard::for_study(opened.folder().path, flags.dashboard, web::pages());
   producer::Study study(std::move(opened));
   announce(study, flags.dashboard, *dashboard);
-  producer::Producer running(study, router, *dashboard,
-                             join_command(url, hidden(token), study.definition()));
+  producer::Producer running(study, router, *dashboard, join_line(study.definition()));
   running.run(stop);
   report(study, running, flags.study.json);
 }

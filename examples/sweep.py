@@ -1,5 +1,6 @@
 """Searches the same data under several limits on cost, and fetches each best model.
 
+export BROOD_TOKEN=$(cat studies/.serve/token)
 python3 examples/sweep.py http://localhost:8081 patches 5000 15000 50000
 """
 
@@ -17,6 +18,7 @@ parser.add_argument("data", help="below its --data-root")
 parser.add_argument("limits", type=int, nargs="+", help="in MACs")
 parser.add_argument("--problem", default="ball_detector")
 parser.add_argument("--minutes", type=float, default=10)
+parser.add_argument("--evaluations", type=int, help="stop sooner, after this many candidates")
 flags = parser.parse_args()
 
 
@@ -34,15 +36,10 @@ def call(path: str, body: object = None) -> bytes:
 
 
 names = {limit: f"sweep-{limit}" for limit in flags.limits}
+stop = {"minutes": flags.minutes, "evaluations": flags.evaluations}
 for limit, name in names.items():
     problem = {"name": flags.problem, "max_macs": limit}
-    call(
-        "",
-        {
-            "name": name,
-            "study": {"problem": problem, "data": flags.data, "stop": {"minutes": flags.minutes}},
-        },
-    )
+    call("", {"name": name, "study": {"problem": problem, "data": flags.data, "stop": stop}})
 
 for name in names.values():
     while (study := json.loads(call(f"/{name}")))["state"] not in ("ended", "failed"):

@@ -8,6 +8,7 @@
 #include "producer/api/failures.hpp"
 #include "producer/api/individuals.hpp"
 #include "producer/api/messages.hpp"
+#include "producer/api/state_names.hpp"
 #include "producer/report/terminal.hpp"
 #include "producer/study/phase.hpp"
 #include "tasks/contract/families/trained.hpp"
@@ -72,14 +73,13 @@ http::Response Api::get_study(const http::Request& request) {
   const Tally& tally = status.tally;
   Json display = describe_display(*roles_.main().problem, definition_);
   if (live_ && live_->study.is_by_hand()) display["pages"].push_back("trials");
-  const char* live_state = status.paused ? "paused" : "running";
-  const Phase phase =
-      live_ ? Phase::of(status, live_->cluster.load()) : Phase{"read_only", met_condition(tally)};
+  const Phase phase = live_ ? Phase::of(status, live_->cluster.load())
+                            : Phase{StudyState::ended, met_condition(tally)};
   const auto left = live_ && !status.is_closed ? seconds_left(tally) : std::nullopt;
   return answer({{"name", fs::weakly_canonical(reader_.folder().path).filename().string()},
                  {"version", version},
-                 {"state", live_ ? live_state : "read_only"},
-                 {"phase", phase.name},
+                 {"state", coarse_name(phase.state, live_.has_value())},
+                 {"phase", phase_name(phase.state, live_.has_value())},
                  {"reason", phase.reason.empty() ? Json() : Json(phase.reason)},
                  {"problem", definition_.problem.to_json()},
                  {"algorithm", algorithm_of(definition_).to_json()},

@@ -103,6 +103,8 @@ http::Routes Dashboard::page_routes() const {
 }
 
 http::Response Dashboard::index_page(const http::Request& request) const {
+  // The address that `brood serve` prints. The redirection takes the token out of the address bar.
+  if (const auto token = request.parameter("token")) return log_in_with(std::string(*token));
   const auto refusal = server_.access().check(request, true);
   if (!refusal) return {.content_type = std::string(html), .body = std::string(pages_.index)};
   return {.status = refusal->status,
@@ -112,7 +114,11 @@ http::Response Dashboard::index_page(const http::Request& request) const {
 }
 
 http::Response Dashboard::log_in(const http::Request& request) const {
-  const std::string guess(http::find_field(http::parse_form(request.body), "token").value_or(""));
+  return log_in_with(
+      std::string(http::find_field(http::parse_form(request.body), "token").value_or("")));
+}
+
+http::Response Dashboard::log_in_with(const std::string& guess) const {
   if (const auto cookie = server_.access().log_in(boost::trim_copy(guess))) {
     return {.status = 303, .headers = {{"Location", "./"}, {"Set-Cookie", *cookie}}};
   }

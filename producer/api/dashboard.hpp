@@ -36,6 +36,7 @@ class Dashboard {
   http::Routes page_routes() const;
   http::Response index_page(const http::Request& request) const;
   http::Response log_in(const http::Request& request) const;
+  http::Response log_in_with(const std::string& guess) const;
 
   http::Pages pages_;
   EventLoop loop_;

@@ -90,11 +90,11 @@ DataPlaces::Place DataPlaces::find(const std::string& name) const {
   const fs::path below = name.substr(is_upload ? upload_prefix.size() : 0);
   const fs::path& base = is_upload ? folder_.uploads() : root_;
   Place place{.path = base / below,
-              .fence = is_upload && !below.empty() ? base / *below.begin() : base};
+              .boundary = is_upload && !below.empty() ? base / *below.begin() : base};
   if (name.find('\0') != std::string::npos || below.is_absolute() ||
-      (is_upload && place.fence.filename().string().starts_with('.')) ||
+      (is_upload && place.boundary.filename().string().starts_with('.')) ||
       (is_upload && below.empty()) || std::ranges::count(below, fs::path("..")) > 0 ||
-      !is_inside(place.path, place.fence))
+      !is_inside(place.path, place.boundary))
     throw Misuse("{:.200} leads out of the data that this server offers", name);
   if (!fs::exists(place.path)) throw Misuse("there is no data {:.200}", name);
   return place;

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "common/http/routes.hpp"
-#include "producer/lab/lab.hpp"
+#include "common/json.hpp"
+#include "producer/lab/lab_folder.hpp"
 #include "producer/lab/unpacking.hpp"
 
 namespace brood::producer {
@@ -15,7 +16,7 @@ class DataPlaces {
 
   struct Place {
     fs::path path;
-    fs::path fence;  // The root or the upload, which nothing in it may lead out of.
+    fs::path boundary;  // The root or the upload, which nothing in it may lead out of.
   };
   /// Throws `Misuse` unless it exists, and is inside.
   Place find(const std::string& name) const;

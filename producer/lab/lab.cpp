@@ -7,15 +7,10 @@
 #include "common/crypto.hpp"
 #include "common/http/message.hpp"
 #include "common/log.hpp"
-#include "common/stopping.hpp"
 #include "producer/store/reader.hpp"
 
 namespace brood::producer {
 namespace {
-
-/// A study that crashes resumes, but not for ever.
-constexpr int most_starts = 3;
-constexpr Seconds time_to_save{20};
 
 bool is_one_visible_name(const std::string& name) {
   return !name.empty() && name.size() <= 255 && !name.starts_with('.') &&
@@ -23,19 +18,6 @@ bool is_one_visible_name(const std::string& name) {
 }
 
 }  // namespace
-
-LabFolder::LabFolder(const fs::path& path) : path_(fs::absolute(path)) {
-  if (fs::exists(path) && !fs::is_directory(path))
-    throw Misuse("{} must be a folder, but is a file", path.string());
-  if (fs::exists(StudyFolder{path}.database()))
-    throw Misuse("{} is one study's folder; serve takes the folder above it", path.string());
-  fs::create_directories(own());
-  lock_ = try_lock(own());
-  if (!lock_) throw Error("another brood serves {}", path.string());
-  fs::remove_all(scratch());
-  for (const fs::path& folder : {orders(), study_files(), uploads(), scratch()})
-    fs::create_directories(folder);
-}
 
 void check_study_name(const std::string& name) {
   const auto is_plain = boost::is_alnum(std::locale::classic()) || boost::is_any_of("._-");
@@ -47,13 +29,13 @@ void check_study_name(const std::string& name) {
 
 Lab::Lab(const LabFolder& folder, Command producer)
     : folder_(folder), producer_(std::move(producer)) {
-  for (const fs::path& file : fs::directory_iterator(folder_.orders())) {
+  for (const fs::path& file : fs::directory_iterator(folder_.entries())) {
     if (!is_one_visible_name(file.filename())) continue;
-    Orders& orders = studies_[file.filename()].orders;
+    StudyEntry& entry = studies_[file.filename()].entry;
     try {
-      orders = Orders::read(file);
+      entry = StudyEntry::read(file);
     } catch (const Error& error) {
-      orders.failure = error.what();
+      entry.failure = error.what();
     }
   }
 }
@@ -61,122 +43,67 @@ Lab::Lab(const LabFolder& folder, Command producer)
 void Lab::require(const std::string& name, const Command& arguments) {
   if (!is_one_visible_name(name)) throw Misuse("--study must be a folder's name, not {}", name);
   const Lock lock(mutex_);
-  Study& study = studies_[name];
+  Member& study = studies_[name];
   study.checks_arguments = true;
-  if (!exists(name) || study.orders.arguments != arguments || !study.orders.failure.empty())
-    order(name, {.shall_run = true, .arguments = arguments});
+  if (!exists(name) || study.entry.arguments != arguments || !study.entry.failure.empty())
+    replace_entry(name, {.shall_run = true, .arguments = arguments});
 }
 
-void Lab::run(const std::stop_token& stop) {
-  do {
-    const Lock lock(mutex_);
-    for (auto& [name, study] : studies_) look_after(name, study);
-  } while (sleep_for(Seconds(0.05), stop));
-
-  const Lock lock(mutex_);
-  for (auto& [name, study] : studies_) {
-    if (study.process) study.process->stop();
-  }
-  const Time deadline = after(Clock::now(), time_to_save);
-  for (auto& [name, study] : studies_) {
-    while (study.process && !study.process->poll() && Clock::now() < deadline)
-      sleep_for(Seconds(0.01), {});
-    study.process.reset();
-  }
-  exits_.notify_all();
-}
-
-void Lab::look_after(const std::string& name, Study& study) try {
-  if (study.process) {
-    const bool was_loading = study.process->url().empty();
-    const std::optional<std::string> ending = study.process->poll();
-    if (was_loading && !study.process->url().empty()) {
-      study.orders.settings = study.process->settings();
-      study.orders.write(folder_.orders() / name);
-    }
-    if (ending) note_exit(name, study, *ending);
-  } else if (study.orders.shall_run && !exists(name)) {
-    study.orders.shall_run = false;  // Its folder was taken away.
-  } else if (study.orders.shall_run) {
-    // A study has its own copy of the data, which may be gone by now.
-    Orders orders = study.orders;
-    if (!std::exchange(study.checks_arguments, false) && StudyReader::exists(place_of(name)))
-      orders.arguments.clear();
-    ++study.starts;
-    study.process = std::make_unique<StudyProcess>(name, producer_, place_of(name).path, orders);
-  }
-} catch (const std::exception& error) {
-  log::warn("{} has failed: {}", name, error.what());
-  study.process.reset();
-  study.orders.shall_run = false;
-  study.orders.failure = error.what();
-  exits_.notify_all();
-}
-
-void Lab::note_exit(const std::string& name, Study& study, const std::string& ending) {
-  const std::unique_ptr<StudyProcess> process = std::move(study.process);
-  study.summary = {};  // However long its last commit took.
-  exits_.notify_all();
-  if (process->is_stopping()) return;
-  Orders& orders = study.orders;
-  orders.failure = process->error();
-  if (orders.failure.empty() && !process->has_finished()) {
-    log::warn("{}: its producer {}", name, ending);
-    if (study.starts < most_starts) return;
-    orders.failure =
-        fmt::format("its producer was started {} times, and at last {}", study.starts, ending);
-  }
-  if (orders.failure.empty()) {
-    log::info("{} has ended", name);
-  } else {
-    log::warn("{} has failed: {}", name, orders.failure);
-  }
-  orders.shall_run = false;
-  orders.write(folder_.orders() / name);
+fs::path Lab::study_file_of(const std::string& name) const {
+  return folder_.study_files() / (name + ".json");
 }
 
 /// A study that was made here is known even before it has a folder. Links are not followed.
 bool Lab::exists(const std::string& name) {
   if (!is_one_visible_name(name) || fs::is_symlink(place_of(name).path)) return false;
   const auto known = studies_.find(name);
-  const bool is_ordered = known != studies_.end() && fs::exists(folder_.orders() / name);
-  const auto has_begun = [&] { return known->second.orders.settings.contains("stop"); };
-  return (is_ordered && (known->second.process || !has_begun())) ||
+  const bool has_entry = known != studies_.end() && fs::exists(folder_.entries() / name);
+  return (has_entry && (known->second.process || !known->second.entry.has_ever_loaded())) ||
          fs::exists(place_of(name).database());
 }
 
-Lab::Study& Lab::find(const std::string& name) {
+Lab::Member& Lab::find(const std::string& name) {
   if (!exists(name)) throw http::StatusError(404, "there is no study {:.100}", name);
   return studies_[name];
 }
 
-Json Lab::describe(const std::string& name, Study& study) {
-  Json json = study.summary.of(place_of(name));
-  const Orders& orders = study.orders;
-  if (!orders.failure.empty()) json["failure"] = orders.failure;
-  const char* state = json.contains("failure") ? "failed" : "ended";
-  if (orders.shall_run) {
-    state = orders.settings.value("paused", false) ? "paused" : "running";
-    if (!study.process || study.process->url().empty()) state = "loading";
-    json.erase("failure");
-  } else {
-    json["seconds_left"] = nullptr;
+ListedStudy Lab::describe(const std::string& name, Member& study) {
+  const StudyEntry& entry = study.entry;
+  ListedStudy listed{.name = name};
+  try {
+    listed.summary = study.summary.of(place_of(name));
+    if (listed.summary) {
+      listed.stop = listed.summary->tally.stop;
+    } else {
+      if (fs::exists(study_file_of(name)))
+        listed.stop = StudyRequest::read(study_file_of(name)).stop;
+      listed.stop.update(entry.overrides.stop);
+    }
+  } catch (const std::exception& error) {
+    listed.failure = error.what();
   }
-  json.update({{"name", name}, {"state", state}});
-  return json;
+  if (!entry.failure.empty()) listed.failure = entry.failure;
+  if (!entry.shall_run || study.disk_wait) {
+    listed.state = listed.failure.empty() ? StudyState::ended : StudyState::failed;
+    return listed;
+  }
+  listed.failure.clear();
+  listed.state = entry.overrides.paused ? StudyState::paused : StudyState::running;
+  if (!study.process || !study.process->status().has_loaded()) listed.state = StudyState::loading;
+  return listed;
 }
 
-Json Lab::describe(const std::string& name) {
+ListedStudy Lab::describe(const std::string& name) {
   const Lock lock(mutex_);
   return describe(name, find(name));
 }
 
-Json Lab::list() {
+std::vector<ListedStudy> Lab::list() {
   std::set<std::string> names;
-  for (const fs::path& folder : {folder_.studies(), folder_.orders()}) {
+  for (const fs::path& folder : {folder_.studies(), folder_.entries()}) {
     for (const fs::path& path : fs::directory_iterator(folder)) names.insert(path.filename());
   }
-  Json all = Json::array();
+  std::vector<ListedStudy> all;
   for (const std::string& name : names) {
     const Lock lock(mutex_);
     try {
@@ -195,19 +122,30 @@ StudyFolder Lab::folder_of(const std::string& name) {
 
 std::string Lab::url_of(const std::string& name) {
   const Lock lock(mutex_);
-  const Study& study = find(name);
-  return study.process && !study.process->is_stopping() ? study.process->url() : "";
+  const Member& study = find(name);
+  return study.process && !study.process->is_stopping() ? study.process->status().url : "";
 }
 
-void Lab::order(const std::string& name, Orders orders) {
-  orders.write(folder_.orders() / name);
-  studies_[name].orders = std::move(orders);
-  studies_[name].starts = 0;
+void Lab::replace_entry(const std::string& name, StudyEntry entry) {
+  entry.write(folder_.entries() / name);
+  Member& study = studies_[name];
+  study.entry = std::move(entry);
+  study.is_saved = true;
+  study.starts = study.failed_writes = 0;
+  study.disk_wait.reset();
+}
+
+void Lab::save_entry(const std::string& name, Member& study) try {
+  study.entry.write(folder_.entries() / name);
+  study.is_saved = true;
+} catch (const DiskError& error) {
+  if (std::exchange(study.is_saved, false)) log::warn("{}; trying again", error.what());
 }
 
 void Lab::require_room() const {
-  const auto running =
-      std::ranges::count_if(studies_, [](const auto& one) { return one.second.orders.shall_run; });
+  const auto running = std::ranges::count_if(studies_, [](const auto& one) {
+    return one.second.entry.shall_run && !one.second.disk_wait;
+  });
   if (std::cmp_greater_equal(running, max_running))
     throw http::StatusError(503, "up to {} studies may run at once", max_running);
 }
@@ -219,35 +157,38 @@ void Lab::create(const std::string& name, const Json& study_file,
   if (exists(name) || fs::exists(fs::symlink_status(place_of(name).path)))
     throw http::StatusError(409, "the name {} is taken", name);
   require_room();
-  const fs::path file = folder_.study_files() / (name + ".json");
+  const fs::path file = study_file_of(name);
   write_file(file, to_text(study_file));
   readable.push_back(file);
-  order(name, {.shall_run = true, .arguments = {file}, .readable = std::move(readable)});
+  replace_entry(name, {.shall_run = true, .arguments = {file}, .readable = std::move(readable)});
 }
 
-void Lab::resume(const std::string& name, const Json& changes) {
+void Lab::resume(const std::string& name, bool paused, const Json& stop) {
   const Lock lock(mutex_);
-  Study& study = find(name);
-  if (study.orders.shall_run || study.process)
+  Member& study = find(name);
+  if ((study.entry.shall_run && !study.disk_wait) || study.process)
     throw http::StatusError(409, "{} is loading or stopping", name);
   require_room();
-  Orders orders = study.orders;
-  orders.shall_run = true;
-  orders.failure.clear();
-  orders.settings["paused"] = changes.value("paused", false);
-  if (StudyReader::exists(place_of(name))) {
-    StopConditions stop = StudyReader(place_of(name)).tally().stop;
-    stop.update(changes.value("stop", Json::object()));
-    orders.settings["stop"] = stop.to_json();
-  }
-  order(name, std::move(orders));
+  StudyEntry entry = study.entry;
+  entry.shall_run = true;
+  entry.failure.clear();
+  entry.overrides.paused = paused;
+  // The entry has the conditions that were set but never reached the study's database.
+  Json conditions = StudyReader::exists(place_of(name))
+                        ? StudyReader(place_of(name)).tally().stop.to_json()
+                        : Json::object();
+  conditions.update(entry.overrides.stop);
+  conditions.update(stop);
+  entry.overrides.stop = std::move(conditions);
+  replace_entry(name, std::move(entry));
 }
 
-void Lab::note_changes(const std::string& name, const Json& changes) {
+void Lab::note_changes(const std::string& name, bool paused, const Json& stop) {
   const Lock lock(mutex_);
-  Orders& orders = find(name).orders;
-  orders.settings.update(changes);
-  orders.write(folder_.orders() / name);
+  Member& study = find(name);
+  study.entry.overrides.paused = paused;
+  study.entry.overrides.stop = stop;
+  save_entry(name, study);
 }
 
 void Lab::stop(const std::string& name) {
@@ -256,11 +197,11 @@ void Lab::stop(const std::string& name) {
 }
 
 void Lab::stop(const std::string& name, Lock& lock) {
-  Study& study = find(name);
-  if (study.orders.shall_run) {
-    Orders orders = study.orders;
-    orders.shall_run = false;
-    order(name, std::move(orders));
+  Member& study = find(name);
+  if (std::exchange(study.entry.shall_run, false)) {
+    study.entry.failure.clear();
+    study.disk_wait.reset();
+    save_entry(name, study);
   }
   if (study.process) study.process->stop();
   exits_.wait_for(lock, time_to_save, [&] { return !study.process; });
@@ -275,10 +216,12 @@ void Lab::remove(const std::string& name) {
     if (const fs::path folder = place_of(name).path; fs::exists(folder)) {
       const Descriptor own = try_lock(folder);
       if (!own) throw http::StatusError(409, "another brood is working on {}", name);
-      fs::rename(folder, removed);
+      std::error_code error;
+      fs::rename(folder, removed, error);
+      if (error) fs::remove_all(folder);  // A full disk may have no room even for a new name.
     }
-    fs::remove(folder_.orders() / name);
-    fs::remove(folder_.study_files() / (name + ".json"));
+    fs::remove(folder_.entries() / name);
+    fs::remove(study_file_of(name));
     studies_[name] = {};  // Not erased, as another thread may be waiting on it.
   }
   fs::remove_all(removed);

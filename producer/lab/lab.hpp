@@ -7,31 +7,24 @@
 #include <mutex>
 #include <thread>
 
+#include "producer/lab/disk_wait.hpp"
+#include "producer/lab/lab_folder.hpp"
 #include "producer/lab/study_process.hpp"
 #include "producer/lab/summary.hpp"
+#include "producer/study/study_state.hpp"
 
 namespace brood::producer {
 
-/// Where a server keeps what is its own. Only one at a time may have it.
-class LabFolder {
- public:
-  explicit LabFolder(const fs::path& path);
-
-  const fs::path& studies() const { return path_; }
-  fs::path own() const { return path_ / ".serve"; }
-  fs::path orders() const { return own() / "orders"; }
-  fs::path study_files() const { return own() / "study-files"; }
-  fs::path uploads() const { return own() / "uploads"; }
-  /// It is emptied at each start.
-  fs::path scratch() const { return own() / "scratch"; }
-
- private:
-  fs::path path_;
-  Descriptor lock_;
-};
-
 /// Throws unless it may name a new study.
 void check_study_name(const std::string& name);
+
+struct ListedStudy {
+  std::string name;
+  StudyState state = StudyState::ended;
+  std::string failure = {};
+  std::optional<StudySummary> summary = {};  // Empty if it has not begun, or cannot be read.
+  StopConditions stop = {};
+};
 
 class Lab {
  public:
@@ -46,49 +39,58 @@ class Lab {
   /// at the next start.
   void run(const std::stop_token& stop);
 
-  /// As `GET /v1/studies` has them.
-  Json list();
-  Json describe(const std::string& name);
+  std::vector<ListedStudy> list();
+  ListedStudy describe(const std::string& name);
   /// Throws 404 if there is no such study.
   StudyFolder folder_of(const std::string& name);
-  /// Of its producer. Empty if it does not run.
+  /// Of the study's producer. Empty if the study does not run.
   std::string url_of(const std::string& name);
 
   /// The study file's paths are whole, and lie in `readable`.
   void create(const std::string& name, const Json& study_file, std::vector<std::string> readable);
-  /// For one that does not run. `changes` may have `paused` and `stop`.
-  void resume(const std::string& name, const Json& changes);
-  /// Remembers those two of a running study.
-  void note_changes(const std::string& name, const Json& changes);
-  /// Returns once it is saved.
+  /// For a study that does not run. `stop` has the conditions that change.
+  void resume(const std::string& name, bool paused, const Json& stop);
+  /// Remembers what a running study was changed to.
+  void note_changes(const std::string& name, bool paused, const Json& stop);
+  /// Returns once the study is saved. This and `remove` work on a full disk.
   void stop(const std::string& name);
   void remove(const std::string& name);
 
  private:
-  struct Study {
-    Orders orders = {};
+  static constexpr Seconds time_to_save{20};
+
+  struct Member {
+    StudyEntry entry = {};
+    bool is_saved = true;  // Whether the entry's file is up to date.
     std::unique_ptr<StudyProcess> process = {};
     int starts = 0;
-    bool checks_arguments = false;  // At its next start, against the study that exists.
-    Summary summary = {};
+    bool checks_arguments = false;  // When it next loads, against the study that exists.
+    std::optional<DiskWait> disk_wait = {};
+    int failed_writes = 0;
+    SummaryCache summary = {};
   };
   using Lock = std::unique_lock<std::mutex>;
 
   StudyFolder place_of(const std::string& name) const { return {folder_.studies() / name}; }
+  fs::path study_file_of(const std::string& name) const;
   bool exists(const std::string& name);
-  Study& find(const std::string& name);
-  Json describe(const std::string& name, Study& study);
-  void order(const std::string& name, Orders orders);
+  Member& find(const std::string& name);
+  ListedStudy describe(const std::string& name, Member& study);
+  /// Throws, and changes nothing, if the entry cannot be written.
+  void replace_entry(const std::string& name, StudyEntry entry);
+  /// On a full disk, `run` keeps trying.
+  void save_entry(const std::string& name, Member& study);
   void require_room() const;
-  void look_after(const std::string& name, Study& study);
-  void note_exit(const std::string& name, Study& study, const std::string& ending);
+  void look_after(const std::string& name, Member& study);
+  void start(const std::string& name, Member& study);
+  void note_exit(const std::string& name, Member& study, const std::string& ending);
   void stop(const std::string& name, Lock& lock);
 
   const LabFolder& folder_;
   Command producer_;
   std::mutex mutex_;
   std::condition_variable exits_;
-  std::map<std::string, Study> studies_;
+  std::map<std::string, Member> studies_;
 };
 
 }  // namespace brood::producer

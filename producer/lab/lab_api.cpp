@@ -5,9 +5,11 @@
 #include <boost/algorithm/string.hpp>
 
 #include "producer/api/messages.hpp"
-#include "producer/open/open.hpp"
+#include "producer/api/state_names.hpp"
 #include "producer/lab/prediction.hpp"
 #include "producer/lab/study_zip.hpp"
+#include "producer/open/open.hpp"
+#include "producer/study/phase.hpp"
 
 namespace brood::producer {
 namespace {
@@ -32,6 +34,35 @@ void require_only(const Json& body, std::initializer_list<std::string_view> keys
     if (std::ranges::count(keys, key) == 0)
       throw SettingError(key, fmt::format("is no key here; there are {}", fmt::join(keys, ", ")));
   }
+}
+
+StudyState wanted_state(const Json& word) {
+  constexpr std::array states{StudyState::running, StudyState::paused, StudyState::ended};
+  std::vector<std::string> names;
+  names.reserve(states.size());
+  for (const StudyState state : states) names.emplace_back(listed_name(state));
+  const std::string name = checked(Setting::choice("state", names, ""), word);
+  return states.at(std::ranges::find(names, name) - names.begin());
+}
+
+Json listed_json(const ListedStudy& study) {
+  Json json{{"name", study.name},
+            {"state", listed_name(study.state)},
+            {"stop", study.stop.to_json()},
+            {"seconds_left", nullptr}};
+  if (!study.failure.empty()) json["failure"] = study.failure;
+  if (!study.summary) return json;
+  const auto& [problem, algorithm, data, tally] = *study.summary;
+  const bool is_over = study.state == StudyState::ended || study.state == StudyState::failed;
+  if (const auto left = seconds_left(tally); left && !is_over) json["seconds_left"] = *left;
+  json.update({{"problem", problem},
+               {"algorithm", algorithm},
+               {"data", data},
+               {"evaluations", tally.evaluations},
+               {"seconds", tally.seconds},
+               {"best", tally.best ? Json{{"id", tally.best->id}, {"fitness", tally.best->fitness}}
+                                   : Json()}});
+  return json;
 }
 
 http::Response list_problems(const http::Request&) {
@@ -99,10 +130,10 @@ void LabApi::serve(Dashboard& dashboard, const std::stop_token& stop) {
     if (main_study_.empty()) continue;
     routes.push_back({operation.method, operation.path,
                       dashboard.on(quick, [this, operation](const http::Request& request) {
-                        if (const Json study = lab_.describe(main_study_);
-                            study["state"] == "failed")
+                        if (const ListedStudy study = lab_.describe(main_study_);
+                            study.state == StudyState::failed)
                           throw http::StatusError(503, "the producer has failed: {}",
-                                                  study["failure"].get<std::string>());
+                                                  study.failure);
                         return answer_for(main_study_, operation, request);
                       })});
   }
@@ -111,17 +142,22 @@ void LabApi::serve(Dashboard& dashboard, const std::stop_token& stop) {
 
 http::Response LabApi::health(const http::Request&) {
   try {
-    const Json state = main_study_.empty() ? Json() : Json(lab_.describe(main_study_).at("state"));
-    if (state == "loading" || state == "failed")
+    const auto state = main_study_.empty() ? StudyState::running : lab_.describe(main_study_).state;
+    if (state == StudyState::loading || state == StudyState::failed)
       return http::problem(503, "its study is loading or has failed; the dashboard says which");
   } catch (const http::StatusError&) {  // NOLINT(bugprone-empty-catch): it was deleted.
   }
   return {.content_type = "text/plain", .body = "ok\n"};
 }
 
-http::Response LabApi::list_studies(const http::Request&) { return answer(lab_.list()); }
+http::Response LabApi::list_studies(const http::Request&) {
+  Json all = Json::array();
+  for (const ListedStudy& study : lab_.list()) all.push_back(listed_json(study));
+  return answer(all);
+}
+
 http::Response LabApi::get_study(const http::Request& request) {
-  return answer(lab_.describe(name_in(request)));
+  return answer(listed_json(lab_.describe(name_in(request))));
 }
 
 http::Response LabApi::create_study(const http::Request& request) {
@@ -133,15 +169,15 @@ http::Response LabApi::create_study(const http::Request& request) {
   std::vector<std::string> readable;
   for (const std::string key : {"data", "trials"}) {
     if (study.value(key, Json()).is_null()) continue;
-    const auto [path, fence] = data_.find(text_in(study, key));
+    const auto [path, boundary] = data_.find(text_in(study, key));
     study[key] = path;
-    readable.push_back(fence);
+    readable.push_back(boundary);
   }
   if (!study.value("from", Json()).is_null())
     study["from"] = readable.emplace_back(lab_.folder_of(text_in(study, "from")).path);
   check_new_study(StudyRequest::from_json(study, {}));
   lab_.create(name, study, std::move(readable));
-  http::Response response = answer(lab_.describe(name), 201);
+  http::Response response = answer(listed_json(lab_.describe(name)), 201);
   response.headers.emplace_back("Location", "studies/" + name);
   return response;
 }
@@ -150,21 +186,22 @@ http::Response LabApi::patch_study(const http::Request& request) {
   const std::string name = name_in(request);
   const Json body = object_in(request);
   require_only(body, {"state", "stop"});
-  const std::string now = lab_.describe(name).at("state");
-  const std::string wanted = checked(Setting::choice("state", {"running", "paused", "ended"}, ""),
-                                     body.value("state", Json(now == "paused" ? now : "running")));
-  const Json changes{{"paused", wanted == "paused"}, {"stop", body.value("stop", Json::object())}};
-  StopConditions().update(changes["stop"]);
+  StudyState wanted =
+      lab_.describe(name).state == StudyState::paused ? StudyState::paused : StudyState::running;
+  if (body.contains("state")) wanted = wanted_state(body["state"]);
+  const bool paused = wanted == StudyState::paused;
+  const Json stop = body.value("stop", Json::object());
+  StopConditions().update(stop);
   http::Request own = request;
-  own.body = to_text(changes);
-  if (wanted == "ended") {
+  own.body = to_text({{"paused", paused}, {"stop", stop}});
+  if (wanted == StudyState::ended) {
     lab_.stop(name);
   } else if (const auto response = ask_producer(name, "/v1/study", own); !response) {
-    lab_.resume(name, changes);
+    lab_.resume(name, paused, stop);
   } else if (response->status != 200) {
     return *response;
   }
-  return answer(lab_.describe(name));
+  return answer(listed_json(lab_.describe(name)));
 }
 
 http::Response LabApi::delete_study(const http::Request& request) {
@@ -202,8 +239,9 @@ http::Response LabApi::delete_upload(const http::Request& request) {
 http::Response LabApi::audit(const http::Request& request) {
   const Json body = object_in(request);
   require_only(body, {"data", "problem"});
-  const auto [path, fence] = data_.find(text_in(body, "data"));
-  const Json order{{"data", path}, {"readable", fence}, {"problem", body.value("problem", Json())}};
+  const auto [path, boundary] = data_.find(text_in(body, "data"));
+  const Json order{
+      {"data", path}, {"readable", boundary}, {"problem", body.value("problem", Json())}};
   const Json audit = Json::parse(output_of({this_program(), "audit", to_text(order)}));
   if (audit.contains("failure")) throw Misuse("{}", audit["failure"].get<std::string>());
   return answer(audit);
@@ -214,14 +252,14 @@ http::Response LabApi::answer_for(const std::string& name, const Api::Operation&
   if (operation.needs_live) {
     if (auto response = ask_producer(name, request.path, request)) return std::move(*response);
   }
-  const Json summary = lab_.describe(name);
-  if (!summary.contains("problem") || (summary["state"] == "loading" && operation.needs_live))
+  const ListedStudy study = lab_.describe(name);
+  if (study.state == StudyState::loading && (!study.summary || operation.needs_live))
+    throw http::StatusError(503, "the study is loading");
+  if (!study.summary) {
     throw http::StatusError(
-        503, "{}",
-        summary.value("failure", summary["state"] == "loading"
-                                     ? "the study is loading"
-                                     : "the study was stopped before it began"));
-  const std::shared_ptr<Reader> reader = reader_of(name, summary);
+        503, "{}", study.failure.empty() ? "the study was stopped before it began" : study.failure);
+  }
+  const std::shared_ptr<Reader> reader = reader_of(name, study);
   const std::scoped_lock lock(reader->mutex);
   if (!reader->api) reader->api.emplace(lab_.folder_of(name), std::nullopt);
   return ((*reader->api).*operation.answer)(request);
@@ -242,7 +280,8 @@ std::optional<http::Response> LabApi::ask_producer(const std::string& name, cons
   if (request.method == "PATCH" && path == "/v1/study" && status == 200) {
     const Json study = Json::parse(body);
     lab_.note_changes(name,
-                      {{"paused", study.at("state") == "paused"}, {"stop", study.at("stop")}});
+                      study.at("state").get<std::string>() == coarse_name(StudyState::paused, true),
+                      study.at("stop"));
   }
   http::Response response = http::json_response(std::move(body), status);
   if (status >= 400) response.content_type = "application/problem+json";
@@ -252,11 +291,12 @@ std::optional<http::Response> LabApi::ask_producer(const std::string& name, cons
 }
 
 /// An `Api` remembers a study's report, so one of a study that has changed its state is replaced.
-std::shared_ptr<LabApi::Reader> LabApi::reader_of(const std::string& name, const Json& summary) {
-  const Json version = summary["state"] == "running" ? summary["state"] : summary;
+std::shared_ptr<LabApi::Reader> LabApi::reader_of(const std::string& name,
+                                                  const ListedStudy& study) {
+  const std::string version = study.state == StudyState::running ? "" : to_text(listed_json(study));
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(readers_, name, &Reader::name);
-  auto reader = found != readers_.end() && (*found)->summary == version
+  auto reader = found != readers_.end() && (*found)->version == version
                     ? *found
                     : std::make_shared<Reader>(name, version);
   if (found != readers_.end()) readers_.erase(found);

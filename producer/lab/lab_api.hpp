@@ -6,6 +6,7 @@
 
 #include "producer/api/dashboard.hpp"
 #include "producer/lab/data_places.hpp"
+#include "producer/lab/lab.hpp"
 
 namespace brood::producer {
 
@@ -22,7 +23,7 @@ class LabApi {
   /// Reads one study's folder.
   struct Reader {
     std::string name;
-    Json summary;  // When it was opened.
+    std::string version;  // The study's line of the list when it was opened, unless it ran.
     std::mutex mutex = {};
     std::optional<Api> api = {};
   };
@@ -44,7 +45,7 @@ class LabApi {
   /// Empty if it does not run. `path` is the producer's own.
   std::optional<http::Response> ask_producer(const std::string& name, const std::string& path,
                                              const http::Request& request);
-  std::shared_ptr<Reader> reader_of(const std::string& name, const Json& summary);
+  std::shared_ptr<Reader> reader_of(const std::string& name, const ListedStudy& study);
 
   const LabFolder& folder_;
   Lab& lab_;

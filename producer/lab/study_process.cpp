@@ -8,12 +8,10 @@ namespace {
 constexpr std::string_view error_prefix = "brood: ";
 constexpr std::size_t max_error_bytes = 6000;
 
-Command with_orders(Command command, const fs::path& folder, const Orders& orders) {
-  Json served = orders.settings;
-  served["readable"] = orders.readable;
+Command with_entry(Command command, const fs::path& folder, const StudyEntry& entry) {
   command.insert(command.end(),
-                 {"--port=0", "--out=" + folder.string(), "--served=" + to_text(served)});
-  command.insert(command.end(), orders.arguments.begin(), orders.arguments.end());
+                 {"--port=0", "--out=" + folder.string(), "--served=" + served_flag(entry)});
+  command.insert(command.end(), entry.arguments.begin(), entry.arguments.end());
   return command;
 }
 
@@ -28,15 +26,16 @@ std::optional<std::string> take_line(std::string& text) {
 }  // namespace
 
 StudyProcess::StudyProcess(std::string name, Command command, const fs::path& folder,
-                           const Orders& orders)
-    : name_(std::move(name)), process_(with_orders(std::move(command), folder, orders)) {}
+                           const StudyEntry& entry)
+    : name_(std::move(name)), process_(with_entry(std::move(command), folder, entry)) {}
 
 std::optional<std::string> StudyProcess::poll() {
-  const bool has_exited = process_.has_exited() || (is_stopping_ && url().empty());
+  const bool has_exited = process_.has_exited();
   drain(process_.output(), output_);
   drain(process_.errors(), log_);
   while (const auto line = take_line(output_)) {
-    if (const Json json = Json::parse(*line, nullptr, false); json.is_object()) said_.update(json);
+    if (const Json json = Json::parse(*line, nullptr, false); json.contains("url"))
+      status_ = ServedStatus::from_json(json);
   }
   while (const auto line = take_line(log_)) {
     if (error_.empty() && !line->starts_with(error_prefix)) {

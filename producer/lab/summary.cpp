@@ -1,6 +1,6 @@
 #include "producer/lab/summary.hpp"
 
-#include "producer/study/phase.hpp"
+#include "producer/store/reader.hpp"
 
 namespace brood::producer {
 namespace {
@@ -23,36 +23,28 @@ std::vector<std::int64_t> stamp_of(const StudyFolder& folder) {
   return stamp;
 }
 
-Json read_summary(const StudyFolder& folder) try {
-  if (!StudyReader::exists(folder)) return Json::object();
+std::optional<StudySummary> read_summary(const StudyFolder& folder) {
+  if (!StudyReader::exists(folder)) return std::nullopt;
   StudyReader reader(folder);
   const Definition definition = reader.definition();
-  const Tally tally = reader.tally();
-  const auto left = seconds_left(tally);
   // The same files are packed otherwise for another problem or limit.
   const std::string& data =
       definition.fingerprint_hash.empty() ? definition.training_hash : definition.fingerprint_hash;
-  return {{"problem", definition.problem.name},
-          {"algorithm", definition.algorithm.name},
-          {"data", data},
-          {"evaluations", tally.evaluations},
-          {"seconds", tally.seconds},
-          {"seconds_left", left ? Json(*left) : Json()},
-          {"stop", tally.stop.to_json()},
-          {"best",
-           tally.best ? Json{{"id", tally.best->id}, {"fitness", tally.best->fitness}} : Json()}};
-} catch (const std::exception& error) {
-  return {{"failure", error.what()}};
+  return StudySummary{.problem = definition.problem.name,
+                      .algorithm = definition.algorithm.name,
+                      .data = data,
+                      .tally = reader.tally()};
 }
 
 }  // namespace
 
-const Json& Summary::of(const StudyFolder& folder) {
+std::optional<StudySummary> SummaryCache::of(const StudyFolder& folder) {
   if (std::vector<std::int64_t> stamp = stamp_of(folder); stamp.empty() || stamp != stamp_) {
+    // A failure is not remembered, as a full disk can be its cause.
+    summary_ = read_summary(folder);
     stamp_ = std::move(stamp);
-    json_ = read_summary(folder);
   }
-  return json_;
+  return summary_;
 }
 
 }  // namespace brood::producer

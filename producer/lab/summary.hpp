@@ -1,19 +1,25 @@
-// A study's line in a lab's list. It is read again only if the database may have changed.
+// What a lab's list shows of a study's database, which is read again only if it may have changed.
 #pragma once
 
-#include "common/json.hpp"
-#include "producer/store/folder.hpp"
+#include "producer/store/records.hpp"
 
 namespace brood::producer {
 
-class Summary {
+struct StudySummary {
+  std::string problem;
+  std::string algorithm;
+  std::string data;  // A hash, which is the same for studies of the same files.
+  Tally tally;
+};
+
+class SummaryCache {
  public:
-  /// It has `failure` if the study cannot be read, and is empty if there is none.
-  const Json& of(const StudyFolder& folder);
+  /// Empty if the folder has no study. Throws if the study cannot be read.
+  std::optional<StudySummary> of(const StudyFolder& folder);
 
  private:
   std::vector<std::int64_t> stamp_;
-  Json json_;
+  std::optional<StudySummary> summary_;
 };
 
 }  // namespace brood::producer

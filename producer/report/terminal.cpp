@@ -82,8 +82,9 @@ std::string progress_line(const Study::Status& status, const Cluster::Load& load
   if (tally.failed > 0) line += fmt::format(" ({} failed)", tally.failed);
   if (tally.best) line += fmt::format(", best {:.6g}", tally.best->fitness);
   const Phase phase = Phase::of(status, load);
-  line += phase.name == "waiting" ? ", waiting, as " + phase.reason
-                                  : fmt::format(", {} of {} slots busy", load.busy, load.slots);
+  line += phase.state == StudyState::waiting
+              ? ", waiting, as " + phase.reason
+              : fmt::format(", {} of {} slots busy", load.busy, load.slots);
   if (status.paused) return line + ", paused";
   const auto left = seconds_left(tally);
   return line + (left ? fmt::format(", {} left", clock_time(*left))

@@ -4,15 +4,15 @@ namespace brood::producer {
 
 Phase Phase::of(const Study::Status& status, const Cluster::Load& load) {
   if (status.is_closed) {
-    if (status.gave_up) return {"finished", "its candidates kept failing"};
+    if (status.gave_up) return {StudyState::ended, "its candidates kept failing"};
     const std::string condition = met_condition(status.tally);
-    return {"finished", condition.empty() ? "its process was told to stop" : condition};
+    return {StudyState::ended, condition.empty() ? "its process was told to stop" : condition};
   }
-  if (status.paused) return {"paused"};
-  if (!load.reachable) return {"waiting", "the router does not answer"};
-  if (status.has_nothing_to_do) return {"waiting", "its algorithm has no population"};
-  if (!load.obstacle.empty()) return {"waiting", load.obstacle};
-  return {"running"};
+  if (status.paused) return {StudyState::paused};
+  if (!load.reachable) return {StudyState::waiting, "the router does not answer"};
+  if (status.has_nothing_to_do) return {StudyState::waiting, "its algorithm has no population"};
+  if (!load.obstacle.empty()) return {StudyState::waiting, load.obstacle};
+  return {StudyState::running};
 }
 
 std::string met_condition(const Tally& tally) {

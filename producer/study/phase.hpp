@@ -3,13 +3,14 @@
 
 #include "producer/study/cluster.hpp"
 #include "producer/study/study.hpp"
+#include "producer/study/study_state.hpp"
 
 namespace brood::producer {
 
 struct Phase {
   static Phase of(const Study::Status& status, const Cluster::Load& load);
 
-  std::string_view name;    // "running", "waiting", "paused" or "finished".
+  StudyState state = StudyState::running;
   std::string reason = {};  // A clause that can follow "as", unless it runs or is paused.
 };
 

@@ -85,7 +85,7 @@ test("the login refuses a wrong token, and then leads to the page that was asked
   await open("cluster");
   await page.getByLabel("Token").fill("guess");
   await page.keyboard.press("Enter");
-  await page.getByText("That is not this study's token").waitFor();
+  await page.getByText("That is not this server's token").waitFor();
   await page.getByLabel("Token").fill(token);
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: "Cluster" }).waitFor();

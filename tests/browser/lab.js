@@ -31,7 +31,7 @@ export class Lab {
     const url = new Promise((resolve) => {
       child.stderr.on("data", (piece) => {
         log += piece;
-        const found = /(?:router|dashboard): (\S+)\n/.exec(log);
+        const found = (words[0] === "router" ? /router: (\S+)\n/ : /dashboard: (\S+)\n/).exec(log);
         if (found) resolve(found[1]);
       });
     });

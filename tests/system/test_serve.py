@@ -17,7 +17,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.system.harness import ROOT, Client, started_by, until
+from tests.system.harness import BROOD, ROOT, Client, started_by, until
+from tests.system.mounts import spawner_with_mount
+from tests.system.slow_data import SLOW_STUDY, slow_data
 
 BITS = {"problem": "bitvector", "stop": {"evaluations": 50}}
 ENDLESS = {"problem": {"name": "bitvector", "bits": 5000}}
@@ -107,6 +109,69 @@ def test_after_a_kill_each_study_goes_on_as_it_was_left(lab):
     assert api.get("/v1/studies/running/study")["stop"]["minutes"] == 50
     assert api.get("/v1/studies/stopped")["state"] == "ended"
     assert "another brood serves" in lab.run("serve", "lab", "--port=0", status=1).log
+
+
+def test_with_no_token_it_makes_one_that_guards_every_port_and_outlasts_a_restart(lab):
+    api = serve(lab)
+    file = lab.folder / "lab/.serve/token"
+    assert (file.read_text().strip(), file.stat().st_mode & 0o777) == (api.token, 0o600)
+    start(api, "one", BITS, "ended")
+    router = api.program.says(r"router: (\S+)\n")
+    assert Client(router).call("GET", "/v1/queues").status == 401
+    lab.run("status", router, "--token-file", file)
+    stranger = Client(api.url)
+    assert stranger.call("DELETE", "/v1/studies/one").status == 401
+    assert stranger.call("GET", "/?token=guess").status == 401
+    login = stranger.call("GET", f"/?token={api.token}")
+    assert (login.status, login.headers["Location"]) == (303, "./")
+    api.program.stop()
+
+    again = serve(lab)
+    assert again.token == api.token
+    assert Client(again.url).get("/v1/studies", Cookie=login.headers["Set-Cookie"].split(";")[0])
+    again.program.stop()
+    given = serve(lab, token="secret")
+    assert "secret" not in given.program.log
+    assert Client(given.url, api.token).call("GET", "/v1/studies").status == 401
+
+
+def test_a_study_that_was_stopped_while_loading_resumes_with_its_new_limit(lab):
+    with slow_data(lab.folder / "data") as is_awaited:
+        api = serve(lab, "--data-root=data", "--workers=1")
+        start(api, "slow", SLOW_STUDY | {"stop": {"evaluations": 1, "minutes": 50}}, "loading")
+        until(is_awaited, 20)
+        assert api.ok("PATCH", "/v1/studies/slow", {"state": "ended"})["stop"]["evaluations"] == 1
+        assert not (lab.folder / "lab/slow").exists()
+        api.ok("PATCH", "/v1/studies/slow", {"stop": {"evaluations": 3}})
+        api.ok("PATCH", "/v1/studies/slow", {"state": "ended"})
+        api.program.stop()
+
+    api = serve(lab, "--data-root=data", "--workers=1")
+    api.ok("PATCH", "/v1/studies/slow", {"state": "running"})
+    ended = reaches(api, "slow", "ended")
+    assert (ended["evaluations"], ended["stop"]["minutes"]) == (3, 50)
+
+
+def test_on_a_full_disk_a_study_can_be_deleted_and_the_others_then_go_on(lab):
+    (lab.folder / "lab").mkdir()
+    spawn = spawner_with_mount(lab, "mount -t tmpfs -o size=64m tmpfs lab")
+    with slow_data(lab.folder / "data") as is_awaited:
+        server = spawn(BROOD, "serve", "lab", "--port=0", "--workers=1", "--data-root=data")
+        api = server.dashboard()
+        for name in ("large", "other"):
+            start(api, name, ENDLESS, "running")
+        start(api, "slow", SLOW_STUDY | {"stop": {"evaluations": 1}}, "loading")
+        until(is_awaited, 20)
+        with pytest.raises(OSError, match="No space"):
+            Path(f"/proc/{server.pid}/cwd/lab/large/ballast").write_bytes(bytes(64 << 20))
+    assert "once the disk has room" in reaches(api, "slow", "failed")["failure"]
+    assert api.call("POST", "/v1/studies", {"name": "new", "study": BITS}).status == 507
+
+    api.ok("DELETE", "/v1/studies/large")
+    until(lambda: api.get("/v1/studies/slow")["state"] == "ended", 25)
+    done = api.get("/v1/studies/other")["evaluations"]
+    until(lambda: api.get("/v1/studies/other")["evaluations"] > done, 25)
+    assert [one["name"] for one in api.get("/v1/studies")] == ["other", "slow"]
 
 
 def test_bad_data_a_crash_or_a_damaged_folder_harms_no_other_study(lab):
@@ -252,7 +317,10 @@ def test_an_upload_that_is_refused_or_broken_off_leaves_nothing(lab):
     ]:
         answer = api.call("POST", "/v1/uploads?file=a.zip", body)
         assert (answer.status, cause in answer.json["detail"]) == (status, True), answer.body
-    head = "POST /v1/uploads HTTP/1.1\r\nHost: localhost\r\nContent-Length: {}\r\n\r\n"
+    head = (
+        f"POST /v1/uploads HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {api.token}\r\n"
+        "Content-Length: {}\r\n\r\n"
+    )
     with socket.create_connection(("127.0.0.1", api.port)) as line:
         line.sendall(head.format(2 << 20).encode())
         assert b" 413 " in line.recv(99)
@@ -298,8 +366,8 @@ def test_uploaded_data_is_audited_searched_and_its_model_tried_on_a_picture(lab,
 
 def test_the_example_sweeps_limits_and_fetches_the_models(lab, patches):
     api = serve(lab, "--data-root", patches.parent)
-    words = [ROOT / "examples/sweep.py", api.url, patches.name, 4000, 8000, "--minutes=0.15"]
-    sweep = lab.spawn(sys.executable, *words)
+    words = [ROOT / "examples/sweep.py", api.url, patches.name, 4000, 8000, "--evaluations=2"]
+    sweep = lab.spawn(sys.executable, *words, env={"BROOD_TOKEN": api.token})
     assert sweep.wait() == 0, sweep.log
     for limit in (4000, 8000):
         scores = lab.run("evaluate", f"sweep-{limit}.onnx", patches, "--json").out

@@ -1,7 +1,10 @@
 // What a lab can do with the study that the page shows.
 import { useEffect } from "preact/hooks";
 import { refreshAll, studyPath, urlOf, useLive } from "../api";
+import { Card } from "../parts/basics";
 import { ChangeButton } from "../parts/ChangeButton";
+import { SettingsForm } from "../parts/SettingsForm";
+import { stopSettings } from "../parts/stop";
 import type { ListedStudy } from "../types";
 import { labLink } from "./links";
 
@@ -53,6 +56,16 @@ export function StudyBar({ name, isFront }: { name: string; isFront: boolean }) 
             Delete
           </ChangeButton>
         </div>
+      )}
+      {study.state === "ended" && !study.problem && (
+        <Card heading={`${name} was stopped while it was loading`}>
+          <SettingsForm
+            settings={stopSettings()}
+            values={{ ...study.stop }}
+            action="Resume"
+            submit={(send, stop) => send("PATCH", path, { state: "running", stop })}
+          />
+        </Card>
       )}
     </>
   );

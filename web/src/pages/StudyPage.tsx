@@ -7,17 +7,9 @@ import { ChangeButton } from "../parts/ChangeButton";
 import { Chart, colours } from "../parts/Chart";
 import { Recommended } from "../parts/Recommended";
 import { type Changes, SettingsForm } from "../parts/SettingsForm";
+import { stopSettings } from "../parts/stop";
 import { Tradeoff } from "../parts/Tradeoff";
-import { hasEnded, type Progress, type Setting, type Study } from "../types";
-
-function stopSettings({ target }: Study): Setting[] {
-  const whose = target.role ? `The ${target.role}'s. ` : "";
-  return [
-    { name: "minutes", type: "real", default: "", help: "Of running time, in all." },
-    { name: "evaluations", type: "integer", default: "", help: "Failed ones count too." },
-    { name: "fitness", type: "real", default: "", help: `${whose}Stop at this or better.` },
-  ];
-}
+import { hasEnded, type Progress, type Study } from "../types";
 
 function askIfPassed(study: Study, stop: Changes): string | undefined {
   const reached = {
@@ -138,7 +130,7 @@ function Steering({ study }: { study: Study }) {
     const path = studyPath(studyName);
     return (
       <SettingsForm
-        settings={stopSettings(study)}
+        settings={stopSettings(study.target.role)}
         values={{ ...study.stop }}
         action="Resume"
         submit={(send, stop) => send("PATCH", path, { state: "running", stop })}
@@ -156,7 +148,7 @@ function Steering({ study }: { study: Study }) {
   const paused = study.phase === "paused";
   return (
     <SettingsForm
-      settings={stopSettings(study)}
+      settings={stopSettings(study.target.role)}
       values={{ ...study.stop }}
       action="Set stop conditions"
       doubt={(stop) => askIfPassed(study, stop)}
