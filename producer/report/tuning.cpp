@@ -1,13 +1,11 @@
 #include "producer/report/tuning.hpp"
 
+#include "producer/tuning/estimate.hpp"
 #include "producer/tuning/trials.hpp"
 
 namespace brood::producer {
 namespace {
 
-/// For 95%. A normal distribution needs 1.96, but a model that has chosen both its own settings and
-/// the point is surer than it should be. This was set on simulated problems.
-constexpr double interval_deviations = 2.8;
 constexpr std::size_t fewest_trials_for_effects = 8;
 constexpr int band_steps = 20;
 
@@ -18,11 +16,12 @@ Trials trials_in(StudyReader& reader, const TunableProblem& problem) {
   return trials;
 }
 
-/// Where the study has ended by confirming a point, it names no other that was never tried.
-Point recommended_point(StudyReader& reader, const Surrogate& model,
+/// A study that has ended by confirming a point names no untried point. A large study names the
+/// confirmed point itself, as any other that looks better is likely to have been lucky.
+Point recommended_point(StudyReader& reader, const Trials& trials, const Surrogate& model,
                         const TunableProblem& problem) {
   if (reader.origin_of(reader.tally().last_id) == Origin::confirming)
-    return safest_of(model.tried(), model);
+    return trials.are_many() ? trials.latest_point() : safest_of(model.tried(), model);
   Random random(1);
   const Point guess = best_guess(model, random);
   const bool was_tried = std::ranges::count(model.tried(), guess) > 0;
@@ -66,15 +65,16 @@ Json recommendation_of(StudyReader& reader, const Problem& problem) {
   const Trials trials = trials_in(reader, *tunable);
   if (!trials.any_succeeded()) return nullptr;
   const Surrogate model = trials.model();
-  const Point point = recommended_point(reader, model, *tunable);
-  const Forecast forecast = model.at({point}).front();
-  const double expected = tunable->value_of(forecast.expected);
+  const Point point = recommended_point(reader, trials, model, *tunable);
+  const Estimate estimate = estimate_at(point, trials.observations(), model);
+  const auto [low, high] =
+      std::minmax({tunable->value_of(estimate.low), tunable->value_of(estimate.high)});
   return {{"parameters", trials.genome_at(point)},
-          {"expected", expected},
-          {"low", expected - interval_deviations * forecast.deviation},
-          {"high", expected + interval_deviations * forecast.deviation},
-          {"risk", forecast.risk},
-          {"trials", std::ranges::count(model.tried(), point)}};
+          {"expected", tunable->value_of(estimate.expected)},
+          {"low", low},
+          {"high", high},
+          {"risk", estimate.risk},
+          {"trials", estimate.trials}};
 }
 
 Json pareto_front_of(StudyReader& reader, const Problem& problem) {
@@ -106,18 +106,19 @@ void add_effects(Json& parameters, StudyReader& reader, const Problem& problem) 
   const Trials trials = trials_in(reader, *tunable);
   if (trials.size() < fewest_trials_for_effects || !trials.any_succeeded()) return;
   const Surrogate model = trials.model();
-  const Point centre = recommended_point(reader, model, *tunable);
+  const Point centre = recommended_point(reader, trials, model, *tunable);
+  const std::vector<Observation> observations = trials.observations();
   const std::vector<double> shares = importances(model);
   for (Json& parameter : parameters) {
     const std::size_t axis = parameter.at("axis");
     parameter["importance"] = shares[axis];
     const std::vector<Point> points = along(axis, centre, model.axes(), band_steps);
     for (std::size_t i = 0; const Forecast& forecast : model.at(points)) {
-      const double reach = interval_deviations * forecast.deviation;
+      const Estimate estimate = modelled_estimate(forecast, model, observations);
       parameter["band"].push_back({{"value", tunable->value_on(axis, points[i++][axis])},
-                                   {"mean", forecast.expected},
-                                   {"low", forecast.expected - reach},
-                                   {"high", forecast.expected + reach}});
+                                   {"mean", estimate.expected},
+                                   {"low", estimate.low},
+                                   {"high", estimate.high}});
     }
   }
 }

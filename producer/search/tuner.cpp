@@ -1,14 +1,17 @@
 #include "producer/search/tuner.hpp"
 
+#include <utility>
+
 #include "common/crypto.hpp"
 #include "producer/store/records.hpp"
+#include "producer/tuning/estimate.hpp"
 
 namespace brood::producer {
 namespace {
 
 /// Of the budget.
 constexpr double confirming_share = 0.05;
-constexpr std::int64_t most_confirming_trials = 20;
+constexpr std::int64_t most_confirming_trials = 200;
 constexpr std::size_t fewest_trials_to_confirm = 8;
 
 }  // namespace
@@ -34,13 +37,17 @@ Tuner::Tuner(const TunableProblem& problem) : problem_(problem), trials_(problem
 }
 
 Json Tuner::save() const {
-  return {{"to_try", to_try_}, {"taken", taken_}, {"confirming", confirming_}};
+  return {{"to_try", to_try_},
+          {"taken", taken_},
+          {"confirming", confirming_},
+          {"confirming_trials", confirming_trials_}};
 }
 
 void Tuner::restore(const Json& state) {
   to_try_ = state.value("to_try", Json::array()).get<std::deque<Candidate>>();
   taken_ = state.value("taken", Json::array()).get<std::multiset<std::string>>();
   confirming_ = state.value("confirming", Json());
+  confirming_trials_ = state.value("confirming_trials", std::size_t{0});
 }
 
 std::vector<GivenTrial> Tuner::take(std::vector<GivenTrial> given) {
@@ -72,19 +79,30 @@ std::optional<Candidate> Tuner::ask(const Remaining& remaining, Random& random) 
                                 remaining.evaluations <= most_confirming_trials);
   if (!are_last_trials || trials_.size() < fewest_trials_to_confirm || !trials_.any_succeeded()) {
     confirming_ = nullptr;
+    confirming_trials_ = 0;
     return std::nullopt;
   }
-  const Surrogate model = trials_.model();
   if (confirming_.is_null()) {
-    confirming_ = trials_.genome_at(best_guess(model, random));
-  } else {
-    // It gives way if its own trials have spoken against it.
+    confirming_ = trials_.genome_at(best_guess(trials_.model(), random));
+  } else if (may_confirm_another(remaining)) {
+    // The point gives way if its own trials have spoken against it.
+    const Surrogate model = trials_.model();
     std::vector<Point> points = model.tried();
     points.push_back(problem_.point_of(confirming_));
     if (const Point safest = safest_of(points, model); safest != points.back())
       confirming_ = trials_.genome_at(safest);
   }
+  ++confirming_trials_;
   return Candidate{.genome = confirming_, .origin = Origin::confirming};
+}
+
+/// Among many trials, some untested point always looks better by luck. So a large study keeps to
+/// one point early enough for that point's own trials to give its mean.
+bool Tuner::may_confirm_another(const Remaining& remaining) const {
+  if (!trials_.are_many()) return true;
+  const bool is_early = confirming_trials_ < trials_that_confirm &&
+                        std::cmp_greater(remaining.evaluations, trials_that_confirm);
+  return is_early || trials_.refute(problem_.point_of(confirming_));
 }
 
 void Tuner::observe(IndividualId id, const Genome& genome, const Outcome& outcome) {

@@ -35,11 +35,14 @@ class Tuner {
   const TunableProblem& problem() const { return problem_; }
 
  private:
+  bool may_confirm_another(const Remaining& remaining) const;
+
   const TunableProblem& problem_;
   Trials trials_;  // Only under noise.
   std::deque<Candidate> to_try_;
-  std::multiset<std::string> taken_;  // Digests of the given trials.
-  Genome confirming_;                 // Null until the last trials.
+  std::multiset<std::string> taken_;   // Digests of the given trials.
+  Genome confirming_;                  // Null until the last trials.
+  std::size_t confirming_trials_ = 0;  // Asked for since the algorithm last had its turn.
 };
 
 }  // namespace brood::producer

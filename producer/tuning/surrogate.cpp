@@ -20,11 +20,9 @@ Eigen::MatrixXd rows_of(const std::vector<Point>& points) {
 /// Moves the `count` that are nearest to the front, and gives them.
 std::span<Observation> nearest(std::vector<Observation>& trials, const Point& centre,
                                std::size_t count) {
-  const auto middle = Eigen::VectorXd::Map(centre.data(), std::ssize(centre));
   std::ranges::nth_element(
-      trials, trials.begin() + static_cast<std::ptrdiff_t>(count), {}, [&](const Observation& one) {
-        return (Eigen::VectorXd::Map(one.point.data(), middle.size()) - middle).squaredNorm();
-      });
+      trials, trials.begin() + static_cast<std::ptrdiff_t>(count), {},
+      [&](const Observation& one) { return squared_distance(one.point, centre); });
   return std::span(trials).first(count);
 }
 
@@ -56,16 +54,16 @@ struct Surrogate::Models {
   FallModel falls;
 };
 
-Surrogate::Surrogate(Axes axes, std::vector<Observation> trials, bool is_noisy)
+Surrogate::Surrogate(Axes axes, std::vector<Observation> trials, bool is_noisy, Scale scale)
     : axes_(std::move(axes)) {
   std::vector<double> scores;
   for (const Observation& trial : trials) {
     if (trial.score) scores.push_back(*trial.score);
   }
-  const std::optional<double> fixed = score_of_falls(scores);
-  fall_score_ = fixed.value_or(std::ranges::min(scores));
+  fixed_fall_score_ = score_of_falls(scores);
+  fall_score_ = fixed_fall_score_.value_or(std::ranges::min(scores));
   for (Observation& trial : trials) {
-    if (trial.score == fixed) trial.score.reset();
+    if (is_fall(trial.score)) trial.score.reset();
   }
   if (trials.size() > most_trials) {
     nearest(trials, most_promising(trials, is_noisy), most_trials);
@@ -84,6 +82,8 @@ Surrogate::Surrogate(Axes axes, std::vector<Observation> trials, bool is_noisy)
     stood.push_back(point);
     scores.push_back(*score);
   }
+  if (scale == Scale::fitted) scale_ = ScoreScale(scores);
+  for (double& score : scores) score = scale_.scaled(score);
   models_ = std::make_unique<Models>(
       GaussianProcess(axes_, rows_of(stood),
                       Eigen::VectorXd::Map(scores.data(), std::ssize(scores)), is_noisy),
@@ -101,17 +101,18 @@ double Surrogate::spread() const { return models_->scores.unit(); }
 
 std::vector<Forecast> Surrogate::at(const std::vector<Point>& points) const {
   const Eigen::MatrixXd rows = rows_of(points);
-  const auto [scores, score_deviations] = models_->scores.at(rows);
+  const auto [centres, deviations] = models_->scores.at(rows);
   const auto [risks, risk_deviations] = models_->falls.at(rows);
   std::vector<Forecast> forecasts;
   for (Eigen::Index i = 0; i < rows.rows(); ++i) {
-    const double loss = std::max(0.0, scores[i] - fall_score_);
+    const auto [score, score_deviation] = scale_.mean_of(centres[i], deviations[i], noise());
+    const double loss = std::max(0.0, score - fall_score_);
     forecasts.push_back(
-        {.score = scores[i],
-         .score_deviation = score_deviations[i],
+        {.score = score,
+         .score_deviation = score_deviation,
          .risk = risks[i],
-         .expected = std::lerp(scores[i], fall_score_, risks[i]),
-         .deviation = std::hypot((1 - risks[i]) * score_deviations[i], loss * risk_deviations[i])});
+         .expected = std::lerp(score, fall_score_, risks[i]),
+         .deviation = std::hypot((1 - risks[i]) * score_deviation, loss * risk_deviations[i])});
   }
   return forecasts;
 }
@@ -147,6 +148,13 @@ Point Surrogate::climb(Point point, const Worth& worth, const Point& centre, dou
     point = best_of(points, worth);
   }
   return point;
+}
+
+double squared_distance(const Point& first, const Point& second) {
+  double sum = 0;
+  for (std::size_t i = 0; i < first.size(); ++i)
+    sum += (first[i] - second[i]) * (first[i] - second[i]);
+  return sum;
 }
 
 Point near(Point point, double deviation, const Axes& axes, Random& random) {

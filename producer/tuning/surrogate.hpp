@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "common/random.hpp"
+#include "producer/tuning/score_scale.hpp"
 #include "tasks/contract/axis.hpp"
 
 namespace brood::producer {
@@ -26,11 +27,15 @@ struct Forecast {
 
 class Surrogate {
  public:
-  /// Beyond so many trials it takes those around the most promising one, which bounds its time.
+  /// Beyond so many trials the model takes only the nearest to the most promising one, which bounds
+  /// its time.
   static constexpr std::size_t most_trials = 200;
 
+  /// `fitted` lets the scores choose their `ScoreScale`.
+  enum class Scale { linear, fitted };
+
   /// At least one of the trials must have a score.
-  Surrogate(Axes axes, std::vector<Observation> trials, bool is_noisy);
+  Surrogate(Axes axes, std::vector<Observation> trials, bool is_noisy, Scale scale = Scale::linear);
   ~Surrogate();
 
   /// See `GaussianProcess::assume`.
@@ -44,20 +49,29 @@ class Surrogate {
               Random& random) const;
 
   const Axes& axes() const { return axes_; }
-  /// Those that it has learned from.
+  /// The points that the model has learned from.
   const std::vector<Point>& tried() const { return tried_; }
-  /// The deviations of one trial's score from the truth, and of all scores from their mean.
+  /// The deviations of one trial's score from the truth, and of all scores from their mean. Both
+  /// are on the model's scale.
   double noise() const;
   double spread() const;
+  const ScoreScale& scale() const { return scale_; }
+  /// The score at which a failure counts: the fixed score of falls, or else the worst score.
+  double fall_score() const { return fall_score_; }
+  bool is_fall(std::optional<double> score) const { return !score || score == fixed_fall_score_; }
 
  private:
   struct Models;
 
   Axes axes_;
   std::vector<Point> tried_;
+  ScoreScale scale_;
+  std::optional<double> fixed_fall_score_;
   double fall_score_ = 0;
   std::unique_ptr<Models> models_;
 };
+
+double squared_distance(const Point& first, const Point& second);
 
 /// Moved by normal noise, and each choice with a chance to another. It stays in the unit cube.
 Point near(Point point, double deviation, const Axes& axes, Random& random);

@@ -66,6 +66,40 @@ std::vector<Observation> Trials::observations(const std::vector<double>& weights
   return all;
 }
 
+Surrogate Trials::model() const {
+  // More repeats of one point would crowd all other points out of the model.
+  constexpr int most_repeats = 20;
+  std::map<Point, int> repeats;
+  std::vector<Observation> some;
+  for (Observation& trial : observations()) {
+    // Failures are counted apart, so that a trial that succeeded is always left.
+    Point key = trial.point;
+    key.push_back(trial.score ? 1 : 0);
+    if (!are_many() || ++repeats[key] <= most_repeats) some.push_back(std::move(trial));
+  }
+  return {problem_.axes(), std::move(some), problem_.is_noisy(), Surrogate::Scale::fitted};
+}
+
+bool Trials::refute(const Point& point) const {
+  constexpr std::size_t fewest_own = 5;
+  constexpr std::size_t nearby = 32;
+  std::vector<std::optional<double>> own;
+  std::vector<std::pair<double, std::optional<double>>> others;  // With their distances.
+  for (const auto& [id, trial] : trials_) {
+    const auto score = trial.scores.empty() ? std::nullopt : std::optional(trial.scores.front());
+    if (trial.point == point) {
+      own.push_back(score);
+    } else {
+      others.emplace_back(squared_distance(trial.point, point), score);
+    }
+  }
+  if (own.size() < fewest_own || others.size() < nearby) return false;
+  std::ranges::nth_element(others, others.begin() + nearby - 1);
+  const auto best = std::ranges::max(own);
+  const auto is_better = [&](const auto& other) { return other.second > best; };
+  return std::ranges::count_if(others | std::views::take(nearby), is_better) > 16;
+}
+
 Genome Trials::genome_at(const Point& point) const {
   for (const auto& [id, trial] : trials_) {
     if (trial.point == point) return trial.genome;
@@ -79,7 +113,15 @@ Point safest_of(const std::vector<Point>& points, const Surrogate& model) {
 
 Point best_guess(const Surrogate& model, Random& random) {
   const Point tried = safest_of(model.tried(), model);
-  return model.climb(tried, cautious_worth, tried, 0.4, random);
+  double radius = 0.4;
+  if (model.tried().size() > Surrogate::most_trials / 2) {
+    // So many trials may lie in a small cluster, outside which the model knows only its prior.
+    double squares = 0;
+    for (const Point& point : model.tried()) squares += squared_distance(point, tried);
+    const auto values = static_cast<double>(model.tried().size() * tried.size());
+    radius = std::min(radius, std::sqrt(squares / values / 2));
+  }
+  return model.climb(tried, cautious_worth, tried, radius, random);
 }
 
 }  // namespace brood::producer

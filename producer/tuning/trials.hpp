@@ -13,7 +13,7 @@ constexpr std::size_t max_modelled_axes = 200;
 /// Throws a `Misuse` that names `what` beyond that.
 void require_few_axes(const TunableProblem& problem, std::string_view what);
 
-/// Of a large study it keeps the latest and the fittest.
+/// Of a large study, only the latest and the fittest trials are kept.
 class Trials {
  public:
   static constexpr std::size_t latest = 2000;
@@ -21,7 +21,7 @@ class Trials {
 
   explicit Trials(const TunableProblem& problem) : problem_(problem) {}
 
-  /// Replaces an earlier one of that id.
+  /// Replaces an earlier trial of the same id.
   void note(std::int64_t id, const Genome& genome, const Outcome& outcome);
   std::size_t size() const { return trials_.size(); }
   bool any_succeeded() const;
@@ -30,7 +30,13 @@ class Trials {
   /// is the fitness.
   std::vector<Observation> observations(const std::vector<double>& weights = {}) const;
   /// Some trial must have succeeded.
-  Surrogate model() const { return {problem_.axes(), observations(), problem_.is_noisy()}; }
+  Surrogate model() const;
+  /// Whether a model takes only some of the trials.
+  bool are_many() const { return size() > Surrogate::most_trials; }
+  /// There must be a trial.
+  const Point& latest_point() const { return trials_.rbegin()->second.point; }
+  /// Whether the point has had several trials, and most trials nearby beat the best of them.
+  bool refute(const Point& point) const;
   /// Exactly as it was tried, if it was.
   Genome genome_at(const Point& point) const;
 

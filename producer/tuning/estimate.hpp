@@ -1,0 +1,34 @@
+// The mean score at one point, with a 95% interval.
+#pragma once
+
+#include <algorithm>
+
+#include "producer/tuning/surrogate.hpp"
+
+namespace brood::producer {
+
+/// From this many trials of one point on, their own mean is believed rather than a model.
+constexpr std::size_t trials_that_confirm = 10;
+
+/// Higher is better, and falls are included.
+struct Estimate {
+  void widen_to(const Estimate& other) {
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
+  }
+
+  double expected = 0;
+  double low = 0;
+  double high = 0;
+  double risk = 0;         // The chance of a fall.
+  std::size_t trials = 0;  // Of this very point.
+};
+
+/// `model` is fitted to `trials`.
+Estimate estimate_at(const Point& point, std::vector<Observation> trials, const Surrogate& model);
+
+/// The model's own mean and interval, kept within what the scores of `trials` make believable.
+Estimate modelled_estimate(const Forecast& forecast, const Surrogate& model,
+                           const std::vector<Observation>& trials);
+
+}  // namespace brood::producer
