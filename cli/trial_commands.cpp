@@ -2,10 +2,9 @@
 #include "cli/commands.hpp"
 #include "cli/study_flags.hpp"
 #include "common/log.hpp"
-#include "datasets/tables/numbers.hpp"
 #include "producer/open/path_kind.hpp"
 #include "producer/report/terminal.hpp"
-#include "producer/tuning/entered_outcome.hpp"
+#include "tasks/contract/families/tunable.hpp"
 
 namespace brood::cli {
 namespace {
@@ -80,11 +79,9 @@ Outcome outcome_in(const TellFlags& flags, const producer::Study& study) {
   if (flags.strikes) return Outcome::struck();
   if (flags.has_failed) return Outcome::failure("it failed");
   if (flags.result.empty()) throw Misuse("tell needs a RESULT, --failed or --strike");
-  // In 1,234 the comma could be either.
-  const bool may_have_thousands =
-      flags.result.size() > 4 && flags.result.rfind(',') == flags.result.size() - 4;
-  const auto number = may_have_thousands ? std::nullopt : number_in(flags.result);
-  return producer::entered_outcome(study.problem(), number ? to_text(*number) : flags.result);
+  const Json entry =
+      flags.result.starts_with('{') ? parse_json(flags.result, "the result") : Json(flags.result);
+  return study.problem().as<TunableProblem>()->outcome_of_entry(entry);
 }
 
 void run_tell(TellFlags& flags) {

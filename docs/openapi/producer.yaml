@@ -101,7 +101,7 @@ paths:
   /v1/trials/{id}:
     parameters: [{ name: id, in: path, required: true, schema: { type: integer } }]
     post:
-      summary: Tell an open trial's result, as an evaluator would give it
+      summary: Tell an open trial's result, as an evaluator would give it or with its numbers as typed texts
       requestBody: &told
         content:
           application/json:

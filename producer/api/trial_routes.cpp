@@ -3,7 +3,6 @@
 #include "producer/api/messages.hpp"
 #include "producer/report/tuning.hpp"
 #include "producer/store/queries.hpp"
-#include "producer/tuning/entered_outcome.hpp"
 
 namespace brood::producer {
 namespace {
@@ -56,8 +55,9 @@ http::Response Api::tell_trial(const http::Request& request) {
   if (has_failed == body.contains("result"))
     throw Misuse(R"(the body must be {{"result": …}} or {{"failed": true}})");
   study.tell_trial(id_in(request),
-                   has_failed ? Outcome::failure("it failed")
-                              : entered_outcome(study.problem(), to_text(body["result"])),
+                   has_failed
+                       ? Outcome::failure("it failed")
+                       : study.problem().as<TunableProblem>()->outcome_of_entry(body["result"]),
                    request.method == "PUT");
   return answer(told_trial(reader_, id_in(request)));
 }

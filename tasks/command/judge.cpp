@@ -1,6 +1,9 @@
 #include "tasks/command/judge.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
+
 #include "common/raw_json.hpp"
+#include "datasets/tables/typed_numbers.hpp"
 #include "tasks/contract/settings.hpp"
 
 namespace brood::command {
@@ -74,6 +77,24 @@ Outcome Judge::of_result(std::string_view result) const {
   Outcome outcome = of_metrics(std::move(given));
   if (!outcome.fitness && outcome.metrics.empty())
     outcome.error += fmt::format(", but is: {:.300}", result);
+  return outcome;
+}
+
+Outcome Judge::of_entry(Json entry) const {
+  if (!entry.is_object()) entry = Json{{objectives_.front().metric, entry}};
+  std::map<std::string, std::string> texts;
+  TypedNumbers numbers;
+  for (const std::string& name : metrics()) {
+    if (!entry.contains(name) || !entry[name].is_string()) continue;
+    numbers.learn(texts[name] = boost::trim_copy(entry[name].get<std::string>()));
+  }
+  for (const auto& [name, text] : texts) {
+    const std::optional<double> number = numbers.read(text);
+    if (!number) throw Misuse("the result's {} is \"{:.60}\", which is no number", name, text);
+    entry[name] = *number;
+  }
+  Outcome outcome = of_result(to_text(entry));
+  if (!outcome.fitness && outcome.metrics.empty()) throw Misuse("{}", outcome.error);
   return outcome;
 }
 

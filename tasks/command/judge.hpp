@@ -11,19 +11,21 @@ class Judge {
   explicit Judge(const Json& settings);
 
   Outcome of_result(std::string_view result) const;
-  /// One that breaks a constraint is a failure, and keeps its metrics.
+  /// See `TunableProblem::outcome_of_entry`.
+  Outcome of_entry(Json entry) const;
+  /// A trial that breaks a constraint is a failure, and keeps its metrics.
   Outcome of_metrics(Json metrics) const;
 
   struct Objective {
-    /// Higher is better. It is its own inverse.
+    /// Higher is better. The function is its own inverse.
     double score_of(double value) const { return minimises ? 0 - value : value; }
 
     std::string metric;
     bool minimises = false;
   };
-  /// The first gives the fitness.
+  /// The first objective gives the fitness.
   const std::vector<Objective>& objectives() const { return objectives_; }
-  /// Those of the objectives and the constraints.
+  /// The metrics of the objectives and the constraints.
   std::vector<std::string> metrics() const;
 
  private:

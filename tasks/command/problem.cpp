@@ -178,6 +178,7 @@ class Parameters : public TunableProblem {
 
   std::string task_type() const override { return type_; }
   Outcome outcome_of(std::string_view result) const override { return judge_.of_result(result); }
+  Outcome outcome_of_entry(const Json& entry) const override { return judge_.of_entry(entry); }
 
   Json parameters(const std::vector<Genome>& genomes, std::size_t first,
                   std::size_t count) const override {

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "datasets/tables/table.hpp"
+#include "datasets/tables/typed_numbers.hpp"
 
 namespace brood::command {
 namespace {
@@ -13,12 +14,26 @@ bool is_among(std::string_view text, std::initializer_list<std::string_view> wor
   return std::ranges::any_of(words, [&](auto word) { return boost::iequals(text, word); });
 }
 
-Json choice_in(const Table::Row& row, std::size_t column, const Parameter& parameter) {
+std::optional<double> number_in_cell(const Table::Row& row, std::size_t column,
+                                     const TypedNumbers& numbers) try {
+  return numbers.read(row.text(column));
+} catch (const Misuse& ambiguity) {
+  throw Error("{}: {}", row.place(), ambiguity.what());
+}
+
+double required_number(const Table::Row& row, std::size_t column, const std::string& name,
+                       const TypedNumbers& numbers) {
+  if (const auto number = number_in_cell(row, column, numbers)) return *number;
+  throw Error("{}: {} is \"{:.60}\", which is no number", row.place(), name, row.text(column));
+}
+
+Json choice_in(const Table::Row& row, std::size_t column, const Parameter& parameter,
+               const TypedNumbers& numbers) {
   const std::string_view text = row.text(column);
   if (std::ranges::count(parameter.choices, Json(text)) > 0) return text;
   const auto is_written = [&](const Json& choice) {
     if (choice.is_string()) return boost::iequals(text, choice.get<std::string>());
-    if (choice.is_number()) return number_in(text) == choice.get<double>();
+    if (choice.is_number()) return number_in_cell(row, column, numbers) == choice.get<double>();
     if (choice == true) return is_among(text, {"true", "yes", "on", "1"});
     if (choice == false) return is_among(text, {"false", "no", "off", "0"});
     return choice == Json::parse(text, nullptr, false);
@@ -40,8 +55,26 @@ std::optional<std::size_t> filled_column(const Table& table, const Table::Row& r
   return column;
 }
 
+/// Notes and choices among texts say nothing about the file's decimal mark.
+TypedNumbers numbers_of(const Table& table, const std::vector<Parameter>& parameters,
+                        const Judge& judge) {
+  std::vector<std::string> names = judge.metrics();
+  for (const Parameter& parameter : parameters) {
+    if (std::ranges::any_of(parameter.choices, &Json::is_string)) continue;
+    for (std::size_t i = 0; i < parameter.size.value_or(1); ++i)
+      names.push_back(parameter.name_of(i));
+  }
+  TypedNumbers numbers;
+  for (const Table::Row& row : table) {
+    for (const std::string& name : names) {
+      if (const auto column = filled_column(table, row, name)) numbers.learn(row.text(*column));
+    }
+  }
+  return numbers;
+}
+
 Genome parameters_in(const Table::Row& row, const Table& table,
-                     const std::vector<Parameter>& parameters) {
+                     const std::vector<Parameter>& parameters, const TypedNumbers& numbers) {
   Genome genome = Genome::object();
   for (const Parameter& parameter : parameters) {
     for (std::size_t i = 0; i < parameter.size.value_or(1); ++i) {
@@ -50,21 +83,23 @@ Genome parameters_in(const Table::Row& row, const Table& table,
         throw Error("{}: {} is missing", row.place(), parameter.name_of(i));
       if (!column) continue;
       (parameter.size ? genome[parameter.name][i] : genome[parameter.name]) =
-          parameter.type == Parameter::Type::choice ? choice_in(row, *column, parameter)
-                                                    : Json(row.number(*column));
+          parameter.type == Parameter::Type::choice
+              ? choice_in(row, *column, parameter, numbers)
+              : Json(required_number(row, *column, parameter.name_of(i), numbers));
     }
   }
   return genome;
 }
 
-std::optional<Outcome> outcome_in(const Table::Row& row, const Table& table, const Judge& judge) {
+std::optional<Outcome> outcome_in(const Table::Row& row, const Table& table, const Judge& judge,
+                                  const TypedNumbers& numbers) {
   Json metrics = Json::object();
   for (const std::string& name : judge.metrics()) {
     const auto column = filled_column(table, row, name);
     if (!column) continue;
     if (is_among(row.text(*column), {"failed", "fail", "fell", "fall", "nan"}))
       return Outcome::failure("it failed");
-    metrics[name] = row.number(*column);
+    metrics[name] = required_number(row, *column, name, numbers);
   }
   if (metrics.empty()) return std::nullopt;
   Outcome outcome = judge.of_metrics(metrics);
@@ -85,15 +120,17 @@ std::vector<GivenTrial> read_trials_file(const fs::path& file,
     for (std::size_t i = 0; !parameter.fixed && i < parameter.size.value_or(1); ++i)
       needed.emplace_back(parameter.name_of(i));
   }
-  // Without it, results under another name would all pass for points to try.
+  // Without this column, results under another name would all pass for points to try.
   needed.emplace_back(judge.objectives().front().metric);
   const Table table(file, needed,
                     "; a file of trials has a column for each parameter, and one for the result");
+  const TypedNumbers numbers = numbers_of(table, parameters, judge);
   std::vector<GivenTrial> trials;
   for (const Table::Row& row : table) {
     if (trials.size() == max_rows)
       throw Error("{} has more than {} trials", file.string(), max_rows);
-    trials.push_back({parameters_in(row, table, parameters), outcome_in(row, table, judge)});
+    trials.push_back(
+        {parameters_in(row, table, parameters, numbers), outcome_in(row, table, judge, numbers)});
   }
   return trials;
 }

@@ -55,7 +55,11 @@ test("ticks are told apart, outliers are found at both ends, and typed numbers a
   const converging = Array.from({ length: 40 }, (_, i) => -(0.5 ** i));
   assert.deepEqual(usualRange([-1e6, ...converging]), [-1, converging.at(-1)]);
   const typed = ["12,500", "1 000 000", "0,125", "2,5", " -1,234.5", "1e3", "1,2,3"];
-  assert.deepEqual(typed.map(numberIn), [12500, 1e6, 0.125, 2.5, -1234.5, 1000, NaN]);
+  assert.deepEqual(
+    typed.map((text) => numberIn(text)),
+    [NaN, 1e6, 0.125, 2.5, -1234.5, 1000, NaN],
+  );
+  assert.equal(numberIn("12,500", true), 12500);
 });
 
 test("an outlier is drawn at the edge, and the chart says so", async () => {

@@ -68,6 +68,18 @@ def test_under_noise_every_algorithm_tries_the_start_confirms_and_recommends(lab
     assert json.loads((lab.folder / "best.json").read_text()) == recommended["parameters"]
 
 
+def test_a_long_study_recommends_what_it_has_repeated_and_expects_that_mean(lab):
+    cost = '(100 + 3000 * (p["gain"] - 1) ** 2)'
+    answer = f'{{"result": -{cost} * random.lognormvariate(-0.5, 1)}}'
+    flags = ["--evaluations=1000", "--workers=1", "--algorithm=cma_es"]
+    recommended = search(lab, study(lab, noisy=True), answer, *flags).result()["recommended"]
+    own = [fitness for _, genome, fitness in stored(lab) if genome == recommended["parameters"]]
+    assert recommended["trials"] == len(own) >= 40
+    assert recommended["expected"] == pytest.approx(sum(own) / len(own))
+    truth = -100 - 3000 * (recommended["parameters"]["gain"] - 1) ** 2
+    assert -300 < recommended["low"] < truth < recommended["high"] < 0
+
+
 def test_bayesian_is_the_default_keeps_away_from_falls_and_gives_values_their_own_sign(lab):
     file = study(lab, {"gain": GAIN, "idle": GAIN}, noisy=True, goal="minimise")
     answer = '{"result": 60 if p["gain"] > 1.3 else 20 - 5 * p["gain"] + random.gauss(0, 0.3)}'
@@ -171,7 +183,7 @@ def test_a_person_asks_tells_corrects_and_strikes_out(lab):
         ([1, "0,7"], "only a correction"),
         ([9, 1], "no trial 9"),
         ([1, "--correct", "fast"], "the result"),
-        ([1, "--correct", "1,234"], "the result"),
+        ([1, "--correct", "1,234"], "ambiguous"),
         ([1], "needs a RESULT"),
     ]:
         assert cause in lab.run("tell", "study", *words, status=2).log
@@ -195,6 +207,11 @@ def test_the_same_works_by_rest_and_an_open_trial_outlives_the_producer(lab):
     api.ok("POST", "/v1/trials/1", {"result": 3})
     assert api.call("POST", "/v1/trials/1", {"result": 4}).status == 400
     assert api.ok("PUT", "/v1/trials/1", {"result": 0.3})["metrics"] == {"value": 0.3}
+    assert (
+        "ambiguous"
+        in api.call("PUT", "/v1/trials/1", {"result": {"value": "1,050"}}).json["detail"]
+    )
+    assert api.ok("PUT", "/v1/trials/1", {"result": {"value": " 0,3"}})["metrics"] == {"value": 0.3}
     assert (
         "from 0 to 2" in api.call("POST", "/v1/trials", {"parameters": {"gain": 7}}).json["detail"]
     )
@@ -230,11 +247,19 @@ def test_earlier_trials_and_points_to_try_come_from_a_file_once(lab, text):
     assert tell(lab, 3, 1)["evaluations"] == 1
 
 
+@pytest.mark.parametrize(("other", "value"), [("950.5", 1250), ('"950,5"', 1.25)])
+def test_the_other_numbers_of_a_file_decide_what_a_comma_means(lab, other, value):
+    (lab.folder / "trials.csv").write_text(f'gain,value\n1,"1,250"\n2,{other}\n')
+    ask(lab, study(lab), "--trials=trials.csv")
+    assert [fitness for _, _, fitness in stored(lab)] == [value, 950.5]
+
+
 def test_a_file_of_trials_that_cannot_be_read_says_where_and_leaves_nothing(lab):
     for text, cause in [
         ("gain,speed\n1,2\n", "value"),
         ("gain,value\n1,2\nx,3\n", "line 3"),
         ("gain,value\n,2\n", "gain is missing"),
+        ('gain,value\n1,"1,250"\n2,950\n', 'line 2: "1,250" is ambiguous'),
     ]:
         (lab.folder / "trials.csv").write_text(text)
         assert cause in lab.run("ask", "study", study(lab), "--trials=trials.csv", status=1).log

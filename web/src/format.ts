@@ -18,9 +18,13 @@ export function figure(value: number | null | undefined, digits = 5): string {
   return format.format(value);
 }
 
-/** Takes `12,500` and `12 500` as the pages print them, and `0,5` as much of Europe types it. */
-export function numberIn(typed: string): number {
+/**
+ * Takes `12 500`, and `0,5` as much of Europe types it. The comma in `12,500` may set off decimals
+ * or thousands, so that text is read only where a whole number is wanted.
+ */
+export function numberIn(typed: string, isWhole = false): number {
   const text = typed.trim();
+  if (!isWhole && /^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) return NaN;
   const hasThousands = /^[+-]?[1-9]\d{0,2}([,\s_']\d{3})+(\.\d*)?$/.test(text);
   return Number(hasThousands ? text.replace(/[,\s_']/g, "") : text.replace(",", "."));
 }

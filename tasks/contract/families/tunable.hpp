@@ -17,6 +17,9 @@ class TunableProblem : public VectorProblem {
   /// Each task has one candidate, which the program that a worker runs for this type evaluates.
   virtual std::string task_type() const = 0;
   virtual Outcome outcome_of(std::string_view result) const = 0;
+  /// The same for a result that a person has entered, whose numbers may be texts such as "0,5". A
+  /// typing error is no failed trial, so an entry that makes no sense throws `Misuse`.
+  virtual Outcome outcome_of_entry(const Json& entry) const = 0;
 
   virtual const Axes& axes() const = 0;
   /// The same parameters may score otherwise the next time, or fail by chance.

@@ -1,7 +1,7 @@
 // For a person who runs each trial, with a phone in the other hand.
 import { useState } from "preact/hooks";
 import { useChange, useLive } from "../api";
-import { anyValue, numberIn } from "../format";
+import { anyValue } from "../format";
 import { Card, Missing } from "../parts/basics";
 import { ChangeButton, Failure } from "../parts/ChangeButton";
 import { Recommended, Values } from "../parts/Recommended";
@@ -22,16 +22,14 @@ function Entry(props: {
       await send(how, `trials/${trial.id}`, body);
       props.done?.();
     });
-  // An empty field would pass for 0.
-  const valueOf = (text = "") =>
-    text.trim() && Number.isFinite(numberIn(text)) ? numberIn(text) : text;
   return (
     <form
       class="entry"
       onSubmit={(event) => {
         event.preventDefault();
+        // The server reads the numbers, by the same rule as in a file of trials.
         enter(method, {
-          result: Object.fromEntries(metrics.map((name) => [name, valueOf(texts[name])])),
+          result: Object.fromEntries(metrics.map((name) => [name, texts[name] ?? ""])),
         });
       }}
     >

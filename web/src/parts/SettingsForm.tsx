@@ -49,7 +49,8 @@ function parsed(setting: Setting, text: string): unknown {
       .filter(Boolean);
   if (setting.type === "object") return jsonIn(text.trim() || "{}");
   if (text.trim() === "") return null;
-  return Number.isFinite(numberIn(text)) ? numberIn(text) : text;
+  const number = numberIn(text, setting.type === "integer");
+  return Number.isFinite(number) ? number : text;
 }
 
 function Field(props: {
