@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <unordered_map>
 
 #include "common/random.hpp"
@@ -162,13 +163,19 @@ Splitting split_by_names(const Group& items, bool with_test) {
           lacking_with_runs};
 }
 
-/// One group that holds nearly everything leaves too little for the other splits.
-bool has_useful_shares(const Group& items, const std::vector<double>& shares,
-                       double least_for_training) {
-  for (std::size_t split = 0; split < shares.size(); ++split) {
-    const auto count = std::ranges::count(items, static_cast<Split>(split), &SplitItem::split);
-    const double least = split == 0 ? least_for_training : shares[split] / 3;
-    if (static_cast<double>(count) < least * static_cast<double>(items.size())) return false;
+/// Large groups can leave a split too little, be it of items or of their labels. Where each split
+/// has one whole recording, training must do with less.
+bool has_useful_shares(const Group& items, std::size_t groups, const std::vector<double>& shares) {
+  const double least_for_training = groups == shares.size() ? 0.3 : 0.49;
+  for (const bool counts_labels : {false, true}) {
+    std::vector<double> held(shares.size());
+    for (const SplitItem* item : items)
+      held[static_cast<std::size_t>(item->split)] +=
+          counts_labels ? static_cast<double>(item->labels.size()) : 1;
+    const double total = std::reduce(held.begin(), held.end());
+    for (std::size_t split = 0; split < shares.size(); ++split) {
+      if (held[split] < total * (split == 0 ? least_for_training : shares[split] / 3)) return false;
+    }
   }
   return true;
 }
@@ -196,11 +203,8 @@ std::string split_by_pictures(const Group& items, bool with_test, const Splittin
     for (std::size_t i = 0; std::string& origin : scenes.origins(limits))
       items[i++]->origin = std::move(origin);
     const std::vector<Group> groups = runs_of_names(items);
-    // Three recordings of near copies stay whole; a fixed camera's mere lookalikes need not.
-    const double least_for_training = limits.of_lookalikes == 1 ? 0.49 : 0.3;
     if (assign_groups(groups, totals, shares) <= by_names.lacking_classes &&
-        has_useful_shares(items, shares, least_for_training) &&
-        scenes.leaking_share() < leak_to_beat) {
+        has_useful_shares(items, groups.size(), shares) && scenes.leaking_share() < leak_to_beat) {
       return fmt::format(
           "by what the pictures show, as the names do not keep lookalikes together: "
           "each of {} groups stays whole",

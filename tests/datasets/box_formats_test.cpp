@@ -88,7 +88,7 @@ TEST_F(BoxFormats, ASkippedTaskOfLabelStudioIsNoNegativeButAnEmptyOneIs) {
 }
 
 TEST_F(BoxFormats, EdgeImpulseRepeatsItsLabelsInEachFolder) {
-  const std::string boxes = R"([{"label": "ball", "x": 10, "y": 5, "width": 20, "height": 10}])";
+  const std::string boxes = R"([{"label": " ball ", "x": 10, "y": 5, "width": 20, "height": 10}])";
   const std::string beside = R"({"boundingBoxes": {"a.png": )" + boxes + "}}";
   for (const std::string split : {"training", "testing"}) {
     frame(split + "/a.png");

@@ -55,6 +55,12 @@ TEST_F(RecordedFrames, StayWholeThoughNamesHideThemAndTheirContrastIsLow) {
   expect_fair_shares();
 }
 
+TEST_F(RecordedFrames, OfOnlyThreeRecordingsGetASplitEach) {
+  for (int i = 0; i < 75; ++i) record(random_name(), i / 25, i % 25, 9);
+  split();
+  for (int i = 0; i < 75; ++i) ASSERT_EQ(items[i].split, items[i - i % 25].split) << i;
+}
+
 TEST_F(RecordedFrames, ThatWereDealtIntoFoldersAreJoinedAgain) {
   for (int i = 0; i < 200; ++i)
     record(fmt::format("batch{}/{}", i % 7, random_name()), i / 20, i % 20, 9);

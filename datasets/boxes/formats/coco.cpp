@@ -1,6 +1,5 @@
 // COCO's JSON: one file for each split, or one for all, with lists of images, categories and boxes.
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 
 #include "datasets/boxes/classes.hpp"
 #include "datasets/boxes/formats/json.hpp"
@@ -73,7 +72,7 @@ Area area_of(const Json& annotation, const std::string& id) try {
 std::map<std::string, std::string> read_categories(const Json& root, Annotations& result) {
   std::map<std::string, std::string> names_by_id;
   for (const Json& category : list_in(root, "categories")) {
-    const std::string text = boost::trim_copy(json_word(category.value("name", Json())));
+    const std::string text = json_class_name(category.value("name", Json()));
     if (text.empty()) continue;
     const std::string id = id_text(category.at("id"));
     names_by_id[id] = text;

@@ -56,7 +56,7 @@ class EdgeImpulseReader {
     AnnotatedImage image{.file = *found, .labels_file = file, .split = split};
     for (int number = 1; const Json& box : boxes) {
       const std::string place = fmt::format("{}, box {} of {:.200}", file, number++, name);
-      const std::string label = json_word(box.value("label", Json()));
+      const std::string label = json_class_name(box.value("label", Json()));
       image.boxes.push_back({.class_name = checked_class_name(label, place, result_.remarks),
                              .area = area_in(box),
                              .place = place});

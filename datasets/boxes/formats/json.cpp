@@ -1,5 +1,7 @@
 #include "datasets/boxes/formats/json.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
+
 #include "datasets/tables/numbers.hpp"
 
 namespace brood::datasets {
@@ -49,6 +51,8 @@ std::string json_word(const Json& value) {
   if (value.is_string()) return value;
   return value.is_number_float() ? fmt::to_string(value.get<double>()) : to_text(value);
 }
+
+std::string json_class_name(const Json& value) { return boost::trim_copy(json_word(value)); }
 
 const Json& list_in(const Json& object, const char* key) {
   if (!object.contains(key) || !object[key].is_array()) throw Error("it has no list of {}", key);

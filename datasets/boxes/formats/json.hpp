@@ -22,6 +22,8 @@ double json_number(const Json& value);
 double number_or_zero(const Json& object, const char* key);
 /// A name or an id, which may be written as a number. Empty for null.
 std::string json_word(const Json& value);
+/// The same, without the spaces that people type around a class.
+std::string json_class_name(const Json& value);
 const Json& list_in(const Json& object, const char* key);
 
 /// Of an object with `x` and `y`, its top left corner, and `width` and `height`.

@@ -158,7 +158,7 @@ std::optional<Area> area_of_region(const Json& region) {
 
 std::string class_of_region(const Json& region) {
   for (const char* key : region_label_keys) {
-    if (region.contains(key) && !region[key].empty()) return json_word(region[key].front());
+    if (region.contains(key) && !region[key].empty()) return json_class_name(region[key].front());
   }
   return "";
 }

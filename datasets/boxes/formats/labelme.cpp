@@ -38,7 +38,7 @@ std::vector<AnnotatedBox> labelme_boxes(const Json& root, const std::string& fil
   std::map<std::pair<std::string, std::string>, std::size_t> objects;
   for (int number = 1; const Json& shape : list_in(root, "shapes")) {
     const std::string place = fmt::format("{}, shape {}", file, number++);
-    const std::string name = json_word(shape.value("label", Json()));
+    const std::string name = json_class_name(shape.value("label", Json()));
     const auto area = area_of_labelme_shape(shape);
     if (!area || name == "__ignore__" || name == "_background_") {
       remarks.left_out.push_back(
