@@ -16,10 +16,10 @@ const control::Wiring& wiring_of(const Problem& problem, std::string_view algori
 
 }  // namespace
 
-Declaration Coevolution::settings(int neurons, int trials) {
+Declaration Coevolution::settings(int neurons, int teams) {
   return {
       Setting::integer("neurons", neurons, 4, control::max_pool_size, "Of each population."),
-      Setting::integer("trials", trials, 1, control::max_trials_per_neuron,
+      Setting::integer("trials", teams, 1, control::max_teams_per_neuron,
                        "The networks that a neuron is in, each generation."),
       Setting::choice("credit", {"best", "mean"}, "Which fitness of its networks is a neuron's."),
       Setting::choice("crossover", {"blend", "one_point"}, "How two neurons breed.")};
@@ -50,40 +50,41 @@ std::optional<Candidate> Coevolution::ask(Random& random) {
     create_pools();
     refill(std::vector<control::Weights>(ranked_.size()), random);
   }
-  if (asked_ == 0) round_.fitness.assign(breadth(), NAN);
-  if (asked_ == round_.fitness.size()) return std::nullopt;
+  if (asked_ == 0) generation_.fitness.assign(breadth(), NAN);
+  if (asked_ == generation_.fitness.size()) return std::nullopt;
   Candidate candidate = candidate_for(asked_);
-  candidate.ticket = round_.first_ticket + static_cast<std::int64_t>(asked_++);
+  candidate.ticket = generation_.first_ticket + static_cast<std::int64_t>(asked_++);
   return candidate;
 }
 
 void Coevolution::tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
                        Random& random) {
-  const std::int64_t trial = candidate.ticket - round_.first_ticket;
-  if (trial < 0) return;  // Of the round that `restore` began again.
-  round_.first_id = id - trial;
-  round_.fitness.at(trial) = fitness.value_or(NAN);
-  if (++told_ < round_.fitness.size()) return;
+  const std::int64_t index = candidate.ticket - generation_.first_ticket;
+  if (index < 0) return;  // Of the generation that `restore` began again.
+  generation_.first_id = id - index;
+  generation_.fitness.at(index) = fitness.value_or(NAN);
+  if (++told_ < generation_.fitness.size()) return;
   asked_ = told_ = 0;
-  end_round(
-      std::exchange(round_, {.first_ticket = round_.first_ticket + std::ssize(round_.fitness)}),
-      random);
+  end_generation(std::exchange(generation_, {.first_ticket = generation_.first_ticket +
+                                                             std::ssize(generation_.fitness)}),
+                 random);
 }
 
-void Coevolution::breed(const Round& round) {
+void Coevolution::breed(const Generation& generation) {
   if (!pedigree_) return;
   control::Pedigree& pedigree = *pedigree_;
-  note_rankings(pedigree.breed(round.fitness), round);
+  note_rankings(pedigree.breed(generation.fitness), generation);
   pedigree.shorten();
 }
 
-void Coevolution::note_rankings(const std::vector<control::Ranking>& rankings, const Round& round) {
+void Coevolution::note_rankings(const std::vector<control::Ranking>& rankings,
+                                const Generation& generation) {
   for (auto pool = ranked_.begin(); const control::Ranking& ranking : rankings) {
     auto& members = pool++->members;
     members.clear();
     for (const control::Credit& credit : ranking) {
       if (credit.fitness == -HUGE_VAL) break;
-      members.push_back({.id = round.first_id + static_cast<IndividualId>(credit.best_trial),
+      members.push_back({.id = generation.first_id + static_cast<IndividualId>(credit.best_team),
                          .fitness = credit.fitness});
     }
   }
@@ -101,7 +102,7 @@ control::Pedigree::Start Coevolution::next_start(std::uint64_t seed) const {
   for (const int neurons : start.hidden)
     start.neuron_sizes.insert(start.neuron_sizes.end(), neurons, wiring_.neuron_size(neurons));
   start.neuron_sizes.resize(ranked_.size());
-  start.first_ticket = round_.first_ticket;
+  start.first_ticket = generation_.first_ticket;
   start.seed = seed;
   return start;
 }
@@ -117,8 +118,8 @@ std::vector<Population> Coevolution::populations() const {
 Json Coevolution::save() const {
   Json state{{"asked", asked_},
              {"told", told_},
-             {"first_ticket", round_.first_ticket},
-             {"fitness", pack_numbers(round_.fitness)},
+             {"first_ticket", generation_.first_ticket},
+             {"fitness", pack_numbers(generation_.fitness)},
              {"pools", Json::array()}};
   if (pedigree_) state["pedigree"] = pedigree_->text();
   for (const auto& [id, members] : ranked_) {
@@ -141,14 +142,14 @@ void Coevolution::restore(const Json& state, const Lookup& stored) {
   if (state.contains("pedigree")) {
     asked_ = state.at("asked");
     told_ = state.at("told");
-    round_ = {.first_ticket = state.at("first_ticket"),
-              .fitness = unpack_numbers(state.at("fitness"))};
+    generation_ = {.first_ticket = state.at("first_ticket"),
+                   .fitness = unpack_numbers(state.at("fitness"))};
     control::Pedigree::follow(pedigree_, Json::parse(state["pedigree"].get<std::string>()),
                               INT64_MAX, stored.blob);
   } else if (!ranked_.empty()) {
-    // Before format 4 a study had the pools' weights, but not each trial's fitness. So the round
-    // begins again, with tickets after those that are out.
-    round_ = {.first_ticket = state.at("asked")};
+    // Before format 4 a study had the pools' weights, but not each team's fitness. So the
+    // generation begins again, with tickets after those that are out.
+    generation_ = {.first_ticket = state.at("asked")};
     control::Weights all;
     for (const Json& pool : state.at("pools"))
       std::ranges::copy(unpack_numbers<float>(pool.at("weights")), std::back_inserter(all));

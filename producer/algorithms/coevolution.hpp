@@ -1,4 +1,4 @@
-// What SANE and ESP share: a generation is a round of trials, each a network of drawn neurons.
+// What SANE and ESP share: a generation is a set of teams, each a network of drawn neurons.
 #pragma once
 
 #include "producer/algorithms/algorithm.hpp"
@@ -13,14 +13,14 @@ class Coevolution : public Algorithm {
   std::optional<Candidate> ask(Random& random) final;
   void tell(IndividualId id, Candidate candidate, std::optional<double> fitness,
             Random& random) final;
-  std::size_t breadth() const override { return pedigree_ ? pedigree_->trials() : 0; }
+  std::size_t breadth() const override { return pedigree_ ? pedigree_->team_count() : 0; }
   /// Has the teams that are out. Their tickets run on with their ids. Null before the first `ask`.
   const control::Pedigree* pedigree() const { return pedigree_ ? &*pedigree_ : nullptr; }
   std::vector<Population> populations() const final;
   Json save() const override;
   void restore(const Json& state, const Lookup& stored) override;
 
-  static Declaration settings(int neurons, int trials);
+  static Declaration settings(int neurons, int teams);
 
  protected:
   /// A pool as it was last ranked. A member has the id of the neuron's best network.
@@ -28,10 +28,10 @@ class Coevolution : public Algorithm {
     PopulationId id = 0;
     std::vector<Population::Member> members = {};
   };
-  struct Round {
+  struct Generation {
     std::int64_t first_ticket = 0;
     IndividualId first_id = 0;
-    std::vector<double> fitness = {};  // By trial. NaN for one that failed, or is not told yet.
+    std::vector<double> fitness = {};  // By team. NaN for one that failed, or is not told yet.
   };
 
   /// Throws `Misuse` unless the problem's genomes are networks, and one only unless `for_teams`.
@@ -45,14 +45,14 @@ class Coevolution : public Algorithm {
   virtual std::string name_of(std::size_t pool) const = 0;
   /// The neurons of each agent.
   virtual const std::vector<int>& hidden() const = 0;
-  /// Trials count from 0 to `breadth()`.
-  virtual Candidate candidate_for(std::size_t /*trial*/) const {
+  /// Teams count from 0 to `breadth()`.
+  virtual Candidate candidate_for(std::size_t /*index*/) const {
     return {.genome = {}, .origin = Origin::assembled};
   }
-  virtual void end_round(const Round& round, Random& random) = 0;
+  virtual void end_generation(const Generation& generation, Random& random) = 0;
 
-  void breed(const Round& round);
-  void note_rankings(const std::vector<control::Ranking>& rankings, const Round& round);
+  void breed(const Generation& generation);
+  void note_rankings(const std::vector<control::Ranking>& rankings, const Generation& generation);
   /// Each pool becomes noisy copies of its model, or random where that is empty.
   void refill(std::vector<control::Weights> models, Random& random);
 
@@ -64,7 +64,7 @@ class Coevolution : public Algorithm {
 
   control::Pedigree::Start rules_;
   std::optional<control::Pedigree> pedigree_;
-  Round round_;
+  Generation generation_;
   std::size_t asked_ = 0;
   std::size_t told_ = 0;
 };

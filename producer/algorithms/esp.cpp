@@ -45,7 +45,7 @@ class Esp : public Coevolution {
   }
 
  private:
-  /// A trial of the champion without one of its neurons.
+  /// A probe: the champion without one of its neurons.
   struct Lesion {
     std::size_t agent = 0;
     int neuron = 0;
@@ -56,12 +56,12 @@ class Esp : public Coevolution {
   struct Progress {
     std::vector<int> hidden;  // How many of the pools, in their order, each agent has.
     PopulationId last_pool = 0;
-    std::vector<Network> champion;  // Empty until a trial of the present sizes succeeds.
+    std::vector<Network> champion;  // Empty until a team of the present sizes succeeds.
     IndividualId champion_id = 0;
     double champion_fitness = 0;
     int stale_rounds = 0;
     int fruitless_bursts = 0;
-    std::vector<Lesion> lesions;  // If there are any, they are this round's trials.
+    std::vector<Lesion> lesions;  // If there are any, they are this generation's candidates.
     NLOHMANN_DEFINE_TYPE_INTRUSIVE(Progress, hidden, last_pool, champion, champion_id,
                                    champion_fitness, stale_rounds, fruitless_bursts, lesions)
   };
@@ -81,35 +81,35 @@ class Esp : public Coevolution {
 
   const std::vector<int>& hidden() const override { return now_.hidden; }
 
-  Candidate candidate_for(std::size_t trial) const override {
-    if (now_.lesions.empty()) return Coevolution::candidate_for(trial);
+  Candidate candidate_for(std::size_t index) const override {
+    if (now_.lesions.empty()) return Coevolution::candidate_for(index);
     std::vector<Network> team = now_.champion;
-    remove_neuron(team[now_.lesions[trial].agent], now_.lesions[trial].neuron);
+    remove_neuron(team[now_.lesions[index].agent], now_.lesions[index].neuron);
     return {.genome = genome_from(team), .origin = Origin::lesion, .parents = {now_.champion_id}};
   }
 
-  void end_round(const Round& round, Random& random) override {
+  void end_generation(const Generation& generation, Random& random) override {
     if (!now_.lesions.empty()) {
-      for (auto fitness = round.fitness.begin(); Lesion& lesion : now_.lesions)
+      for (auto fitness = generation.fitness.begin(); Lesion& lesion : now_.lesions)
         lesion.harmless = *fitness++ >= now_.champion_fitness;
       return resize(random);
     }
-    note_champion(round);
-    if (++now_.stale_rounds < patience_ || now_.champion.empty()) return breed(round);
-    note_rankings(pedigree()->rank(round.fitness), round);
+    note_champion(generation);
+    if (++now_.stale_rounds < patience_ || now_.champion.empty()) return breed(generation);
+    note_rankings(pedigree()->rank(generation.fitness), generation);
     now_.stale_rounds = 0;
     if (now_.fruitless_bursts++ < bursts_before_resizing) return burst(random);
     plan_lesions();
     if (now_.lesions.empty()) resize(random);
   }
 
-  void note_champion(const Round& round) {
-    const auto best = std::ranges::max_element(round.fitness, {}, [](double fitness) {
+  void note_champion(const Generation& generation) {
+    const auto best = std::ranges::max_element(generation.fitness, {}, [](double fitness) {
       return std::isnan(fitness) ? -HUGE_VAL : fitness;
     });
     if (std::isnan(*best) || (!now_.champion.empty() && *best <= now_.champion_fitness)) return;
-    const std::ptrdiff_t trial = best - round.fitness.begin();
-    const control::Team team = pedigree()->team(round.first_ticket + trial);
+    const std::ptrdiff_t index = best - generation.fitness.begin();
+    const control::Team team = pedigree()->team(generation.first_ticket + index);
     now_.champion.clear();
     for (auto weight = team.weights.begin(); const int neurons : team.hidden) {
       const auto size = static_cast<std::ptrdiff_t>(wiring_.neuron_size(neurons));
@@ -118,7 +118,7 @@ class Esp : public Coevolution {
         weight += size;
       }
     }
-    now_.champion_id = round.first_id + trial;
+    now_.champion_id = generation.first_id + index;
     now_.champion_fitness = *best;
     now_.stale_rounds = -1;  // This one is about to be counted.
     now_.fruitless_bursts = 0;

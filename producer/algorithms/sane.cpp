@@ -14,7 +14,7 @@ class Sane : public Coevolution {
   void create_pools() override { ranked_ = {{.id = 1}}; }
   std::string name_of(std::size_t) const override { return "neurons"; }
   const std::vector<int>& hidden() const override { return hidden_; }
-  void end_round(const Round& round, Random&) override { breed(round); }
+  void end_generation(const Generation& generation, Random&) override { breed(generation); }
 
   std::vector<int> hidden_;
 };

@@ -18,11 +18,15 @@ MAY_INCLUDE = {
     "producer/": ["common/", "tasks/contract/", "nn/"],
     "web/": ["common/http/pages.hpp"],
 }
+# From the bottom up. A folder includes none that stands later.
+PRODUCER = ["store", "tuning", "algorithms", "search", "study", "report", "open", "api", "lab"]
 # A producer has models and exports them, but trains none.
 MAY_NOT_INCLUDE = {"producer/": ["nn/training/", "nn/runtime/"]}
 
 
 def is_allowed(file, header):
+    if file.startswith("producer/") and header.startswith("producer/"):
+        return PRODUCER.index(header.split("/")[1]) <= PRODUCER.index(file.split("/")[1])
     rule = max((prefix for prefix in MAY_INCLUDE if file.startswith(prefix)), key=len)
     # Each folder in tasks/ keeps to itself, with the kin below it.
     own = "/".join(file.split("/")[:2]) + "/" if rule == "tasks/" else rule
@@ -59,10 +63,18 @@ def test_a_folder_includes_only_those_below_it(folder):
         ("tasks/string/genome.cpp", "tasks/bitvector/bitvector.hpp"),
         ("producer/api/api.cpp", "datasets/splits.hpp"),
         ("producer/api/api.cpp", "nn/training/engine.hpp"),
+        ("producer/study/study.cpp", "producer/report/results.hpp"),
+        ("producer/store/reader.cpp", "producer/algorithms/algorithm.hpp"),
     ],
 )
 def test_an_include_against_the_layers_is_a_breach(file, header):
     assert not is_allowed(file, header)
+
+
+def test_only_the_store_of_a_producer_speaks_sql():
+    sources = sources_in("producer", {".cpp", ".hpp"})
+    speakers = {file.split("/")[1] for file, text in sources.items() if "SELECT " in text}
+    assert speakers == {"store"}
 
 
 def test_the_dashboard_and_its_api_name_no_problem_or_algorithm(lab):

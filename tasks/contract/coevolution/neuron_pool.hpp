@@ -13,8 +13,8 @@ using Weights = std::vector<float>;
 /// What a neuron has earned in one generation.
 struct Credit {
   std::size_t neuron = 0;
-  double fitness = -HUGE_VAL;  // It stays so if all its trials failed.
-  std::size_t best_trial = 0;
+  double fitness = -HUGE_VAL;  // It stays so if all its teams failed.
+  std::size_t best_team = 0;
 };
 using Ranking = std::vector<Credit>;  // The best first.
 

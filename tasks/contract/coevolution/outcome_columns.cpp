@@ -9,7 +9,7 @@ OutcomeColumns OutcomeColumns::from(const Json& json) {
   for (const auto& [name, packed] : json.at("metrics").items()) {
     columns.metrics[name] = unpack_numbers(packed);
     if (columns.metrics[name].size() != columns.fitness.size())
-      throw Error("the metric {} does not have a number for each trial", name);
+      throw Error("the metric {} does not have a number for each team", name);
   }
   return columns;
 }
@@ -29,12 +29,12 @@ void OutcomeColumns::add(const Outcome& outcome) {
   }
 }
 
-Outcome OutcomeColumns::at(std::size_t trial) const {
-  if (!std::isfinite(fitness.at(trial)))
+Outcome OutcomeColumns::at(std::size_t index) const {
+  if (!std::isfinite(fitness.at(index)))
     return Outcome::failure("its fitness is not a finite number");
-  Outcome outcome{.fitness = fitness[trial]};
+  Outcome outcome{.fitness = fitness[index]};
   for (const auto& [name, column] : metrics) {
-    const double value = column[trial];
+    const double value = column[index];
     const bool is_count = std::abs(value) < 1e15 && value == std::round(value);
     if (std::isfinite(value))
       outcome.metrics[name] = is_count ? Json(std::llround(value)) : Json(value);

@@ -1,4 +1,4 @@
-// The outcomes of a run of trials, as columns of numbers. They take far less time to pass on and to
+// The outcomes of a run of teams, as columns of numbers. They take far less time to pass on and to
 // store than an object for each would.
 #pragma once
 
@@ -13,9 +13,9 @@ struct OutcomeColumns {
 
   /// Its metrics must be numbers.
   void add(const Outcome& outcome);
-  Outcome at(std::size_t trial) const;
+  Outcome at(std::size_t index) const;
 
-  // NaN where a trial has none.
+  // NaN where a team has none.
   std::vector<double> fitness = {};
   std::map<std::string, std::vector<double>> metrics = {};
 };

@@ -16,7 +16,7 @@ constexpr std::size_t most_neuron_weights = 128;
 std::size_t places_of(const Pedigree::Start& start) {
   const auto within = [](auto value, decltype(value) most) { return value >= 1 && value <= most; };
   const bool is_sound =
-      within(start.neurons, max_pool_size) && within(start.trials, max_trials_per_neuron) &&
+      within(start.neurons, max_pool_size) && within(start.trials, max_teams_per_neuron) &&
       within(start.hidden.size(), max_agents) &&
       std::ranges::all_of(start.hidden, [&](int count) { return within(count, max_hidden); }) &&
       std::ranges::all_of(start.neuron_sizes,
@@ -74,7 +74,7 @@ Pedigree& Pedigree::follow(std::optional<Pedigree>& known, const Json& text, std
     known.emplace(start, pools);
   }
   while (known->fitness_.size() < fitness.size() &&
-         std::cmp_greater_equal(ticket - known->first_ticket_, known->trials()))
+         std::cmp_greater_equal(ticket - known->first_ticket_, known->team_count()))
     known->breed(unpack_numbers(fitness.at(known->fitness_.size())));
   return *known;
 }
@@ -87,35 +87,35 @@ std::string Pedigree::text() const {
                      raw_json::array_of(fitness_, quoted));
 }
 
-std::size_t Pedigree::trials() const {
+std::size_t Pedigree::team_count() const {
   return (pools_.size() * start_.neurons * start_.trials + places_ - 1) / places_;
 }
 
 Team Pedigree::team(std::int64_t ticket) const {
-  const auto trial = static_cast<std::size_t>(ticket - first_ticket_);
-  if (trial >= trials()) throw Misuse("the pedigree has no trial {}", ticket);
+  const auto index = static_cast<std::size_t>(ticket - first_ticket_);
+  if (index >= team_count()) throw Misuse("the pedigree has no team {}", ticket);
   Team team{.hidden = start_.hidden, .weights = {}};
   for (std::size_t place = 0; place < places_; ++place) {
-    const std::span neuron = pools_[pool_for(place)].neuron(dealt(trial, place));
+    const std::span neuron = pools_[pool_for(place)].neuron(dealt(index, place));
     team.weights.insert(team.weights.end(), neuron.begin(), neuron.end());
   }
   return team;
 }
 
 std::vector<Ranking> Pedigree::rank(const std::vector<double>& fitness) const {
-  if (fitness.size() != trials()) throw Misuse("a generation has {} trials", trials());
+  if (fitness.size() != team_count()) throw Misuse("a generation has {} teams", team_count());
   std::vector<Ranking> rankings;
   const std::size_t places_per_pool = places_ / pools_.size();
   for (std::size_t first_place = 0; first_place < places_; first_place += places_per_pool) {
     Ranking& credits = rankings.emplace_back(start_.neurons);
     std::vector<std::pair<double, int>> sums(start_.neurons);
-    for (std::size_t trial = 0; trial < fitness.size(); ++trial) {
-      if (std::isnan(fitness[trial])) continue;
+    for (std::size_t index = 0; index < fitness.size(); ++index) {
+      if (std::isnan(fitness[index])) continue;
       for (std::size_t place = first_place; place < first_place + places_per_pool; ++place) {
-        const std::size_t neuron = dealt(trial, place);
-        sums[neuron] = {sums[neuron].first + fitness[trial], sums[neuron].second + 1};
-        if (fitness[trial] > credits[neuron].fitness)
-          credits[neuron] = {.fitness = fitness[trial], .best_trial = trial};
+        const std::size_t neuron = dealt(index, place);
+        sums[neuron] = {sums[neuron].first + fitness[index], sums[neuron].second + 1};
+        if (fitness[index] > credits[neuron].fitness)
+          credits[neuron] = {.fitness = fitness[index], .best_team = index};
       }
     }
     for (std::size_t neuron = 0; const auto& [sum, count] : sums) {
@@ -139,7 +139,7 @@ std::vector<Ranking> Pedigree::breed(const std::vector<double>& fitness) {
 }
 
 void Pedigree::shorten() {
-  if (fitness_.size() * trials() * sizeof(double) <= most_fitness_bytes) return;
+  if (fitness_.size() * team_count() * sizeof(double) <= most_fitness_bytes) return;
   Start start = start_;
   start.first_ticket = first_ticket_;
   start.seed = random_.next();
@@ -163,9 +163,9 @@ void Pedigree::deal() {
   }
 }
 
-std::size_t Pedigree::dealt(std::size_t trial, std::size_t place) const {
-  if (pools_.size() > 1) return orders_[place][trial];
-  return orders_[0][(trial * places_ + place) % orders_[0].size()];
+std::size_t Pedigree::dealt(std::size_t index, std::size_t place) const {
+  if (pools_.size() > 1) return orders_[place][index];
+  return orders_[0][(index * places_ + place) % orders_[0].size()];
 }
 
 }  // namespace brood::control

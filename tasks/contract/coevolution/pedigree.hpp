@@ -1,4 +1,4 @@
-// A generation of neurons, and how it came about: a start, and the fitness of every trial since.
+// A generation of neurons, and how it came about: a start, and the fitness of every team since.
 // That is far shorter than the teams, or even the pools, so it is what travels and is stored.
 // Producer, workers and readers of a study all breed from it, so its rules are a stored format.
 #pragma once
@@ -11,7 +11,7 @@
 namespace brood::control {
 
 constexpr std::size_t max_pool_size = 2000;
-constexpr std::size_t max_trials_per_neuron = 100;
+constexpr std::size_t max_teams_per_neuron = 100;
 
 /// Gives the bytes that have a hash.
 using ReadBlob = std::function<std::string(const std::string& hash)>;
@@ -22,13 +22,13 @@ class Pedigree {
     bool operator==(const Start&) const = default;
 
     std::size_t neurons = 0;  // Of each pool.
-    std::size_t trials = 0;   // Of each neuron.
+    std::size_t trials = 0;   // The teams that each neuron is in, by the name of that setting.
     bool ranks_by_best = false;
     bool blends = false;
     std::vector<int> hidden = {};
     /// Of each pool. There is one for each place in a team, or one for all.
     std::vector<std::size_t> neuron_sizes = {};
-    std::int64_t first_ticket = 0;  // Trials are numbered on, through all generations.
+    std::int64_t first_ticket = 0;  // Teams are numbered on, through all generations.
     std::uint64_t seed = 0;
     std::string pools = {};  // The hash of their blob. Without one, they are drawn around `models`.
     std::vector<Weights> models = {};
@@ -50,10 +50,10 @@ class Pedigree {
 
   // Of this generation.
   std::int64_t first_ticket() const { return first_ticket_; }
-  std::size_t trials() const;
+  std::size_t team_count() const;
   Team team(std::int64_t ticket) const;
 
-  /// Of each pool, from each trial's fitness. That of a failed one is NaN.
+  /// Of each pool, from each team's fitness. That of a failed one is NaN.
   std::vector<Ranking> rank(const std::vector<double>& fitness) const;
   /// Goes on to the next generation, and gives the rankings of this one.
   std::vector<Ranking> breed(const std::vector<double>& fitness);
@@ -63,7 +63,7 @@ class Pedigree {
  private:
   void deal();
   std::size_t pool_for(std::size_t place) const { return pools_.size() == 1 ? 0 : place; }
-  std::size_t dealt(std::size_t trial, std::size_t place) const;
+  std::size_t dealt(std::size_t index, std::size_t place) const;
 
   Start start_;
   std::string blob_;
@@ -72,7 +72,7 @@ class Pedigree {
   std::size_t places_;
   Random random_;
   std::vector<NeuronPool> pools_;
-  /// For each pool all its neurons, shuffled anew for each of their trials.
+  /// For each pool all its neurons, shuffled anew for each of their teams.
   std::vector<std::vector<std::uint16_t>> orders_;
 };
 

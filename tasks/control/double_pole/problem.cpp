@@ -1,5 +1,5 @@
 #include "tasks/control/double_pole/double_pole.hpp"
-#include "tasks/control/double_pole/trial.hpp"
+#include "tasks/control/double_pole/episode.hpp"
 
 namespace brood::poles {
 namespace {
@@ -63,19 +63,20 @@ class DoublePole : public control::ControlProblem {
 
   Outcome evaluate(const Team& team) const override {
     if (starts_.size() > 1) return evaluate_from_all_starts(team);
-    Trial trial(cart_, wiring(), team, usual_start);
+    Episode episode(cart_, wiring(), team, usual_start);
     if (!damping_) {
-      trial.lasts(success_steps);
-      return {.fitness = trial.steps(), .metrics = {{"steps", trial.steps()}}};
+      episode.lasts(success_steps);
+      return {.fitness = episode.steps(), .metrics = {{"steps", episode.steps()}}};
     }
-    const double damping = damping_of(trial);
+    const double damping = damping_of(episode);
     Outcome outcome{.fitness = damping, .metrics = {{"damping", damping}}};
-    const int starts = trial.steps() == short_steps ? balanced_starts(team, starts_for_success) : 0;
+    const int starts =
+        episode.steps() == short_steps ? balanced_starts(team, starts_for_success) : 0;
     if (starts >= starts_for_success) {
       outcome.metrics["balanced_starts"] = starts;
-      if (trial.lasts(success_steps)) outcome.fitness = success_steps;
+      if (episode.lasts(success_steps)) outcome.fitness = success_steps;
     }
-    outcome.metrics["steps"] = trial.steps();
+    outcome.metrics["steps"] = episode.steps();
     return outcome;
   }
 
@@ -86,12 +87,12 @@ class DoublePole : public control::ControlProblem {
   }
 
   Json replay(const Team& team, std::int64_t from) const override {
-    Trial trial(cart_, wiring(), team, usual_start);
+    Episode episode(cart_, wiring(), team, usual_start);
     Json frames = Json::array();
     int step = 0;
-    for (bool stands = true;; stands = trial.step(), ++step) {
+    for (bool stands = true;; stands = episode.step(), ++step) {
       if (step >= from && step <= from + replayed_steps)
-        frames.emplace_back(trial.state()).push_back(trial.last_force());
+        frames.emplace_back(episode.state()).push_back(episode.last_force());
       if (!stands || step == success_steps) break;
     }
     if (frames.empty()) throw Misuse("from must be at most {}, the run's last step", step);
@@ -119,25 +120,25 @@ class DoublePole : public control::ControlProblem {
     double steps = 0;
     int balanced = 0;
     for (const State& start : starts_) {
-      Trial trial(cart_, wiring(), team, start);
-      balanced += trial.lasts(short_steps) ? 1 : 0;
-      steps += trial.steps();
+      Episode episode(cart_, wiring(), team, start);
+      balanced += episode.lasts(short_steps) ? 1 : 0;
+      steps += episode.steps();
     }
     return {.fitness = steps / static_cast<double>(starts_.size()),
             .metrics = {{"starts", starts_.size()}, {"balanced_starts", balanced}}};
   }
 
   /// Gruau's fitness, which a network cannot earn by shaking the cart.
-  static double damping_of(Trial& trial) {
+  static double damping_of(Episode& episode) {
     std::array<double, damped_steps> unrest{};
-    while (trial.steps() < short_steps && trial.step()) {
-      double& sum = unrest[trial.steps() % damped_steps] = 0;
+    while (episode.steps() < short_steps && episode.step()) {
+      double& sum = unrest[episode.steps() % damped_steps] = 0;
       for (const Variable i : {position, velocity, long_angle, long_rate})
-        sum += std::abs(trial.state()[i]);
+        sum += std::abs(episode.state()[i]);
     }
     const double calm =
-        trial.steps() < damped_steps ? 0 : 0.75 / std::reduce(unrest.begin(), unrest.end());
-    return 0.1 * trial.steps() / short_steps + 0.9 * calm;
+        episode.steps() < damped_steps ? 0 : 0.75 / std::reduce(unrest.begin(), unrest.end());
+    return 0.1 * episode.steps() / short_steps + 0.9 * calm;
   }
 
   /// It gives up once it is well behind the pace for `wanted`, as most networks soon are.
@@ -148,7 +149,7 @@ class DoublePole : public control::ControlProblem {
     for (int tried = 0; tried < start_count && balanced + slack >= wanted * tried / start_count;
          ++tried) {
       const State start = varied_start(tried * stride % start_count);
-      balanced += Trial(cart_, wiring(), team, start).lasts(short_steps) ? 1 : 0;
+      balanced += Episode(cart_, wiring(), team, start).lasts(short_steps) ? 1 : 0;
     }
     return balanced;
   }

@@ -19,8 +19,9 @@ struct Spot {
       *value = *value < -half_side ? *value + side : *value;
     }
   }
-  Cell cell(std::size_t trial) const {
-    return {(static_cast<int>(x[trial]) + side) % side, (static_cast<int>(y[trial]) + side) % side};
+  Cell cell(std::size_t episode) const {
+    return {(static_cast<int>(x[episode]) + side) % side,
+            (static_cast<int>(y[episode]) + side) % side};
   }
 
   FloatVector x{};
@@ -50,30 +51,30 @@ struct Sight {
 class Board {
  public:
   [[gnu::always_inline]] Board(const Hunt& hunt, std::span<const Cell> starts) : hunt_(hunt) {
-    for (std::size_t trial = 0; trial < starts.size(); ++trial) {
-      prey_.x[trial] = static_cast<float>(starts[trial][0]);
-      prey_.y[trial] = static_cast<float>(starts[trial][1]);
-      running_[trial] = 1;
+    for (std::size_t episode = 0; episode < starts.size(); ++episode) {
+      prey_.x[episode] = static_cast<float>(starts[episode][0]);
+      prey_.y[episode] = static_cast<float>(starts[episode][1]);
+      running_[episode] = 1;
     }
     prey_.move(FloatVector{}, FloatVector{});
     for (int i = 0; i < hunt.wiring.agents; ++i)
       predators_[i].x += static_cast<float>(start_of_predator(i)[0]);
   }
 
-  bool runs(std::size_t trial) const { return running_[trial] != 0; }
+  bool runs(std::size_t episode) const { return running_[episode] != 0; }
 
-  double mean_distance(std::size_t trial) const {
+  double mean_distance(std::size_t episode) const {
     double sum = 0;
     for (const Spot& predator : predators()) {
       const Sight sight(predator, prey_);
-      sum += sight.width[trial] + sight.height[trial];
+      sum += sight.width[episode] + sight.height[episode];
     }
     return sum / hunt_.wiring.agents;
   }
 
-  std::vector<Cell> frame(std::size_t trial) const {
-    std::vector cells{prey_.cell(trial)};
-    for (const Spot& predator : predators()) cells.push_back(predator.cell(trial));
+  std::vector<Cell> frame(std::size_t episode) const {
+    std::vector cells{prey_.cell(episode)};
+    for (const Spot& predator : predators()) cells.push_back(predator.cell(episode));
     return cells;
   }
 
@@ -176,23 +177,23 @@ class Board {
 BROOD_FOR_EACH_PROCESSOR void run_eight(const Hunt& hunt, std::span<const Cell> starts,
                                         std::span<Chase> chases) {
   alignas(sizeof(FloatVector)) Board board(hunt, starts);
-  for (std::size_t trial = 0; trial < chases.size(); ++trial) {
-    chases[trial] = {.first_distance = board.mean_distance(trial)};
-    if (hunt.records) chases[trial].frames.push_back(board.frame(trial));
+  for (std::size_t episode = 0; episode < chases.size(); ++episode) {
+    chases[episode] = {.first_distance = board.mean_distance(episode)};
+    if (hunt.records) chases[episode].frames.push_back(board.frame(episode));
   }
   for (int move = 1; move <= max_moves && !std::ranges::all_of(chases, &Chase::caught); ++move) {
     if (move * hunt.pace % 10 < hunt.pace) board.flee();
     board.pursue();
-    for (std::size_t trial = 0; trial < chases.size(); ++trial) {
-      Chase& chase = chases[trial];
+    for (std::size_t episode = 0; episode < chases.size(); ++episode) {
+      Chase& chase = chases[episode];
       if (chase.caught) continue;
       chase.moves = move;
-      chase.caught = !board.runs(trial);
-      if (hunt.records) chase.frames.push_back(board.frame(trial));
+      chase.caught = !board.runs(episode);
+      if (hunt.records) chase.frames.push_back(board.frame(episode));
     }
   }
-  for (std::size_t trial = 0; trial < chases.size(); ++trial)
-    chases[trial].last_distance = board.mean_distance(trial);
+  for (std::size_t episode = 0; episode < chases.size(); ++episode)
+    chases[episode].last_distance = board.mean_distance(episode);
 }
 
 }  // namespace

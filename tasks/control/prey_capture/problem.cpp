@@ -37,20 +37,20 @@ class PreyCapture : public control::ControlProblem {
                                         .agents = settings.at("predators"),
                                         .hidden = settings.at("hidden")}),
         paces_(settings.at("incremental") ? std::vector{3, 6, 8, 10} : std::vector{10}),
-        trials_(settings.at("trials")) {}
+        episodes_(settings.at("trials")) {}
 
   /// A team meets a faster prey only once it always catches the slower one.
   Outcome evaluate(const Team& team) const override {
-    std::vector<Chase> chases(trials_);
+    std::vector<Chase> chases(episodes_);
     double fitness = 0;
     for (auto pace = paces_.begin();; ++pace, fitness += pace_bonus) {
-      Hunt{.wiring = wiring(), .team = team, .pace = *pace}.run(std::span(starts_).first(trials_),
+      Hunt{.wiring = wiring(), .team = team, .pace = *pace}.run(std::span(starts_).first(episodes_),
                                                                 chases);
       const auto catches = std::ranges::count_if(chases, &Chase::caught);
       const bool mastered = catches == std::ssize(chases);
       if (mastered && pace + 1 != paces_.end()) continue;
       double score = 0;
-      for (const Chase& chase : chases) score += chase.score() / static_cast<double>(trials_);
+      for (const Chase& chase : chases) score += chase.score() / static_cast<double>(episodes_);
       return {.fitness = score + (mastered ? success_bonus : fitness),
               .metrics = {{"score", score}, {"catches", catches}, {"prey_speed", *pace / 10.0}}};
     }
@@ -70,10 +70,10 @@ class PreyCapture : public control::ControlProblem {
         static_cast<int>(std::lround(10 * evaluate(team).metrics["prey_speed"].get<double>()));
     Hunt{.wiring = wiring(), .team = team, .pace = pace, .records = true}.run(
         std::span(starts_).first(chases.size()), chases);
-    Json trials = Json::array();
+    Json episodes = Json::array();
     for (const Chase& chase : chases)
-      trials.push_back({{"caught", chase.caught}, {"frames", chase.frames}});
-    return {{"kind", "chase"}, {"side", side}, {"trials", trials}};
+      episodes.push_back({{"caught", chase.caught}, {"frames", chase.frames}});
+    return {{"kind", "chase"}, {"side", side}, {"trials", episodes}};
   }
 
   std::string signals() const override {
@@ -84,7 +84,7 @@ class PreyCapture : public control::ControlProblem {
 
  private:
   std::vector<int> paces_;
-  std::size_t trials_;
+  std::size_t episodes_;
   std::vector<Cell> starts_ = all_starts();
 };
 

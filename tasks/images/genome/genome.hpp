@@ -91,7 +91,7 @@ struct ImageGenome {
   nn::Network network(Shape input, const Outputs& outputs) const;
   /// As it is exported, with the decoding.
   nn::Network decoding_network(Shape image, const Outputs& outputs) const;
-  /// As `HasLayers` has them.
+  /// As `TrainedProblem::layers` has them.
   Json layers(Shape image, const Outputs& outputs) const;
 
   std::string problem = {};  // Empty in DiTEF's format.

@@ -1,4 +1,4 @@
-#include "tasks/control/double_pole/trial.hpp"
+#include "tasks/control/double_pole/episode.hpp"
 #include "tasks/control/prey_capture/chase.hpp"
 #include "tests/errors.hpp"
 #include "tests/tasks/control/controllers.hpp"
@@ -130,8 +130,8 @@ TEST(PreyCapture, EveryChaseKeepsTheRulesAndIsScoredFromItsDistances) {
   for (int round = 0; round < 150; ++round) {
     const Team team = hunt.team_at(hunt.problem.random_point(random));
     double score = 0;
-    for (const Json replay = hunt.problem.replay(team, 0); const Json& trial : replay["trials"]) {
-      const std::vector<std::vector<prey::Cell>> frames = trial["frames"];
+    for (const Json replay = hunt.problem.replay(team, 0); const Json& episode : replay["trials"]) {
+      const std::vector<std::vector<prey::Cell>> frames = episode["frames"];
       ASSERT_EQ(frames[0][3], (prey::Cell{4, 0}));
       for (std::size_t move = 1; move < frames.size(); ++move) {
         const auto& before = frames[move - 1];
@@ -147,7 +147,7 @@ TEST(PreyCapture, EveryChaseKeepsTheRulesAndIsScoredFromItsDistances) {
         for (int i = 1; i <= 6; ++i) ASSERT_LE(distance(before[i], frames[move][i]), 1);
       }
       const bool caught = std::ranges::count(frames.back(), frames.back()[0]) > 1;
-      ASSERT_EQ(trial["caught"], caught);
+      ASSERT_EQ(episode["caught"], caught);
       ASSERT_TRUE(caught || frames.size() == 151);
       catches += caught ? 1 : 0;
       for (int i = 1; i <= 6; ++i) {

@@ -1,4 +1,4 @@
-// Predators after their prey, trial by trial.
+// Predators after their prey, episode by episode.
 import { useState } from "preact/hooks";
 import { Player } from "../../parts/Player";
 import type { IndividualViewProps } from "../../views";
@@ -43,17 +43,17 @@ export function View({ data: { side, trials } }: IndividualViewProps<ChaseReplay
   );
   return (
     <>
-      <div class="row" role="group" aria-label="Trial">
-        {trials.map((trial, i) => (
+      <div class="row" role="group" aria-label="Episode">
+        {trials.map((episode, i) => (
           <button
             key={i}
             aria-pressed={i === chosen}
-            aria-label={`Trial ${i + 1}, ${trial.caught ? "caught" : "escaped"}`}
+            aria-label={`Episode ${i + 1}, ${episode.caught ? "caught" : "escaped"}`}
             onClick={() => {
               choose(i);
             }}
           >
-            {i + 1} {trial.caught ? "✓" : "✗"}
+            {i + 1} {episode.caught ? "✓" : "✗"}
           </button>
         ))}
       </div>

@@ -8,10 +8,10 @@ namespace brood::poles {
 
 constexpr double max_force = 10;
 
-class Trial {
+class Episode {
  public:
-  Trial(const Cart& cart, const control::Wiring& wiring, const control::Team& team,
-        const State& start)
+  Episode(const Cart& cart, const control::Wiring& wiring, const control::Team& team,
+          const State& start)
       : cart_(cart), wiring_(wiring), team_(team), state_(start) {}
 
   /// False if that step failed.

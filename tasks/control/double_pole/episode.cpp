@@ -1,4 +1,4 @@
-#include "tasks/control/double_pole/trial.hpp"
+#include "tasks/control/double_pole/episode.hpp"
 
 namespace brood::poles {
 namespace {
@@ -10,7 +10,7 @@ double logistic(double sum) { return 1 / (1 + std::exp(-sum)); }
 
 }  // namespace
 
-bool Trial::step() {
+bool Episode::step() {
   const double wish = max_force * (2 * output() - 1);
   force_ = std::copysign(std::max(std::abs(wish), min_force), wish);
   cart_.step(state_, force_);
@@ -19,14 +19,14 @@ bool Trial::step() {
   return true;
 }
 
-bool Trial::lasts(int steps) {
+bool Episode::lasts(int steps) {
   while (steps_ < steps) {
     if (!step()) return false;
   }
   return true;
 }
 
-double Trial::output() {
+double Episode::output() {
   const int neurons = team_.hidden[0];
   const std::vector<float>& scales = wiring_.input_scales;
   const std::size_t stride = state_.size() / scales.size();  // 2 passes over the velocities.
