@@ -14,6 +14,22 @@ target_link_libraries(brood-tests
           Eigen3::Eigen GTest::gmock_main)
 gtest_discover_tests(brood-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
+# The study loop under ThreadSanitizer. Its sources are compiled again, and the linker takes these
+# copies in place of the library's.
+if(NOT BROOD_SANITIZE)
+  file(GLOB loop CONFIGURE_DEPENDS
+    ../producer/search/*.cpp ../producer/store/*.cpp ../producer/study/*.cpp)
+  add_executable(brood-thread-tests
+    producer/study/threads_test.cpp ../producer/algorithms/sliding.cpp ${loop})
+  set_target_properties(brood-thread-tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_compile_options(brood-thread-tests PRIVATE -fsanitize=thread -g1)
+  target_link_options(brood-thread-tests PRIVATE -fsanitize=thread -Wl,--allow-multiple-definition)
+  target_link_libraries(brood-thread-tests PRIVATE brood_producer GTest::gtest_main)
+  # ThreadSanitizer of GCC cannot cope with the wide address randomisation of some kernels.
+  add_test(NAME ThreadSanitizer.StudyThreads
+    COMMAND setarch --addr-no-randomize $<TARGET_FILE:brood-thread-tests>)
+endif()
+
 if(BROOD_TORCH)
   add_executable(brood-torch-tests ${torch_sources})
   # ONNX's own library checks the files that brood writes.
