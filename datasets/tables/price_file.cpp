@@ -1,6 +1,7 @@
 #include "datasets/tables/price_file.hpp"
 
 #include <boost/algorithm/string.hpp>
+#include <cmath>
 
 #include "datasets/tables/table.hpp"
 
@@ -84,14 +85,32 @@ DateOrder date_order_of_prices(const Table& table) {
   return day_first.merit() > month_first.merit() ? DateOrder::day_first : DateOrder::month_first;
 }
 
-/// Without the currency around it.
-std::string bare_amount(std::string_view text) {
-  return boost::trim_copy_if(plain_number(text), !boost::is_digit() && !boost::is_any_of(".,-("));
-}
+/// A cell such as `$1.01K` or `1,2 Mio. €`, without its currency.
+struct Amount {
+  explicit Amount(std::string_view text) {
+    static const std::map<std::string, int> powers{
+        {"k", 3},   {"tsd", 3},     {"thousand", 3}, {"l", 5},  {"lakh", 5},  {"m", 6}, {"mm", 6},
+        {"mn", 6},  {"mio", 6},     {"million", 6},  {"cr", 7}, {"crore", 7}, {"b", 9}, {"bn", 9},
+        {"mrd", 9}, {"billion", 9}, {"t", 12},       {"万", 4}, {"億", 8},    {"亿", 8}};
+    figure = plain_number(text);
+    const std::size_t end = figure.find_last_of("0123456789") + 1;
+    std::string word = boost::trim_left_copy(boost::erase_all_copy(figure.substr(end), "\u00a0"));
+    for (const char* after : {" ", ".", "$", "€", "£", "¥"})
+      word.resize(std::min(word.size(), word.find(after)));
+    if (const auto found = powers.find(boost::to_lower_copy(word)); found != powers.end()) {
+      factor = std::pow(10.0, found->second);
+      figure.resize(end);
+    }
+    boost::trim_if(figure, !boost::is_digit() && !boost::is_any_of(".,-("));
+  }
 
-double close_in(const Table::Row& row, const Notation& notation) {
-  const auto close = notation.read(bare_amount(row.text(close_column)));
-  if (close && *close > 0) return *close;
+  std::string figure;
+  double factor = 1;
+};
+
+double figure_in(const Table::Row& row, const Amount& amount, const Notation& notation) {
+  const auto figure = notation.read(amount.figure);
+  if (figure && *figure > 0 && std::isfinite(*figure * amount.factor)) return *figure;
   throw Error("{}: the close must be a price above 0, like 1234{}5, not \"{:.60}\"", row.place(),
               notation.decimal_mark(), row.text(close_column));
 }
@@ -102,7 +121,9 @@ Fingerprint Prices::fingerprint() const {
   std::map<int, std::string> years;
   for (const auto& [day, close] : closes) {
     const int year = static_cast<int>(std::chrono::year_month_day(day).year());
-    years[year] += fmt::format("{} {}\n", text_of(day), close);
+    const auto figure = abbreviated.find(day);
+    years[year] +=
+        fmt::format("{} {}\n", text_of(day), figure == abbreviated.end() ? close : figure->second);
   }
   Fingerprint fingerprint;
   for (const auto& [year, text] : years)
@@ -119,7 +140,7 @@ Prices read_prices(const fs::path& file, const PriceFormat& format) {
   for (const Table::Row& row : table) {
     if (notation.is_known()) break;
     if (should_hold_price(row))
-      notation.learn(bare_amount(row.text(close_column)), [&] { return row.place(); });
+      notation.learn(Amount(row.text(close_column)).figure, [&] { return row.place(); });
   }
 
   Prices prices;
@@ -131,7 +152,10 @@ Prices read_prices(const fs::path& file, const PriceFormat& format) {
       throw Error("{}: \"{:.60}\" is no date; write it like 2014-12-31", row.place(),
                   row.text(date_column));
     }
-    const double close = close_in(row, notation);
+    const Amount amount(row.text(close_column));
+    const double figure = figure_in(row, amount, notation);
+    const double close = figure * amount.factor;
+    if (amount.factor != 1) prices.abbreviated[*day] = figure;
     if (prices.closes.try_emplace(*day, close).first->second != close) {
       throw Error("{}: {} has another close already; the file must have one share, a row a day",
                   row.place(), text_of(*day));

@@ -24,6 +24,8 @@ struct Prices {
   Fingerprint fingerprint() const;
 
   std::map<Day, double> closes;
+  /// The 1.01 of a close like `1.01K`. Stored studies have their fingerprints from these.
+  std::map<Day, double> abbreviated;
   std::size_t days_without_close = 0;
 };
 

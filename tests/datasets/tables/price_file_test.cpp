@@ -31,6 +31,16 @@ TEST(PriceFiles, EveryExportGivesTheSameCloses) {
     EXPECT_EQ(closes_from(text), (Closes{{"2024-01-02", 999.5}, {"2024-01-15", 1234.25}})) << text;
 }
 
+TEST(PriceFiles, ThousandsAndMillionsMayBeAbbreviatedButACurrencyIsNoFactor) {
+  const auto close_of = [](const std::string& cell) {
+    return closes_from("date;close\n2024-01-02;" + cell).at("2024-01-02");
+  };
+  for (const char* cell : {"1.01K", "$1.01k", "1.01 K USD", "1,01k€", "1,01 Tsd. €", "0.00101M"})
+    EXPECT_DOUBLE_EQ(close_of(cell), 1010) << cell;
+  for (const char* cell : {"1,01 kr", "1,01 Kč", "1.01 KM", "1.01 MXN", "K1.01"})
+    EXPECT_DOUBLE_EQ(close_of(cell), 1.01) << cell;
+}
+
 TEST(PriceFiles, WhatIsAmbiguousOrWrongIsNamedWithItsLine) {
   const char* monthly = "date,close\n01/02/2024,5\n01/03/2024,6\n";
   EXPECT_ERROR(closes_from(monthly), Error, "line 2: \"01/02/2024\" may have its day or its month");
