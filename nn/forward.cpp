@@ -282,6 +282,27 @@ std::vector<Values> forward(const Model& model, const std::vector<Values>& input
   return run_model(model, std::vector<std::span<const float>>(inputs.begin(), inputs.end()));
 }
 
+std::vector<std::vector<double>> forward_doubles(const Model& model,
+                                                 std::vector<std::vector<double>> inputs) {
+  const auto [input_origins, output_origins] = model.doubles.value_or(Doubles());
+  const std::vector<double> rows = inputs.at(0);
+  for (std::size_t i = 0; model.doubles && i < rows.size(); ++i)
+    inputs[0][i] -= input_origins[i % input_origins.size()];
+  std::vector<Values> floats;
+  floats.reserve(inputs.size());
+  for (const std::vector<double>& input : inputs) floats.emplace_back(input.begin(), input.end());
+
+  std::vector<std::vector<double>> outputs;
+  for (const Values& output : forward(model, floats))
+    outputs.emplace_back(output.begin(), output.end());
+  for (std::size_t i = 0; model.doubles && i < outputs[0].size(); ++i) {
+    const auto [constant, input] = output_origins[i % output_origins.size()];
+    const std::size_t row = i / output_origins.size() * input_origins.size();
+    outputs[0][i] += constant + (input < 0 ? 0 : rows[row + input]);
+  }
+  return outputs;
+}
+
 Values forward(const Model& model, std::span<const std::uint8_t> pixels) {
   return std::move(run_model<std::uint8_t>(model, {pixels}).at(0));
 }

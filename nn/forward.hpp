@@ -15,6 +15,10 @@ using Values = std::vector<float>;
 /// From the values of each input to those of each output, in the order of the network's ports.
 std::vector<Values> forward(const Model& model, const std::vector<Values>& inputs);
 
+/// The same for a model that may have `doubles`, which `forward` leaves to its caller.
+std::vector<std::vector<double>> forward_doubles(const Model& model,
+                                                 std::vector<std::vector<double>> inputs);
+
 /// From any number of images to the first output.
 Values forward(const Model& model, std::span<const std::uint8_t> pixels);
 

@@ -23,13 +23,33 @@ std::vector<Stage> stages_of(const Network& network) {
   std::vector<Stage> stages;
   const Layer* depthwise = nullptr;
   for (const Layer& layer : network.layers()) {
-    if (layer.kind == Layer::Kind::depthwise) {
-      depthwise = &layer;
-    } else if (layer.is_linear()) {
-      Stage& stage = stages.emplace_back(std::exchange(depthwise, nullptr), &layer);
-      stage.reduction = std::lround(1.0 * network.input().width / stage.spatial().in.width);
-    } else if (layer.finish.affine != Affine::none && !stages.empty()) {
-      stages.back().affines.push_back(&layer);
+    switch (layer.kind) {
+      case Layer::Kind::depthwise:
+        depthwise = &layer;
+        break;
+      case Layer::Kind::convolution:
+      case Layer::Kind::dense: {
+        Stage& stage = stages.emplace_back(std::exchange(depthwise, nullptr), &layer);
+        stage.reduction = std::lround(1.0 * network.input().width / stage.spatial().in.width);
+        break;
+      }
+      case Layer::Kind::finish:
+        if (layer.finish.affine != Affine::none && !stages.empty())
+          stages.back().affines.push_back(&layer);
+        break;
+      // These have no weights that a training learns.
+      case Layer::Kind::image:
+      case Layer::Kind::add:
+      case Layer::Kind::upsample:
+      case Layer::Kind::softmax:
+      case Layer::Kind::boxes:
+      case Layer::Kind::values:
+      case Layer::Kind::state:
+      case Layer::Kind::scale:
+      case Layer::Kind::subtract:
+      case Layer::Kind::multiply:
+      case Layer::Kind::gather:
+        break;
     }
   }
   return stages;

@@ -5,6 +5,20 @@
 #include "common/errors.hpp"
 
 namespace brood::nn {
+namespace {
+
+bool has_origins_for(const Doubles& doubles, const Network& network) {
+  const Layer& input = network.layers().front();
+  const Layer& output = network.layers()[network.outputs().front().layer];
+  return input.kind == Layer::Kind::values && output.flat &&
+         network.outputs().front().name != next_state_name &&
+         doubles.input_origins.size() == input.out.size() &&
+         doubles.output_origins.size() == output.out.size() &&
+         std::ranges::max(doubles.output_origins, {}, &Doubles::OutputOrigin::input).input <
+             input.out.channels;
+}
+
+}  // namespace
 
 void check(const Model& model) {
   const Network& network = model.network;
@@ -18,6 +32,8 @@ void check(const Model& model) {
                 weights.size(), statistics.size(), network.weight_count(),
                 network.statistic_count());
   }
+  if (model.doubles && !has_origins_for(*model.doubles, network))
+    throw Error("the origins of the model's doubles do not fit its first input and output");
   constexpr std::size_t most_values = 1 << 28;
   constexpr std::int64_t most_macs = 100'000'000'000;
   if (network.value_count() > most_values || network.macs() > most_macs) {

@@ -1,12 +1,26 @@
 // A trained network as a value. Training gives one, a study keeps it, and exporters write it.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "common/json.hpp"
 #include "nn/network.hpp"
 
 namespace brood::nn {
+
+/// For values that floats cannot hold closely enough, such as those of a meter near 10,000,000. The
+/// model's first input and first output, both flat, are then doubles, and the network computes in
+/// floats with their distances from these origins.
+struct Doubles {
+  struct OutputOrigin {
+    double constant = 0;
+    int input = -1;  // The place of a value of the first input that is added too, or -1.
+  };
+
+  std::vector<double> input_origins = {};
+  std::vector<OutputOrigin> output_origins = {};
+};
 
 struct Model {
   Network network;
@@ -16,6 +30,7 @@ struct Model {
   Json description = Json::object();
   /// The same in words, for a format that people read. It is not stored.
   std::string legend = {};
+  std::optional<Doubles> doubles = {};
 };
 
 /// Throws `Error` unless it has an output, the parameters that its layers take, and a size that can

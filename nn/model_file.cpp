@@ -14,9 +14,6 @@ constexpr BundleKind model_kind{.name = "model", .format = 1};
 constexpr std::size_t checksum_length = 64;
 
 // Each in the order of its enumeration.
-constexpr std::array stored_kinds{"image", "convolution", "depthwise", "dense",    "finish",
-                                  "add",   "upsample",    "softmax",   "boxes",    "values",
-                                  "state", "scale",       "subtract",  "multiply", "gather"};
 constexpr std::array stored_affines{"none", "bias", "batch_norm"};
 constexpr std::array stored_activations{"elu",  "hard_sigmoid", "linear", "relu",
                                         "selu", "sigmoid",      "tanh"};
@@ -33,6 +30,13 @@ Enumeration stored_value(const auto& names, const std::string& name) {
   return static_cast<Enumeration>(found - names.begin());
 }
 
+Layer::Kind stored_kind(const std::string& name) {
+  static const std::vector<Layer::Kind> kinds = Layer::all_kinds();
+  const auto found = std::ranges::find(kinds, name, Layer::name_of);
+  if (found == kinds.end()) throw Error("`{:.40}` is unknown", name);
+  return *found;
+}
+
 int stored_count(const Json& value) {
   if (!value.is_number_unsigned() || value > std::numeric_limits<int>::max())
     throw Error("{:.40} is no size or place", to_text(value));
@@ -40,7 +44,7 @@ int stored_count(const Json& value) {
 }
 
 Json stored_layer(const Layer& layer) {
-  Json stored{{"kind", stored_name(stored_kinds, layer.kind)},
+  Json stored{{"kind", Layer::name_of(layer.kind)},
               {"sources", layer.sources},
               {"shape", {layer.out.height, layer.out.width, layer.out.channels}}};
   if (layer.kernel != 1) stored["kernel"] = layer.kernel;
@@ -79,7 +83,7 @@ LayerId add_stored_layer(Network& network, const Json& stored) {
                     .channels = stored_count(sizes.at(2))};
   const int kernel = stored_count(stored.value("kernel", Json(1U)));
   const int stride = stored_count(stored.value("stride", Json(1U)));
-  switch (stored_value<Layer::Kind>(stored_kinds, stored.at("kind"))) {
+  switch (stored_kind(stored.at("kind"))) {
     case Layer::Kind::image:
       return network.image(shape);
     case Layer::Kind::convolution:
@@ -132,6 +136,7 @@ Model model_from(const Json& header, std::string_view numbers) {
 
 std::string pack(const Model& model) {
   check(model);
+  if (model.doubles) throw Error("a model with doubles has no file; it is made from its genome");
   Json header{{"description", model.description}};
   for (const Layer& layer : model.network.layers()) header["layers"].push_back(stored_layer(layer));
   for (const Port& port : model.network.inputs()) header["layers"][port.layer]["name"] = port.name;

@@ -27,12 +27,98 @@ void require_image(const Layer& layer, std::string_view reader) {
 
 }  // namespace
 
+std::string_view Layer::name_of(Kind kind) {
+  switch (kind) {
+    case Kind::image:
+      return "image";
+    case Kind::convolution:
+      return "convolution";
+    case Kind::depthwise:
+      return "depthwise";
+    case Kind::dense:
+      return "dense";
+    case Kind::finish:
+      return "finish";
+    case Kind::add:
+      return "add";
+    case Kind::upsample:
+      return "upsample";
+    case Kind::softmax:
+      return "softmax";
+    case Kind::boxes:
+      return "boxes";
+    case Kind::values:
+      return "values";
+    case Kind::state:
+      return "state";
+    case Kind::scale:
+      return "scale";
+    case Kind::subtract:
+      return "subtract";
+    case Kind::multiply:
+      return "multiply";
+    case Kind::gather:
+      return "gather";
+  }
+  return "";
+}
+
+std::vector<Layer::Kind> Layer::all_kinds() {
+  std::vector<Kind> kinds;
+  while (!name_of(static_cast<Kind>(kinds.size())).empty())
+    kinds.push_back(static_cast<Kind>(kinds.size()));
+  return kinds;
+}
+
+bool Layer::is_linear() const {
+  switch (kind) {
+    case Kind::convolution:
+    case Kind::depthwise:
+    case Kind::dense:
+      return true;
+    case Kind::image:
+    case Kind::finish:
+    case Kind::add:
+    case Kind::upsample:
+    case Kind::softmax:
+    case Kind::boxes:
+    case Kind::values:
+    case Kind::state:
+    case Kind::scale:
+    case Kind::subtract:
+    case Kind::multiply:
+    case Kind::gather:
+      break;
+  }
+  return false;
+}
+
 std::size_t Layer::weight_count() const {
   const std::size_t channels = out.channels;
-  if (kind == Kind::depthwise) return channels * taps();
-  if (is_linear()) return channels * taps() * in.channels;
-  if (finish.affine == Affine::batch_norm) return 2 * channels;
-  return finish.affine == Affine::bias || kind == Kind::scale ? channels : 0;
+  switch (kind) {
+    case Kind::convolution:
+    case Kind::dense:
+      return channels * taps() * in.channels;
+    case Kind::depthwise:
+      return channels * taps();
+    case Kind::finish:
+      if (finish.affine == Affine::batch_norm) return 2 * channels;
+      return finish.affine == Affine::bias ? channels : 0;
+    case Kind::scale:
+      return channels;
+    case Kind::image:
+    case Kind::add:
+    case Kind::upsample:
+    case Kind::softmax:
+    case Kind::boxes:
+    case Kind::values:
+    case Kind::state:
+    case Kind::subtract:
+    case Kind::multiply:
+    case Kind::gather:
+      break;
+  }
+  return 0;
 }
 
 std::int64_t Layer::macs() const {
@@ -156,17 +242,40 @@ Parameters Network::initial_parameters(Random& random) const {
     const auto weights =
         std::span(parameters.weights).subspan(layer.first_weight, layer.weight_count());
     const int channels = layer.out.channels;
-    if (layer.finish.affine == Affine::batch_norm) {
-      std::ranges::fill(weights.first(channels), 1);
-      std::fill_n(&parameters.statistics[layer.first_statistic + channels], channels, 1);
+    const auto draw = [&](int fan_out) {
+      const double limit = std::sqrt(6.0 / (layer.taps() * layer.in.channels + fan_out));
+      for (float& weight : weights) weight = static_cast<float>(random.uniform(-limit, limit));
+    };
+    switch (layer.kind) {
+      case Layer::Kind::convolution:
+        draw(layer.taps() * channels);
+        break;
+      case Layer::Kind::depthwise:
+        draw(layer.taps());
+        break;
+      case Layer::Kind::dense:
+        draw(channels);
+        break;
+      case Layer::Kind::finish:
+        if (layer.finish.affine != Affine::batch_norm) break;
+        std::ranges::fill(weights.first(channels), 1);
+        std::fill_n(&parameters.statistics[layer.first_statistic + channels], channels, 1);
+        break;
+      case Layer::Kind::scale:
+        std::ranges::fill(weights, 1);
+        break;
+      case Layer::Kind::image:
+      case Layer::Kind::add:
+      case Layer::Kind::upsample:
+      case Layer::Kind::softmax:
+      case Layer::Kind::boxes:
+      case Layer::Kind::values:
+      case Layer::Kind::state:
+      case Layer::Kind::subtract:
+      case Layer::Kind::multiply:
+      case Layer::Kind::gather:
+        break;
     }
-    if (layer.kind == Layer::Kind::scale) std::ranges::fill(weights, 1);
-    if (!layer.is_linear()) continue;
-    int fan_out = layer.taps() * channels;
-    if (layer.kind == Layer::Kind::dense) fan_out = channels;
-    if (layer.kind == Layer::Kind::depthwise) fan_out = layer.taps();
-    const double limit = std::sqrt(6.0 / (layer.taps() * layer.in.channels + fan_out));
-    for (float& weight : weights) weight = static_cast<float>(random.uniform(-limit, limit));
   }
   return parameters;
 }

@@ -46,6 +46,8 @@ struct Element {
 };
 
 struct Layer {
+  /// Code that treats kinds differently does so in a switch without a default, so that the compiler
+  /// names each place that a new kind needs.
   enum class Kind {
     image,  // An input of raw 0..255 pixels, which it multiplies by `input_scale`.
     convolution,
@@ -69,9 +71,12 @@ struct Layer {
     gather,  // Lines up `elements`.
   };
 
-  bool is_linear() const {
-    return kind == Kind::convolution || kind == Kind::depthwise || kind == Kind::dense;
-  }
+  /// As a model's file has it. Empty for a number that is no kind.
+  static std::string_view name_of(Kind kind);
+  static std::vector<Kind> all_kinds();
+
+  /// Whether each output is a weighted sum of inputs, which costs MACs.
+  bool is_linear() const;
   /// Positions that one output reads in each input channel.
   int taps() const { return kind == Kind::dense ? in.pixels() : kernel * kernel; }
   std::size_t weight_count() const;

@@ -58,10 +58,10 @@ struct AttributeType {
   enum { real = 1, integer = 2, text = 3, integers = 7 };
 };
 struct TensorField {
-  enum { sizes = 1, type = 2, reals = 4, integers = 7, name = 8 };
+  enum { sizes = 1, type = 2, reals = 4, integers = 7, name = 8, doubles = 10 };
 };
 struct ElementType {
-  enum { real = 1, integer = 7 };
+  enum { real = 1, integer = 7, double_real = 11 };
 };
 /// An input or output nests these five.
 struct ValueField {

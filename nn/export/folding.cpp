@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 
+#include "common/errors.hpp"
 #include "nn/transposed.hpp"
 
 namespace brood::nn {
@@ -70,16 +71,35 @@ class Folder {
     const std::vector<Layer>& layers = model.network.layers();
     for (std::size_t i = 1; i < layers.size(); ++i) {
       const Layer& layer = layers[i];
-      if (layer.kind == Layer::Kind::depthwise) {
-        const bool is_separable = i + 1 < layers.size() && is_pointwise(layers[i + 1]);
-        add_separable(layer, is_separable ? Block::of(layers[++i], parameters_)
-                                          : identity(layer.out.channels));
-      } else if (layer.is_linear()) {
-        add(Block::of(layer, parameters_));
-      } else if (layer.kind == Layer::Kind::softmax) {
-        linear_block(layer).softmax = true;
-      } else {
-        add_finish(layer);
+      switch (layer.kind) {
+        case Layer::Kind::depthwise: {
+          const bool is_separable = i + 1 < layers.size() && is_pointwise(layers[i + 1]);
+          add_separable(layer, is_separable ? Block::of(layers[++i], parameters_)
+                                            : identity(layer.out.channels));
+          break;
+        }
+        case Layer::Kind::convolution:
+        case Layer::Kind::dense:
+          add(Block::of(layer, parameters_));
+          break;
+        case Layer::Kind::softmax:
+          linear_block(layer).softmax = true;
+          break;
+        case Layer::Kind::finish:
+          add_finish(layer);
+          break;
+        case Layer::Kind::image:
+        case Layer::Kind::add:
+        case Layer::Kind::upsample:
+        case Layer::Kind::boxes:
+        case Layer::Kind::values:
+        case Layer::Kind::state:
+        case Layer::Kind::scale:
+        case Layer::Kind::subtract:
+        case Layer::Kind::multiply:
+        case Layer::Kind::gather:
+          throw Error("a layer of the kind {} cannot be folded into a chain",
+                      Layer::name_of(layer.kind));
       }
     }
     if (pending_) linear_block(layers.back());

@@ -149,11 +149,29 @@ std::optional<std::string> keras_obstacle(const Network& network) {
   for (LayerId id = 1; id <= network.last(); ++id) {
     const Layer& layer = network.layers()[id];
     if (layer.sources != std::vector{id - 1}) return "its layers branch and join";
-    if (layer.kind == Layer::Kind::upsample) return "it upsamples";
-    if (layer.kind == Layer::Kind::softmax
-            ? !layer.flat
-            : !layer.is_linear() && layer.kind != Layer::Kind::finish)
-      return "it has a kind of layer that CompiledNN lacks";
+    constexpr const char* lacking = "it has a kind of layer that CompiledNN lacks";
+    switch (layer.kind) {
+      case Layer::Kind::convolution:
+      case Layer::Kind::depthwise:
+      case Layer::Kind::dense:
+      case Layer::Kind::finish:
+        break;
+      case Layer::Kind::softmax:
+        if (!layer.flat) return lacking;
+        break;
+      case Layer::Kind::upsample:
+        return "it upsamples";
+      case Layer::Kind::image:
+      case Layer::Kind::add:
+      case Layer::Kind::boxes:
+      case Layer::Kind::values:
+      case Layer::Kind::state:
+      case Layer::Kind::scale:
+      case Layer::Kind::subtract:
+      case Layer::Kind::multiply:
+      case Layer::Kind::gather:
+        return lacking;
+    }
   }
   if (network.outputs().size() != 1 || network.outputs().front().layer != network.last())
     return "its last layer is not its only output";

@@ -19,6 +19,11 @@ class OnnxLayers {
     for (const Layer& layer : network_.layers()) tensors_.push_back(add_layer(layer));
     for (const auto& [name, id] : network_.outputs()) {
       const Layer& layer = network_.layers()[id];
+      if (model.doubles && name == network_.outputs().front().name) {
+        graph_.output(as_doubles(tensors_[id], *model.doubles), name, sizes_of(layer),
+                      ElementType::double_real);
+        continue;
+      }
       const bool is_image = !layer.flat && layer.kind != Layer::Kind::boxes;
       graph_.output(is_image ? channels_last(tensors_[id]) : tensors_[id], name, sizes_of(layer));
     }
@@ -72,10 +77,36 @@ class OnnxLayers {
 
   Tensor add_input(const Layer& layer) {
     const auto port = std::ranges::find(network_.inputs(), std::ssize(tensors_), &Port::layer);
+    if (model_.doubles && tensors_.empty()) {
+      const Tensor input = graph_.input(port->name, sizes_of(layer), ElementType::double_real);
+      return cast(graph_.node("Sub", {input, graph_.doubles(model_.doubles->input_origins)}),
+                  ElementType::real);
+    }
     Tensor input = graph_.input(port->name, sizes_of(layer));
     if (layer.flat) return input;
     const Tensor scaled = graph_.node("Mul", {input, graph_.constant({&input_scale, 1}, {})});
     return graph_.node("Transpose", {scaled}, {Attribute::integers("perm", {0, 3, 1, 2})});
+  }
+
+  Tensor cast(const Tensor& tensor, int type) {
+    return graph_.node("Cast", {tensor}, {Attribute::integer("to", type)});
+  }
+
+  Tensor as_doubles(const Tensor& distances, const Doubles& doubles) {
+    std::vector<double> constants;
+    std::vector<double> has_input;
+    Sizes inputs;
+    for (const auto [constant, input] : doubles.output_origins) {
+      constants.push_back(constant);
+      has_input.push_back(input >= 0 ? 1 : 0);
+      inputs.push_back(std::max(input, 0));
+    }
+    const Tensor values =
+        graph_.node("Gather", {network_.inputs().front().name, graph_.indices(inputs)},
+                    {Attribute::integer("axis", 1)});
+    const Tensor added = graph_.node("Mul", {values, graph_.doubles(has_input)});
+    const Tensor origins = graph_.node("Add", {added, graph_.doubles(constants)});
+    return graph_.node("Add", {cast(distances, ElementType::double_real), origins});
   }
 
   Tensor add_convolution(const Layer& layer, const Tensor& source) {

@@ -8,7 +8,8 @@
 namespace brood::nn {
 
 /// Its inputs and outputs are the network's, as floats: an image is [batch, height, width,
-/// channels], boxes are [batch, cells, channels], and a flat layer is [batch, channels].
+/// channels], boxes are [batch, cells, channels], and a flat layer is [batch, channels]. A
+/// model with `doubles` has those as its first input and output.
 std::string to_onnx(const Model& model);
 
 }  // namespace brood::nn

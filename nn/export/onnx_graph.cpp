@@ -15,14 +15,13 @@ Writer attribute_named(std::string_view name, int type) {
   return Writer().bytes(AttributeField::name, name).integer(AttributeField::type, type);
 }
 
-Writer declaration(const std::string& name, const Sizes& sizes) {
+Writer declaration(const std::string& name, const Sizes& sizes, int type) {
   Writer shape;
   shape.message(ShapeField::axis, Writer().bytes(AxisField::name, "batch"));
   for (const std::int64_t size : sizes)
     shape.message(ShapeField::axis, Writer().integer(AxisField::size, size));
   Writer tensor;
-  tensor.integer(TensorTypeField::element_type, ElementType::real)
-      .message(TensorTypeField::shape, shape);
+  tensor.integer(TensorTypeField::element_type, type).message(TensorTypeField::shape, shape);
   return Writer()
       .bytes(ValueField::name, name)
       .message(ValueField::type, Writer().message(TypeField::tensor, tensor));
@@ -47,8 +46,8 @@ auto OnnxGraph::Attribute::text(std::string_view name, std::string_view value) -
   return {attribute_named(name, AttributeType::text).bytes(AttributeField::text, value)};
 }
 
-OnnxGraph::Tensor OnnxGraph::input(const std::string& name, const Sizes& sizes) {
-  graph_.message(GraphField::input, declaration(name, sizes));
+OnnxGraph::Tensor OnnxGraph::input(const std::string& name, const Sizes& sizes, int type) {
+  graph_.message(GraphField::input, declaration(name, sizes, type));
   return port_names_[name] = name;
 }
 
@@ -56,6 +55,12 @@ OnnxGraph::Tensor OnnxGraph::constant(std::span<const float> values, const Sizes
   Writer tensor;
   tensor.reals(TensorField::reals, values);
   return initializer(std::move(tensor), ElementType::real, sizes);
+}
+
+OnnxGraph::Tensor OnnxGraph::doubles(std::span<const double> values) {
+  const std::string_view packed(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  return initializer(Writer().bytes(TensorField::doubles, packed), ElementType::double_real,
+                     {std::ssize(values)});
 }
 
 OnnxGraph::Tensor OnnxGraph::indices(const Sizes& values) {
@@ -72,8 +77,9 @@ OnnxGraph::Tensor OnnxGraph::node(std::string_view operation, std::vector<Tensor
   return nodes_.back().output;
 }
 
-void OnnxGraph::output(const Tensor& tensor, const std::string& name, const Sizes& sizes) {
-  graph_.message(GraphField::output, declaration(name, sizes));
+void OnnxGraph::output(const Tensor& tensor, const std::string& name, const Sizes& sizes,
+                       int type) {
+  graph_.message(GraphField::output, declaration(name, sizes, type));
   port_names_[port_names_.contains(tensor) ? node("Identity", {tensor}) : tensor] = name;
 }
 

@@ -26,12 +26,14 @@ class OnnxGraph {
   };
 
   /// `sizes` are those after the batch, here and for an output.
-  Tensor input(const std::string& name, const Sizes& sizes);
+  Tensor input(const std::string& name, const Sizes& sizes, int type = ElementType::real);
   Tensor constant(std::span<const float> values, const Sizes& sizes);
+  Tensor doubles(std::span<const double> values);
   Tensor indices(const Sizes& values);
   Tensor node(std::string_view operation, std::vector<Tensor> inputs,
               std::vector<Attribute> attributes = {});
-  void output(const Tensor& tensor, const std::string& name, const Sizes& sizes);
+  void output(const Tensor& tensor, const std::string& name, const Sizes& sizes,
+              int type = ElementType::real);
 
   std::string finish(const Json& description) &&;
 

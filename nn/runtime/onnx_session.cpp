@@ -15,19 +15,59 @@ struct OnnxSession::Runtime {
     return one_thread;
   }
 
+  static bool are_doubles(const auto& tensor) {
+    return tensor.GetElementType() == ONNX_TENSOR_ELEMENT_DATA_TYPE_DOUBLE;
+  }
+
   explicit Runtime(const std::string& bytes)
       : session(environment, bytes.data(), bytes.size(), options()) {
-    for (std::size_t i = 0; i < session.GetInputCount(); ++i)
-      inputs.push_back(session.GetInputTypeInfo(i).GetTensorTypeAndShapeInfo().GetShape());
+    for (std::size_t i = 0; i < session.GetInputCount(); ++i) {
+      const Ort::TypeInfo type = session.GetInputTypeInfo(i);
+      inputs.push_back(type.GetTensorTypeAndShapeInfo().GetShape());
+      takes_doubles.push_back(are_doubles(type.GetTensorTypeAndShapeInfo()));
+    }
     for (std::size_t i = 0; i < session.GetOutputCount(); ++i)
       outputs.push_back(session.GetOutputTypeInfo(i).GetTensorTypeAndShapeInfo().GetShape());
     names = session.GetInputNames();
     std::ranges::move(session.GetOutputNames(), std::back_inserter(names));
   }
 
+  /// Appends the next input, which keeps its values where they are.
+  template <class Number>
+  void add_input(std::vector<Ort::Value>& tensors, std::vector<Number>& values,
+                 std::int64_t batch) const {
+    Sizes sizes = inputs.at(tensors.size());
+    sizes.at(0) = batch;
+    tensors.push_back(Ort::Value::CreateTensor<Number>(memory, values.data(), values.size(),
+                                                       sizes.data(), sizes.size()));
+  }
+
+  template <class Number>
+  std::vector<std::vector<Number>> run(const std::vector<Ort::Value>& tensors) {
+    std::vector<const char*> ports;
+    ports.reserve(names.size());
+    for (const std::string& name : names) ports.push_back(name.c_str());
+    std::vector<std::vector<Number>> results;
+    for (const Ort::Value& output : session.Run({}, ports.data(), tensors.data(), tensors.size(),
+                                                &ports[inputs.size()], outputs.size())) {
+      const auto tensor = output.GetTensorTypeAndShapeInfo();
+      const auto take = [&](const auto* first) {
+        results.emplace_back(first, first + tensor.GetElementCount());
+      };
+      if (are_doubles(tensor)) {
+        take(output.GetTensorData<double>());
+      } else {
+        take(output.GetTensorData<float>());
+      }
+    }
+    return results;
+  }
+
   Ort::Env environment{ORT_LOGGING_LEVEL_FATAL, "brood"};
   Ort::Session session;
+  Ort::MemoryInfo memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
   std::vector<Sizes> inputs;
+  std::vector<bool> takes_doubles;  // For each input.
   std::vector<Sizes> outputs;
   std::vector<std::string> names;  // Of both.
 };
@@ -48,24 +88,26 @@ const std::vector<Sizes>& OnnxSession::outputs() const { return runtime_->output
 
 std::vector<std::vector<float>> OnnxSession::run(std::vector<std::vector<float>> inputs,
                                                  std::int64_t batch) const {
-  const auto memory = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
   std::vector<Ort::Value> tensors;
-  for (std::vector<float>& values : inputs) {
-    Sizes sizes = runtime_->inputs.at(tensors.size());
-    sizes.at(0) = batch;
-    tensors.push_back(Ort::Value::CreateTensor<float>(memory, values.data(), values.size(),
-                                                      sizes.data(), sizes.size()));
+  for (std::vector<float>& values : inputs) runtime_->add_input(tensors, values, batch);
+  return runtime_->run<float>(tensors);
+}
+
+std::vector<std::vector<double>> OnnxSession::run_doubles(
+    const std::vector<std::vector<double>>& inputs, std::int64_t batch) const {
+  std::vector<std::vector<double>> doubles(inputs.size());
+  std::vector<std::vector<float>> floats(inputs.size());
+  std::vector<Ort::Value> tensors;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (runtime_->takes_doubles.at(i)) {
+      doubles[i] = inputs[i];
+      runtime_->add_input(tensors, doubles[i], batch);
+    } else {
+      floats[i].assign(inputs[i].begin(), inputs[i].end());
+      runtime_->add_input(tensors, floats[i], batch);
+    }
   }
-  std::vector<const char*> names;
-  for (const std::string& name : runtime_->names) names.push_back(name.c_str());
-  std::vector<std::vector<float>> outputs;
-  for (const Ort::Value& output :
-       runtime_->session.Run({}, names.data(), tensors.data(), tensors.size(),
-                             &names[runtime_->inputs.size()], runtime_->outputs.size())) {
-    const auto* first = output.GetTensorData<float>();
-    outputs.emplace_back(first, first + output.GetTensorTypeAndShapeInfo().GetElementCount());
-  }
-  return outputs;
+  return runtime_->run<double>(tensors);
 }
 
 }  // namespace brood::nn

@@ -10,7 +10,7 @@
 
 namespace brood::nn {
 
-/// Any model of float tensors whose first axis is the batch.
+/// Any model of float or double tensors whose first axis is the batch.
 class OnnxSession {
  public:
   /// `name` is for messages.
@@ -22,6 +22,9 @@ class OnnxSession {
   const std::vector<Sizes>& outputs() const;
   std::vector<std::vector<float>> run(std::vector<std::vector<float>> inputs,
                                       std::int64_t batch) const;
+  /// Converts those inputs and outputs that are floats.
+  std::vector<std::vector<double>> run_doubles(const std::vector<std::vector<double>>& inputs,
+                                               std::int64_t batch) const;
 
  private:
   struct Runtime;

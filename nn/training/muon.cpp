@@ -18,6 +18,30 @@ void iterate_newton_schulz(Matrix x) {
   }
 }
 
+/// Whether its weights are a row for each output channel, over all input channels.
+bool has_matrix(const Layer& layer) {
+  switch (layer.kind) {
+    case Layer::Kind::convolution:
+    case Layer::Kind::dense:
+      return true;
+    case Layer::Kind::image:
+    case Layer::Kind::depthwise:
+    case Layer::Kind::finish:
+    case Layer::Kind::add:
+    case Layer::Kind::upsample:
+    case Layer::Kind::softmax:
+    case Layer::Kind::boxes:
+    case Layer::Kind::values:
+    case Layer::Kind::state:
+    case Layer::Kind::scale:
+    case Layer::Kind::subtract:
+    case Layer::Kind::multiply:
+    case Layer::Kind::gather:
+      break;
+  }
+  return false;
+}
+
 }  // namespace
 
 void orthogonalise(std::span<float> matrix, int rows) {
@@ -32,7 +56,7 @@ void orthogonalise(std::span<float> matrix, int rows) {
 
 Muon::Muon(const Network& network) {
   for (const Layer& layer : network.layers()) {
-    if (layer.kind != Layer::Kind::convolution && layer.kind != Layer::Kind::dense) continue;
+    if (!has_matrix(layer)) continue;
     matrices_.push_back({.first_weight = layer.first_weight,
                          .rows = layer.out.channels,
                          .momentum = std::vector<float>(layer.weight_count())});

@@ -19,22 +19,38 @@ class StepMaker {
     for (const Port& port : model.network.outputs()) readers_[port.layer].push_back(nullptr);
   }
 
-  void add(const Layer& layer) {
-    if (layer.kind == Kind::finish) {
-      plan_.step_of.push_back(add_finish(layer));
-    } else if (layer.kind == Kind::scale) {
-      ChannelMap map(layer.out.channels);
-      std::copy_n(&model_.parameters.weights[layer.first_weight], layer.out.channels,
-                  map.factors.begin());
-      plan_.step_of.push_back(add_map(layer, map));
-    } else if (layer.is_linear()) {
-      plan_.step_of.push_back(add_linear(layer));
-    } else {
-      plan_.step_of.push_back(append(layer));
-    }
-  }
+  void add(const Layer& layer) { plan_.step_of.push_back(step_for(layer)); }
 
  private:
+  StepId step_for(const Layer& layer) {
+    switch (layer.kind) {
+      case Kind::convolution:
+      case Kind::depthwise:
+      case Kind::dense:
+        return add_linear(layer);
+      case Kind::finish:
+        return add_finish(layer);
+      case Kind::scale: {
+        ChannelMap map(layer.out.channels);
+        std::copy_n(&model_.parameters.weights[layer.first_weight], layer.out.channels,
+                    map.factors.begin());
+        return add_map(layer, map);
+      }
+      case Kind::image:
+      case Kind::add:
+      case Kind::upsample:
+      case Kind::softmax:
+      case Kind::boxes:
+      case Kind::values:
+      case Kind::state:
+      case Kind::subtract:
+      case Kind::multiply:
+      case Kind::gather:
+        break;
+    }
+    return append(layer);
+  }
+
   StepId append(const Layer& layer, Block block = {}) {
     const bool is_image = layer.kind == Kind::image;
     Step step{.layer = layer,
@@ -116,7 +132,7 @@ class StepMaker {
 void add_borders(std::vector<Step>& steps) {
   for (const Step& step : steps) {
     const Layer& layer = step.layer;
-    if (layer.kind != Kind::convolution && layer.kind != Kind::depthwise) continue;
+    if (layer.kernel == 1) continue;
     Buffer& in = steps[step.sources.front()].out;
     for (const int side : {layer.in.height, layer.in.width}) {
       in.border_before = std::max(in.border_before, layer.padding_before(side));

@@ -48,7 +48,7 @@ class Writer {
 
   /// It repeats the header, whose file may have a name that no #include can give.
   std::string source() const {
-    const PrintedSteps steps(plan_, network_);
+    const PrintedSteps steps(plan_, model_);
     std::string text = header() + "\n#include <math.h>\n#include <string.h>\n\n";
     text += fmt::format("{}\n{}{}\n{} {{\n", layers_text, steps.constants, class_definitions(),
                         signature());
@@ -64,7 +64,7 @@ class Writer {
 
   std::string memory() const {
     return fmt::format("As C, it has {} bytes of weights, and needs {} bytes of scratch.\n",
-                       PrintedSteps(plan_, network_).weight_bytes, scratch_bytes());
+                       PrintedSteps(plan_, model_).weight_bytes, scratch_bytes());
   }
 
  private:
@@ -144,10 +144,11 @@ class Writer {
   }
 
   std::string signature() const {
-    return prefix_.in(
-        takes_image()
-            ? "void @name@_run(const uint8_t* pixels, float* outputs, void* scratch)"
-            : "void @name@_step(const float* inputs, float* state, float* outputs, void* scratch)");
+    if (takes_image())
+      return prefix_.in("void @name@_run(const uint8_t* pixels, float* outputs, void* scratch)");
+    return fmt::format(
+        "void {0}_step(const {1}* inputs, float* state, {1}* outputs, void* scratch)", prefix_.name,
+        model_.doubles ? "double" : "float");
   }
 
   /// Arrays of characters, as pointers would need writable memory in a shared library.

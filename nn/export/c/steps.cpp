@@ -22,8 +22,8 @@ int tile_pixels(int width) {
 
 class StepPrinter {
  public:
-  StepPrinter(const Plan& plan, const Network& network, PrintedSteps& printed)
-      : plan_(plan), network_(network), printed_(printed) {}
+  StepPrinter(const Plan& plan, const Model& model, PrintedSteps& printed)
+      : plan_(plan), network_(model.network), doubles_(model.doubles), printed_(printed) {}
 
   void print_step(StepId id) {
     const Step& step = plan_.steps[id];
@@ -42,7 +42,7 @@ class StepPrinter {
       if (port.name == next_state_name) {
         line("store_floats(t{}, state);", id);
       } else {
-        line("store_floats(t{}, outputs + {});", id, written);
+        print_output(id, written);
         written += network_.shape_of(port.layer).size();
       }
     }
@@ -56,6 +56,24 @@ class StepPrinter {
     printed_.body += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
   }
 
+  void print_input(StepId id, std::size_t size) {
+    if (!doubles_) return line("load_floats(inputs + {}, t{});", inputs_read_, id);
+    for (std::size_t i = 0; i < size; ++i) {
+      line("t{}.values[{}] = (float)(inputs[{}] - {});", id, i, inputs_read_ + i,
+           inputs_read_ == 0 ? doubles_->input_origins[i] : 0);
+    }
+  }
+
+  void print_output(StepId id, std::size_t written) {
+    if (!doubles_) return line("store_floats(t{}, outputs + {});", id, written);
+    for (std::size_t i = 0; i < plan_.steps[id].out.shape.size(); ++i) {
+      const auto [constant, input] =
+          written == 0 ? doubles_->output_origins[i] : Doubles::OutputOrigin();
+      line("outputs[{}] = (double)t{}.values[{}] + {}{};", written + i, id, i, constant,
+           input < 0 ? "" : fmt::format(" + inputs[{}]", input));
+    }
+  }
+
   void print_call(const Step& step, StepId id) {
     const Layer& layer = step.layer;
     const StepId in = step.sources.empty() ? id : step.sources.front();
@@ -66,7 +84,7 @@ class StepPrinter {
       case Kind::image:
         return line("load_pixels(pixels, t{}, {});", id, float_literal(step.pixel_factor));
       case Kind::values:
-        line("load_floats(inputs + {}, t{});", inputs_read_, id);
+        print_input(id, layer.out.size());
         inputs_read_ += layer.out.size();
         return;
       case Kind::state:
@@ -135,14 +153,15 @@ class StepPrinter {
 
   const Plan& plan_;
   const Network& network_;
+  const std::optional<Doubles>& doubles_;
   PrintedSteps& printed_;
   std::size_t inputs_read_ = 0;
 };
 
 }  // namespace
 
-PrintedSteps::PrintedSteps(const Plan& plan, const Network& network) {
-  StepPrinter printer(plan, network, *this);
+PrintedSteps::PrintedSteps(const Plan& plan, const Model& model) {
+  StepPrinter printer(plan, model, *this);
   for (StepId id = 0; id < std::ssize(plan.steps); ++id) printer.print_step(id);
   printer.print_outputs();
 }

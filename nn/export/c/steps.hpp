@@ -6,7 +6,7 @@
 namespace brood::nn::c {
 
 struct PrintedSteps {
-  PrintedSteps(const Plan& plan, const Network& network);
+  PrintedSteps(const Plan& plan, const Model& model);
 
   std::string constants;
   /// Of a function with the parameters `pixels` or `inputs` and `state`, `outputs` and `scratch`.

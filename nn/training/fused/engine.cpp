@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
+#include "common/errors.hpp"
 #include "nn/training/fused/kernels.hpp"
 #include "nn/training/noise.hpp"
 
@@ -49,15 +49,7 @@ class FusedEngine : public Engine {
         stage.in.push_back(needs_copy ? before.copies.emplace_back(allocate(before.layer.out))
                                       : before.out);
       }
-      if (layer.kind == Kind::finish) {
-        stage.channels.resize(layer.out.channels);
-        stage.inverse_deviations.resize(layer.out.channels);
-        scratch_.resize(std::max(scratch_.size(), mask_.size() * layer.in.pixels()));
-      } else if (layer.is_linear()) {
-        stage.forward_taps = TapLists::forward(layer);
-        stage.pairs = TapPairs(layer, stage.forward_taps);
-        if (!stage.reads_image) stage.backward_taps = TapLists::backward(layer);
-      }
+      prepare(stage);
       stages_.push_back(std::move(stage));
     }
   }
@@ -92,6 +84,41 @@ class FusedEngine : public Engine {
     return buffers_.emplace_back(shape, static_cast<int>(mask_.size())).planes();
   }
 
+  [[noreturn]] static void refuse(const Layer& layer) {
+    throw Error("the fused engine cannot train a layer of the kind {}", Layer::name_of(layer.kind));
+  }
+
+  void prepare(Stage& stage) {
+    const Layer& layer = stage.layer;
+    switch (layer.kind) {
+      case Kind::convolution:
+      case Kind::depthwise:
+      case Kind::dense:
+        stage.forward_taps = TapLists::forward(layer);
+        stage.pairs = TapPairs(layer, stage.forward_taps);
+        if (!stage.reads_image) stage.backward_taps = TapLists::backward(layer);
+        break;
+      case Kind::finish:
+        stage.channels.resize(layer.out.channels);
+        stage.inverse_deviations.resize(layer.out.channels);
+        scratch_.resize(std::max(scratch_.size(), mask_.size() * layer.in.pixels()));
+        break;
+      case Kind::image:
+      case Kind::add:
+      case Kind::upsample:
+        break;
+      case Kind::softmax:
+      case Kind::boxes:
+      case Kind::values:
+      case Kind::state:
+      case Kind::scale:
+      case Kind::subtract:
+      case Kind::multiply:
+      case Kind::gather:
+        refuse(layer);
+    }
+  }
+
   void run_forward(Stage& stage, std::uint32_t dropout_key, const Pass& pass) {
     const Layer& layer = stage.layer;
     const Planes& in = stage.in.front();
@@ -119,8 +146,16 @@ class FusedEngine : public Engine {
       case Kind::upsample:
         kernels_.upsample(in, stage.out);
         break;
-      default:
-        throw std::logic_error("the fused engine cannot train this kind of layer");
+      case Kind::image:
+      case Kind::softmax:
+      case Kind::boxes:
+      case Kind::values:
+      case Kind::state:
+      case Kind::scale:
+      case Kind::subtract:
+      case Kind::multiply:
+      case Kind::gather:
+        refuse(layer);
     }
   }
 
@@ -129,23 +164,38 @@ class FusedEngine : public Engine {
     const Planes& in = stage.in.front();
     const float* weights = pass.parameters.weights.data() + layer.first_weight;
     const std::size_t inputs = layer.in.channels;
-    if (layer.kind == Kind::finish) {
-      finish_backward(stage, pass.samples, gradients);
-    } else if (layer.kind == Kind::add) {
-      for (const Planes& source : stage.in) copy_planes(stage.out, source);
-    } else if (layer.kind == Kind::upsample) {
-      kernels_.upsample_backward(stage.out, in);
-    } else if (layer.kind == Kind::depthwise) {
-      kernels_.correlate_depthwise(stage.pairs, layer.taps(), in, stage.out, gradients);
-      if (!stage.reads_image)
-        kernels_.convolve_depthwise(stage.backward_taps, weights, layer.taps(), stage.out, in);
-    } else {
-      kernels_.correlate(stage.pairs, layer.taps(), in, stage.out, gradients);
-      const WeightView transposed{.values = weights,
-                                  .per_output = 1,
-                                  .per_tap = inputs,
-                                  .per_input = layer.taps() * inputs};
-      if (!stage.reads_image) kernels_.convolve(stage.backward_taps, transposed, stage.out, in);
+    const WeightView transposed{
+        .values = weights, .per_output = 1, .per_tap = inputs, .per_input = layer.taps() * inputs};
+    switch (layer.kind) {
+      case Kind::convolution:
+      case Kind::dense:
+        kernels_.correlate(stage.pairs, layer.taps(), in, stage.out, gradients);
+        if (!stage.reads_image) kernels_.convolve(stage.backward_taps, transposed, stage.out, in);
+        break;
+      case Kind::depthwise:
+        kernels_.correlate_depthwise(stage.pairs, layer.taps(), in, stage.out, gradients);
+        if (!stage.reads_image)
+          kernels_.convolve_depthwise(stage.backward_taps, weights, layer.taps(), stage.out, in);
+        break;
+      case Kind::finish:
+        finish_backward(stage, pass.samples, gradients);
+        break;
+      case Kind::add:
+        for (const Planes& source : stage.in) copy_planes(stage.out, source);
+        break;
+      case Kind::upsample:
+        kernels_.upsample_backward(stage.out, in);
+        break;
+      case Kind::image:
+      case Kind::softmax:
+      case Kind::boxes:
+      case Kind::values:
+      case Kind::state:
+      case Kind::scale:
+      case Kind::subtract:
+      case Kind::multiply:
+      case Kind::gather:
+        refuse(layer);
     }
   }
 

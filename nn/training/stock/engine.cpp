@@ -150,9 +150,18 @@ class StockEngine : public Engine {
         return at::upsample_nearest2d(x, {2L * layer.in.height, 2L * layer.in.width})
             .narrow(2, 0, layer.out.height)
             .narrow(3, 0, layer.out.width);
-      default:
-        throw std::logic_error("the stock engine cannot train this kind of layer");
+      case Layer::Kind::image:
+      case Layer::Kind::softmax:
+      case Layer::Kind::boxes:
+      case Layer::Kind::values:
+      case Layer::Kind::state:
+      case Layer::Kind::scale:
+      case Layer::Kind::subtract:
+      case Layer::Kind::multiply:
+      case Layer::Kind::gather:
+        break;
     }
+    throw Error("the stock engine cannot train a layer of the kind {}", Layer::name_of(layer.kind));
   }
 
   Tensor finish(Tensor x, const Layer& layer, const Tensor& weights, std::size_t index,

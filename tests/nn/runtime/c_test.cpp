@@ -98,7 +98,7 @@ TEST_P(ExportedC, HasNoWarningAndGivesWhatOnnxRuntimeDoesForEveryKindOfLayer) {
   program.add(wide_model(random), random);
   std::set<Layer::Kind> kinds;
   const std::uint64_t first = GetParam().first_seed;
-  const auto all_kinds = static_cast<std::size_t>(Layer::Kind::gather) + 1;
+  const auto all_kinds = Layer::all_kinds().size();
   for (auto seed = first; seed < first + 12 || kinds.size() < all_kinds; ++seed) {
     const Model model = random_model(seed);
     for (const Layer& layer : model.network.layers()) kinds.insert(layer.kind);

@@ -33,7 +33,7 @@ TEST(Onnx, RuntimeGivesWhatTheForwardPassDoesForEveryKindOfLayer) {
       }
     }
   }
-  EXPECT_EQ(kinds.size(), static_cast<std::size_t>(Layer::Kind::gather) + 1);
+  EXPECT_EQ(kinds.size(), Layer::all_kinds().size());
 }
 
 TEST(Onnx, FilesPassTheCheckerWithItsInferenceOfShapes) {
@@ -44,6 +44,20 @@ TEST(Onnx, FilesPassTheCheckerWithItsInferenceOfShapes) {
     EXPECT_EQ(file.producer_name(), "brood");
     EXPECT_EQ(file.opset_import(0).version(), 13);
   }
+}
+
+TEST(Onnx, AModelWithDoublesKeepsSmallChangesOfLargeValues) {
+  Model model;
+  model.network.add_output(
+      "forecast", add_dense(model, model.network.values("row", 2), std::array{0.F, 2.F, 1.F, 0.F}));
+  model.doubles = {.input_origins = {1e7, 52}, .output_origins = {{0.5, 0}, {-1e9, -1}}};
+  onnx::ModelProto file;
+  ASSERT_TRUE(file.ParseFromString(to_onnx(model)));
+  EXPECT_NO_THROW(onnx::checker::check_model(file, true));
+  const std::vector<std::vector<double>> rows{{1e7 + 0.125, 52.25, 1e7 - 0.25, 51}};
+  const std::vector<double> expected{1e7 + 1.125, -1e9 + 0.125, 1e7 - 1.75, -1e9 - 0.25};
+  EXPECT_EQ(OnnxSession(to_onnx(model), "the model").run_doubles(rows, 2).at(0), expected);
+  EXPECT_EQ(forward_doubles(model, rows).at(0), expected);
 }
 
 TEST(Onnx, BoxesAreOneRowForEachCell) {

@@ -1,5 +1,6 @@
 // The fused kernels against references that need no libtorch, so that the sanitizers run them too.
 #include "nn/training/optimizer.hpp"
+#include "tests/errors.hpp"
 #include "tests/nn/training/cases.hpp"
 
 namespace brood::nn {
@@ -17,6 +18,12 @@ TEST_P(Kernels, TheFusedEnginePredictsAsThePlainForwardPassDoes) {
                 testing::Pointwise(testing::FloatNear(2e-4), forward(test.model, test.pixels)))
         << number;
   }
+}
+
+TEST(FusedEngine, NamesAKindOfLayerThatItCannotTrain) {
+  Network network;
+  network.scale(network.convolve(network.image({4, 4, 1}), 2, 3, 1));
+  EXPECT_ERROR(make_fused_engine(network, 1), Error, "cannot train a layer of the kind scale");
 }
 
 TEST_P(Kernels, TheGradientIsTheSlopeOfTheLoss) {
