@@ -35,13 +35,15 @@ RunnableModel open_model(const fs::path& file, std::string_view command) {
       sizes.erase(sizes.begin(), sizes.begin() + (sizes.empty() ? 0 : 1));
     return tensors;
   };
-  return {.name = file,
-          .description = session.description(),
-          .inputs = without_batch(session.inputs()),
-          .outputs = without_batch(session.outputs()),
-          .run = [session](RunnableModel::Tensors inputs, std::int64_t batch) {
-            return session.run(std::move(inputs), batch);
-          }};
+  return {
+      .name = file,
+      .description = session.description(),
+      .inputs = without_batch(session.inputs()),
+      .outputs = without_batch(session.outputs()),
+      .run = [session](RunnableModel::Tensors inputs,
+                       std::int64_t batch) { return session.run(std::move(inputs), batch); },
+      .run_doubles = [session](const RunnableModel::DoubleTensors& inputs,
+                               std::int64_t batch) { return session.run_doubles(inputs, batch); }};
 }
 
 const ProblemKind& problem_of(const RunnableModel& model) {
@@ -71,6 +73,11 @@ void add_recording_flags(CLI::App& command, Json& settings) {
   add_setting_flag<std::string>(command, settings, "decimal_mark",
                                 "Of CSV files: how to read 1,234")
       ->check(CLI::IsMember({"auto", "point", "comma"}));
+  add_setting_flag<std::vector<std::string>>(
+      command, settings, "missing",
+      "Of CSV files: the codes for no reading, with commas between, or none")
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 struct PredictFlags {

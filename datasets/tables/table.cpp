@@ -190,17 +190,20 @@ void Table::skip_units() {
     return cell.size() > 1 && marks_missing_value(cell);
   };
   std::vector<std::size_t> lines;
+  std::vector<std::string> units;
   std::size_t start = rows_start_;
   std::size_t line = rows_line_;
   for (const Row& row : *this) {
     if (std::ranges::any_of(row.fields(), holds_a_value)) {
       lines_of_units_ = lines;
+      units_ = units;
       rows_start_ = start;
       rows_line_ = line;
       return;
     }
     if (lines.size() == max_rows_of_units || std::ranges::any_of(row.fields(), is_nan)) return;
     lines.push_back(row.line());
+    while (units.size() < names_.size()) units.emplace_back(row.text(units.size()));
     start = text_.size() - row.reader_.rest().size();
     line = row.reader_.next_line();
   }

@@ -68,6 +68,8 @@ class Table {
   const std::vector<std::string>& names() const { return names_; }
   /// The lines below the header that were taken for units, and are no rows.
   const std::vector<std::size_t>& lines_of_units() const { return lines_of_units_; }
+  /// What the first of those lines has for a column. May be empty.
+  std::string unit_of(std::size_t column) const { return units_.empty() ? "" : units_[column]; }
 
   Row begin() const { return Row(*this); }
   std::default_sentinel_t end() const { return {}; }
@@ -83,6 +85,7 @@ class Table {
   std::vector<std::string> names_;
   std::vector<std::size_t> positions_;  // Of each column, among a row's fields.
   std::vector<std::size_t> lines_of_units_;
+  std::vector<std::string> units_;
 };
 
 }  // namespace brood

@@ -88,8 +88,11 @@ void require_same_data(const Definition& stored, const fs::path& path, PendingFo
   }
   const auto before = datasets::Fingerprint::from_json(
       Json::parse(read_intact(folder.fingerprint(), stored.fingerprint_hash)));
-  const Data now = kind.load_data(stored.problem.settings, path, pending.staging());
-  if (const auto changes = now.fingerprint.changes_since(before))
+  const Json& settings = stored.problem.settings;
+  const auto now = kind.fingerprint_of != nullptr
+                       ? kind.fingerprint_of(settings, path)
+                       : kind.load_data(settings, path, pending.staging()).fingerprint;
+  if (const auto changes = now.changes_since(before))
     refuse_other(folder, fmt::format("other data than {} ({})", path.string(), *changes));
 }
 

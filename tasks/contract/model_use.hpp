@@ -13,6 +13,7 @@ namespace brood {
 /// A model that runs, be it an ONNX file in its runtime or a `nn::Model` in the plain forward pass.
 struct RunnableModel {
   using Tensors = std::vector<std::vector<float>>;
+  using DoubleTensors = std::vector<std::vector<double>>;
   using Sizes = std::vector<std::int64_t>;
 
   std::string name;  // For messages.
@@ -21,6 +22,8 @@ struct RunnableModel {
   std::vector<Sizes> inputs;
   std::vector<Sizes> outputs;
   std::function<Tensors(Tensors inputs, std::int64_t batch)> run;
+  /// The same for a model that may take or give doubles. Its other tensors are converted.
+  std::function<DoubleTensors(const DoubleTensors& inputs, std::int64_t batch)> run_doubles = {};
 };
 
 /// Of a task that runs a model on one picture. docs/evaluators.md describes it.

@@ -61,6 +61,10 @@ struct ProblemKind {
   std::unique_ptr<Problem> (*make)(const Json& settings, const Json& data_summary);
   /// Null for a problem that takes no data.
   LoadData load_data = nullptr;
+  /// The fingerprint alone, for a resume, which must take files that a new study would refuse. If
+  /// null, `load_data` gives it.
+  datasets::Fingerprint (*fingerprint_of)(const Json& settings,
+                                          const std::filesystem::path& path) = nullptr;
   /// Null if it cannot keep an earlier study's data.
   MixData mix_data = nullptr;
   /// What `brood data` says of the files. Null as well for a problem that takes none.

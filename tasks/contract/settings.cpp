@@ -29,10 +29,10 @@ bool accepts(const Setting& setting, const Json& value) {
     case Setting::Type::object:
       return value.is_object();
     case Setting::Type::names:  // Iterating a text gives that text.
-      return (value.is_array() || value.is_string()) &&
+      return (value.is_array() || value.is_string() || value.is_number()) &&
              in_range(static_cast<double>(value.size())) &&
              std::ranges::all_of(value, [](const Json& name) {
-               return name.is_string() && !name.get<std::string>().empty();
+               return name.is_number() || (name.is_string() && !name.get<std::string>().empty());
              });
   }
   return false;
@@ -120,8 +120,9 @@ Json resolve(const Declaration& declaration, const Json& given) {
     }
     values[setting.name] =
         setting.type == Setting::Type::integer ? Json(value.get<std::int64_t>()) : value;
-    if (setting.type == Setting::Type::names && value.is_string())
-      values[setting.name] = Json::array({value});
+    if (setting.type != Setting::Type::names) continue;
+    Json& names = values[setting.name] = Json::array();
+    for (const Json& name : value) names.push_back(name.is_number() ? Json(to_text(name)) : name);
   }
   for (const auto& [name, value] : given.items()) {
     if (values.contains(name)) continue;

@@ -24,7 +24,7 @@ struct Setting {
   static Setting flag(std::string name, bool fallback, std::string help);
   /// Empty by default. Its owner checks what is in it.
   static Setting object(std::string name, std::string help);
-  /// A list of at most `most` texts. One text stands for a list of it.
+  /// A list of at most `most` texts. One text stands for a list of it, and a number for its text.
   static Setting names(std::string name, const std::vector<std::string>& fallback, double most,
                        std::string help);
 

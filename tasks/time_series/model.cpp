@@ -33,8 +33,9 @@ struct Symbol {
 
 class ForecasterBuilder {
  public:
-  ForecasterBuilder(const Program& program, const Columns& columns)
+  ForecasterBuilder(const Program& program, const Columns& columns, bool takes_doubles)
       : program_(program), columns_(columns) {
+    if (takes_doubles) model_.doubles = origins();
     const nn::LayerId row = model_.network.values("row", program.inputs);
     const nn::LayerId state = model_.network.state(static_cast<int>(program.state.size()));
     for (int channel = 0; const Moment& moment : program.state)
@@ -53,6 +54,14 @@ class ForecasterBuilder {
  private:
   using Moment = Program::Moment;
 
+  nn::Doubles origins() const {
+    nn::Doubles doubles;
+    for (const Columns::Input& input : columns_.inputs) doubles.input_origins.push_back(input.mean);
+    for (const Columns::Output& output : columns_.outputs)
+      doubles.output_origins.push_back({.constant = output.mean, .input = output.input});
+    return doubles;
+  }
+
   nn::LayerId gather(const std::vector<Moment>& moments) {
     std::vector<nn::Element> elements;
     elements.reserve(moments.size());
@@ -67,7 +76,8 @@ class ForecasterBuilder {
       offsets.push_back(static_cast<float>(-input.mean));
       factors.push_back(static_cast<float>(1 / input.deviation));
     }
-    const nn::LayerId scaled = add_scale(model_, add_bias(model_, row, offsets), factors);
+    const nn::LayerId centred = model_.doubles ? row : add_bias(model_, row, offsets);
+    const nn::LayerId scaled = add_scale(model_, centred, factors);
     for (int slot = 0; slot < program_.inputs; ++slot) places_[{slot, 0}] = {scaled, slot};
   }
 
@@ -105,8 +115,9 @@ class ForecasterBuilder {
       own_inputs.push_back({row, std::max(output.input, 0)});
       is_change.push_back(output.input >= 0 ? 1 : 0);
     }
-    const nn::LayerId unscaled =
-        add_bias(model_, add_scale(model_, gather(outputs), deviations), means);
+    const nn::LayerId centred = add_scale(model_, gather(outputs), deviations);
+    if (model_.doubles) return centred;
+    const nn::LayerId unscaled = add_bias(model_, centred, means);
     const nn::LayerId now = add_scale(model_, model_.network.gather(own_inputs), is_change);
     return model_.network.add(unscaled, now);
   }
@@ -120,7 +131,9 @@ class ForecasterBuilder {
 }  // namespace
 
 nn::Model model_of(const Graph& graph, const Columns& columns, const Json& reading) {
-  nn::Model model = ForecasterBuilder(program_for(graph, columns), columns).take();
+  nn::Model model =
+      ForecasterBuilder(program_for(graph, columns), columns, reading.value("doubles", false))
+          .take();
   model.description = columns;
   model.description.update(reading);
   model.description["problem"] = "time_series";

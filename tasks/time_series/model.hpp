@@ -8,7 +8,8 @@
 namespace brood::series {
 
 /// From `row` and `state` to `forecast` and `next_state`, in the units of the user's files. Its
-/// description has the columns, and `reading`: the settings that those files were read with.
+/// description has the columns, and `reading`: what the study knows of those files. With `doubles`
+/// there, `row` and `forecast` are doubles.
 nn::Model model_of(const Graph& graph, const Columns& columns, const Json& reading);
 
 }  // namespace brood::series

@@ -9,8 +9,10 @@
 #include "tasks/time_series/graphs/breeder.hpp"
 #include "tasks/time_series/machine/training.hpp"
 #include "tasks/time_series/model.hpp"
+#include "tasks/time_series/testing.hpp"
 #include "tasks/time_series/time_series.hpp"
 #include "tasks/time_series/use/use.hpp"
+#include "tasks/time_series/verdict.hpp"
 #include "tasks/time_series/views.hpp"
 
 namespace brood::series {
@@ -26,6 +28,8 @@ class TimeSeries : public GraphProblem {
     for (const char* fit : {"linear_fit", "lagged_fit"}) {
       if (summary.contains(fit)) details_[fit] = summary[fit];
     }
+    for (const char* split : {"validation", "test"}) details_[split] = settings.at(split);
+    details_.update(summary.value("training_files", Json::object()));
   }
 
   Genome breed(const Json& order, Random& random) const override {
@@ -55,13 +59,11 @@ class TimeSeries : public GraphProblem {
 
   Json test_metrics(const Genome& genome, const DataFiles& data) const override {
     if (!data.test) return nullptr;
-    return score(Graph::from(genome), Recordings::unpack(read_file(*data.test)));
+    return test_with_gain(Graph::from(genome), Recordings::unpack(read_file(*data.test)), details_);
   }
 
   std::optional<std::string> shortfall(const Json& metrics, std::string_view split) const override {
-    const auto fit = number_among(metrics, "lagged_linear_mse");
-    if (!fit || number_among(metrics, "mse") < fit) return std::nullopt;
-    return fmt::format("On the {} split it does not beat a linear fit on the latest rows.", split);
+    return shortfall_on(fmt::format("the {} split", split), metrics);
   }
 
   Json view(std::string_view name, const Genome& genome, const Viewing& viewing) const override {
@@ -79,12 +81,16 @@ class TimeSeries : public GraphProblem {
  private:
   std::string legend() const {
     return fmt::format(
-        "row: {}, as in the files.\nforecast: {}, {} ahead.\n"
+        "row: {}, as in the files.\nforecast: {}, {} ahead.\n{}"
         "state: zeros at first, and then the last step's next_state. Give the first row {} times "
         "more, to fill it.\n",
         fmt::join(columns_.inputs | std::views::transform(&Columns::Input::name), ", "),
         fmt::join(columns_.outputs | std::views::transform(&Columns::Output::name), ", "),
-        columns_.horizon == 1 ? "one row" : fmt::format("{} rows", columns_.horizon), warm_up);
+        columns_.horizon == 1 ? "one row" : fmt::format("{} rows", columns_.horizon),
+        details_.value("doubles", false)
+            ? "Both are doubles, as floats cannot hold their changes.\n"
+            : "",
+        warm_up);
   }
 
   /// For an algorithm that hands out no classes. Crossover bears the rare clash of two.
@@ -113,6 +119,9 @@ Declaration series_settings() {
                     "The stamps' column, or none to take the rows as they come."),
       Setting::text("sensor_column", "auto", 1, 200,
                     "The column that tells several sensors apart, or none."),
+      Setting::names("missing", {"auto"}, 256,
+                     "What the logger writes for no reading, such as -200, or CO2=0 for one "
+                     "column; or none. With auto, a likely code stops the search."),
       Setting::names("cells", hidden_cell_names(), 8, "The kinds of hidden node."),
       Setting::integer("max_parts", 300, 1, 5000, "How many nodes and edges a graph may gain."),
       Setting::integer("epochs", 5, 0, 1000,
@@ -132,6 +141,7 @@ ProblemKind problem_kind() {
           },
           .load_data = [](const Json& settings, const fs::path& path,
                           const fs::path&) { return load_series(settings, path); },
+          .fingerprint_of = fingerprint_of_series,
           .audit = audit_series,
           .algorithm = [](const Json&) { return std::string("examm"); },
           .fitness_split = "validation",

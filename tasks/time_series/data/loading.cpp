@@ -3,28 +3,17 @@
 #include <cmath>
 #include <set>
 
+#include "datasets/tables/recordings/checks.hpp"
+#include "datasets/tables/recordings/spread.hpp"
 #include "tasks/time_series/data/linear_fit.hpp"
+#include "tasks/time_series/data/precision.hpp"
 #include "tasks/time_series/graphs/graph.hpp"
 
 namespace brood::series {
 namespace {
 
 using Stretches = std::span<const datasets::Stretch>;
-
-/// Welford's mean and deviation.
-struct Moments {
-  void add(double value) {
-    const double gap = value - mean;
-    mean += gap / ++count;
-    squares += gap * (value - mean);
-  }
-  /// 1 for a constant, which then becomes 0.
-  double deviation() const { return squares > 0 ? std::sqrt(squares / count) : 1; }
-
-  double count = 0;
-  double mean = 0;
-  double squares = 0;
-};
+using datasets::Spread;
 
 /// Visits each row from which a forecast is made, and the row that is forecast.
 void each_forecast(const datasets::Recordings& source, Stretches stretches, int horizon,
@@ -45,27 +34,37 @@ std::vector<std::size_t> output_positions(const datasets::Recordings& source,
   return positions;
 }
 
-Columns learn_scaling(const datasets::Recordings& source, const datasets::RecordingsQuery& query) {
+std::vector<Spread> input_spreads(const datasets::Recordings& source, int horizon) {
+  std::vector<Spread> inputs(source.inputs);
+  each_forecast(source, source.splits.at(Split::train), horizon, [&](auto now, auto) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i].add(now[i]);
+  });
+  return inputs;
+}
+
+Columns learn_scaling(const datasets::Recordings& source, const datasets::RecordingsQuery& query,
+                      const std::vector<Spread>& inputs) {
   const Stretches training = source.splits.at(Split::train);
   Columns columns;
   columns.horizon = query.horizon;
-  std::vector<Moments> inputs(source.inputs);
-  each_forecast(source, training, query.horizon, [&](auto now, auto) {
-    for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i].add(now[i]);
-  });
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    columns.inputs.push_back(
-        {.name = source.columns[i], .mean = inputs[i].mean, .deviation = inputs[i].deviation()});
+    columns.inputs.push_back({.name = source.columns[i],
+                              .mean = inputs[i].mean,
+                              .deviation = inputs[i].is_constant()
+                                               ? Columns::Input::muting_deviation
+                                               : inputs[i].deviation()});
   }
   for (const std::string& name : query.outputs) {
     const std::size_t position = source.position_of(name);
     const int input = position < source.inputs ? static_cast<int>(position) : -1;
-    Moments moments;
+    Spread targets;
     each_forecast(source, training, query.horizon, [&](auto now, auto later) {
-      moments.add(later[position] - (input < 0 ? 0 : now[position]));
+      targets.add(later[position] - (input < 0 ? 0 : now[position]));
     });
-    columns.outputs.push_back(
-        {.name = name, .input = input, .mean = moments.mean, .deviation = moments.deviation()});
+    columns.outputs.push_back({.name = name,
+                               .input = input,
+                               .mean = targets.mean,
+                               .deviation = targets.squares > 0 ? targets.deviation() : 1});
   }
   return columns;
 }
@@ -73,7 +72,7 @@ Columns learn_scaling(const datasets::Recordings& source, const datasets::Record
 /// The mean squared error of repeating the last value, scaled as targets are.
 double persistence_error(const datasets::Recordings& source, Split split, const Columns& columns) {
   const std::vector<std::size_t> positions = output_positions(source, columns);
-  Moments squares;
+  Spread squares;
   each_forecast(source, source.splits.at(split), columns.horizon, [&](auto now, auto later) {
     for (std::size_t i = 0; const std::size_t position : positions)
       squares.add(std::pow((later[position] - now[position]) / columns.outputs[i++].deviation, 2));
@@ -95,6 +94,12 @@ std::string describe_split(std::string_view title, const datasets::Recordings& s
       "{}: {} rows {} {}{}.", title, rows,
       source.given_splits[first] == split ? "of" : "from the end of", source.all[first].name,
       recordings.size() > 1 ? fmt::format(" and {} more", recordings.size() - 1) : "");
+}
+
+std::string sensor_column_of(const datasets::Recordings& source) {
+  const auto found = std::ranges::find_if(
+      source.all, [](const datasets::Recording& one) { return !one.sensor_column.empty(); });
+  return found == source.all.end() ? "" : found->sensor_column;
 }
 
 }  // namespace
@@ -126,7 +131,13 @@ Data load_series(const Json& settings, const fs::path& path) {
   if (settings.at("outputs").empty())
     throw Misuse("set the problem's outputs to the columns that it shall forecast");
   datasets::Recordings source = datasets::read_recordings(path, settings, settings);
-  const Columns columns = learn_scaling(source, settings);
+  Data data;
+  data.fingerprint = source.fingerprint();
+  if (const datasets::Names faults = datasets::check_recordings(source, settings); !faults.empty())
+    throw Error("{}", faults[0]);
+  datasets::prepare_for_training(source, settings);
+  const std::vector<Spread> spreads = input_spreads(source, settings.at("horizon"));
+  const Columns columns = learn_scaling(source, settings, spreads);
   std::vector<Recording> training =
       scaled_recordings(source, source.splits.at(Split::train), columns);
   const LinearFit linear(training);
@@ -148,23 +159,37 @@ Data load_series(const Json& settings, const fs::path& path) {
   Recordings validation = scored_on("Validation", Split::validation);
   validation.training = std::move(training);
   validation.scores_whole = true;
+  const bool doubles = needs_doubles(source, columns, lagged.error_on(validation.scored));
+  if (doubles)
+    notes.emplace_back("Floats cannot hold the changes, so exported models take and give doubles.");
 
-  Data data;
   if (source.splits.contains(Split::test)) data.test = scored_on("Test", Split::test).pack();
   data.summary = {{"columns", columns},
                   {"notes", notes},
                   {"linear_fit", linear.weights()},
                   {"lagged_fit", lagged.weights()},
                   {"sparse_fit", LinearFit::sparse(validation.training, max_delay + 1).weights()},
-                  {"scores_whole", true}};
-  data.fingerprint = source.fingerprint();
+                  {"scores_whole", true},
+                  {"training_files",
+                   {{"doubles", doubles},
+                    {"input_spreads", spreads},
+                    {"measures", source.measures()},
+                    {"known_sensor_column", sensor_column_of(source)}}}};
   source = {};  // Makes room for the largest copy.
   data.training = validation.pack();
   return data;
 }
 
+datasets::Fingerprint fingerprint_of_series(const Json& settings, const fs::path& path) {
+  return datasets::read_recordings(path, settings, settings).fingerprint();
+}
+
 datasets::Audit audit_series(const Json& settings, const fs::path& path) {
-  return datasets::read_recordings(path, settings, settings).audit();
+  datasets::Recordings source = datasets::read_recordings(path, settings, settings);
+  for (const std::string& fault : datasets::check_recordings(source, settings))
+    source.remarks.notes.push_back(fmt::format("A search would stop: {}.", fault));
+  datasets::prepare_for_training(source, settings);
+  return source.audit();
 }
 
 }  // namespace brood::series

@@ -1,14 +1,17 @@
 // From the user's CSV files to a study's data: the splits, the scaling, and the baselines.
 #pragma once
 
-#include "datasets/tables/recordings.hpp"
+#include "datasets/tables/recordings/recordings.hpp"
 #include "tasks/contract/problem.hpp"
 #include "tasks/time_series/data/recordings.hpp"
 
 namespace brood::series {
 
-/// The summary has the `columns`, and the weights of the `linear_fit` and the `lagged_fit`.
+/// The summary has the `columns`, and the weights of the `linear_fit` and the `lagged_fit`. Its
+/// `training_files` go into each model's description.
 Data load_series(const Json& settings, const std::filesystem::path& path);
+datasets::Fingerprint fingerprint_of_series(const Json& settings,
+                                            const std::filesystem::path& path);
 datasets::Audit audit_series(const Json& settings, const std::filesystem::path& path);
 
 std::vector<Recording> scaled_recordings(const datasets::Recordings& source,

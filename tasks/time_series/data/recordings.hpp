@@ -12,6 +12,10 @@ namespace brood::series {
 /// What a network reads and gives, learned from the training rows alone.
 struct Columns {
   struct Input {
+    /// For a constant that must stay, as when it is an output too. Its weights have learned
+    /// nothing, and with this deviation no later change reaches them.
+    static constexpr double muting_deviation = 1e12;
+
     std::string name;
     double mean = 0;
     double deviation = 1;

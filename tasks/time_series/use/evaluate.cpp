@@ -1,67 +1,29 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "common/log.hpp"
-#include "common/random.hpp"
 #include "datasets/images/drawn_files.hpp"
 #include "tasks/time_series/data/linear_fit.hpp"
 #include "tasks/time_series/data/loading.hpp"
-#include "tasks/time_series/use/forecaster.hpp"
 #include "tasks/time_series/use/plot.hpp"
+#include "tasks/time_series/use/rows.hpp"
 #include "tasks/time_series/use/use.hpp"
+#include "tasks/time_series/verdict.hpp"
 
 namespace brood::series {
 namespace {
 
-constexpr std::size_t bootstrap_draws = 400;
-constexpr std::size_t bootstrap_runs = 30;
 constexpr std::int64_t rows_in_picture = 100;
 constexpr std::size_t most_pictures = 20;
-
-/// The squared error of each forecast, as the mean over the outputs.
-using SquaredErrors = std::vector<double>;
 
 /// A stretch of a recording, and what a model made of it.
 struct ForecastStretch {
   datasets::Stretch stretch;
-  std::vector<float> forecasts;  // [step][output]
-  std::size_t first_error;       // Its place among the errors of all stretches.
+  std::vector<double> forecasts;  // [step][output]
+  std::size_t first_error;        // Its place among the errors of all stretches.
 };
-
-/// The rows that the request asks for, and what to call them.
-struct ChosenRows {
-  datasets::Recordings source;
-  std::vector<datasets::Stretch> stretches = {};
-  std::string split = "all";
-};
-
-ChosenRows choose_rows(const Forecaster& forecaster, const RunnableModel& model,
-                       const EvaluateRequest& request) {
-  Json format = model.description;
-  format.update(request.settings);
-  datasets::RecordingsQuery query = request.settings;
-  query.inputs = forecaster.input_names();
-  query.outputs = forecaster.output_names();
-  query.horizon = forecaster.columns().horizon;
-  query.completes_splits = false;
-  ChosenRows chosen{.source = datasets::read_recordings(request.data, query, format)};
-
-  datasets::Recordings& source = chosen.source;
-  const bool has_own_splits = source.splits.size() > 1 || !source.splits.contains(Split::train);
-  if (request.all || (!request.split && !has_own_splits)) {
-    for (const auto& [split, some] : source.splits)
-      chosen.stretches.insert(chosen.stretches.end(), some.begin(), some.end());
-    return chosen;
-  }
-  if (request.split) source.split_in_time(query.horizon, true);  // As a study would.
-  const Split split = request.split.value_or(Split::test);
-  chosen.split = name_of(split);
-  if (!source.splits.contains(split))
-    throw Misuse("{} has no {} split; pass --split all", request.data.string(), chosen.split);
-  chosen.stretches = source.splits.at(split);
-  return chosen;
-}
 
 class Scoring {
  public:
@@ -157,39 +119,6 @@ class Scoring {
   std::vector<ForecastStretch> done_;
 };
 
-struct MeanWithInterval {
-  double value = 0;
-  double low = 0;
-  double high = 0;
-};
-
-/// A 95% interval by a bootstrap of long runs of rows. Errors come in bursts, so that single rows
-/// would make it too narrow.
-MeanWithInterval mean_with_interval(const SquaredErrors& errors) {
-  const std::size_t runs = std::min(bootstrap_runs, errors.size());
-  std::vector<double> sums(runs);
-  std::vector<double> counts(runs);
-  for (std::size_t i = 0; i < errors.size(); ++i) {
-    sums[i * runs / errors.size()] += errors[i];
-    ++counts[i * runs / errors.size()];
-  }
-  Random random(1);
-  std::vector<double> means(bootstrap_draws);
-  for (double& mean : means) {
-    double count = 0;
-    for (std::size_t left = runs; left > 0; --left) {
-      const std::size_t run = random.below(runs);
-      mean += sums[run];
-      count += counts[run];
-    }
-    mean /= count;
-  }
-  std::ranges::sort(means);
-  return {.value = std::reduce(sums.begin(), sums.end()) / static_cast<double>(errors.size()),
-          .low = means[bootstrap_draws / 40],
-          .high = means[bootstrap_draws - 1 - bootstrap_draws / 40]};
-}
-
 /// Of the study's fit. A model that does not carry it gets one to these very rows.
 SquaredErrors linear_errors(const RunnableModel& model, const char* key, const Columns& columns,
                             const ChosenRows& chosen) {
@@ -210,26 +139,37 @@ Findings evaluate(const RunnableModel& model, const EvaluateRequest& request) {
   const Scoring scoring(forecaster, chosen);
 
   const std::size_t count = scoring.model_errors.size();
-  Findings findings{
-      .json = {{"split", chosen.split}, {"forecasts", count}},
-      .text = fmt::format("{} forecasts on {}, with 95% intervals:\n", count,
-                          chosen.split == "all" ? "all rows" : "the " + chosen.split + " split")};
-  const auto report = [&](const char* metric, const char* label, const SquaredErrors& errors) {
-    const auto [value, low, high] = mean_with_interval(errors);
+  const std::string rows = chosen.split == "all" ? "all rows" : "the " + chosen.split + " split";
+  Findings findings{.json = {{"split", chosen.split}, {"forecasts", count}},
+                    .text = fmt::format("{} forecasts on {}, with 95% intervals:\n", count, rows)};
+  const auto report = [&](const char* metric, const char* label, const MeanWithInterval& mean) {
+    const auto [value, low, high] = mean;
     findings.json[metric] = value;
     findings.json["intervals"][metric] = {low, high};
     findings.text += fmt::format("  {:<18}{:<12.4g}{:.4g} to {:.4g}\n", label, value, low, high);
   };
-  report("mse", "mse", scoring.model_errors);
-  report("persistence_mse", "persistence mse", scoring.persistence_errors);
-  report("linear_mse", "linear mse",
-         linear_errors(model, "linear_fit", forecaster.columns(), chosen));
+  std::map<std::string, SquaredErrors> baselines;
+  const auto report_baseline = [&](const char* metric, const char* label, SquaredErrors errors) {
+    report(metric, label, mean_with_interval(errors));
+    baselines[metric] = std::move(errors);
+  };
+  report("mse", "mse", mean_with_interval(scoring.model_errors));
+  report_baseline("persistence_mse", "persistence mse", scoring.persistence_errors);
+  report_baseline("linear_mse", "linear mse",
+                  linear_errors(model, "linear_fit", forecaster.columns(), chosen));
   if (model.description.contains("lagged_fit")) {
-    report("lagged_linear_mse", "lagged linear mse",
-           linear_errors(model, "lagged_fit", forecaster.columns(), chosen));
-    if (findings.json["mse"] >= findings.json["lagged_linear_mse"])
-      findings.text += "The model does not beat a linear fit on the latest rows.\n";
+    report_baseline("lagged_linear_mse", "lagged linear mse",
+                    linear_errors(model, "lagged_fit", forecaster.columns(), chosen));
   }
+
+  const Baseline best = best_baseline(findings.json);
+  const Json gain = gain_metrics(scoring.model_errors, baselines.at(best.metric));
+  findings.json.update(gain);
+  report("gain", "gain", {gain["gain"], gain["gain_low"], gain["gain_high"]});
+  const auto shortfall = shortfall_on(rows, findings.json);
+  if (shortfall) findings.json["shortfall"] = *shortfall;
+  findings.text +=
+      shortfall.value_or(fmt::format("It beats the best baseline: {}.", best.words)) + '\n';
   if (!model.description.contains("linear_fit"))
     findings.text +=
         "The linear fit is to these very rows, as the model has none from its study.\n";

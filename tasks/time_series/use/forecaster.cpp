@@ -24,13 +24,13 @@ datasets::Names Forecaster::output_names() const {
   return names;
 }
 
-std::vector<float> Forecaster::run(const datasets::Recording& recording,
-                                   datasets::RowRange rows) const {
-  std::vector<float> forecasts;
-  std::vector<float> state(model_.inputs[1][0]);
+std::vector<double> Forecaster::run(const datasets::Recording& recording,
+                                    datasets::RowRange rows) const {
+  std::vector<double> forecasts;
+  std::vector<double> state(model_.inputs[1][0]);
   for (std::int64_t row = rows.begin - warm_up; row < rows.end; ++row) {
     const auto values = recording.row(std::max(row, rows.begin)).first(columns_.inputs.size());
-    auto results = model_.run({{values.begin(), values.end()}, std::move(state)}, 1);
+    auto results = model_.run_doubles({{values.begin(), values.end()}, std::move(state)}, 1);
     state = std::move(results.at(1));
     if (row >= rows.begin) forecasts.insert(forecasts.end(), results[0].begin(), results[0].end());
   }

@@ -1,7 +1,7 @@
 // Steps an exported model through recordings, in the units of the user's files.
 #pragma once
 
-#include "datasets/tables/recording_file.hpp"
+#include "datasets/tables/recordings/recording_file.hpp"
 #include "tasks/contract/model_use.hpp"
 #include "tasks/time_series/data/recordings.hpp"
 
@@ -18,7 +18,7 @@ class Forecaster {
 
   /// [row][output]: the forecast that is made from each of these rows, which start with the inputs.
   /// The state starts afresh.
-  std::vector<float> run(const datasets::Recording& recording, datasets::RowRange rows) const;
+  std::vector<double> run(const datasets::Recording& recording, datasets::RowRange rows) const;
 
  private:
   const RunnableModel& model_;

@@ -46,11 +46,14 @@ Image chart_of(const PlottedColumn& column) {
                  chart_margin + static_cast<int>(depth * (chart_height - 2 * chart_margin))};
   };
 
+  // Enough to tell the levels of a meter apart, as far as the margin has room.
+  const double ratio = std::max(std::abs(low), std::abs(high)) / (high > low ? high - low : 1);
+  const int digits = std::clamp(static_cast<int>(std::log10(1 + ratio)) + 3, 5, 10);
   Image image = datasets::filled_image(plot_width, chart_height, paper_colour);
   for (const double level : {low, (low + high) / 2, high}) {
     const Pixel start = pixel_of(0, level);
     draw_line(image, start, pixel_of(last, level), axis_colour);
-    datasets::draw_text(image, 6, start.y - 3, fmt::format("{:.5g}", level), paper_colour);
+    datasets::draw_text(image, 6, start.y - 3, fmt::format("{:.{}g}", level, digits), paper_colour);
   }
   const auto draw_curve = [&](const std::vector<double>& values, Colour colour) {
     for (int step = 0; step < std::ssize(values); ++step) {

@@ -1,4 +1,4 @@
-#include "datasets/tables/recordings.hpp"
+#include "datasets/tables/recordings/recordings.hpp"
 
 #include <fstream>
 
@@ -48,7 +48,7 @@ class RecordingFiles : public testing::Test {
  protected:
   Recordings read(const std::string& text, const RecordingFormat& format = {}) const {
     std::ofstream(file, std::ios::binary) << text;
-    return read_recordings(file, {.outputs = {"y"}, .completes_splits = false}, format);
+    return read_recordings(file, {.outputs = {"y"}}, format);
   }
 
   static std::string log_of(const StampForm& form, const std::vector<int>& steps) {

@@ -4,6 +4,7 @@
 #include "tasks/time_series/data/loading.hpp"
 #include "tasks/time_series/machine/training.hpp"
 #include "tasks/time_series/time_series.hpp"
+#include "tasks/time_series/verdict.hpp"
 #include "tests/errors.hpp"
 #include "tests/fuzz.hpp"
 #include "tests/tasks/time_series/graphs.hpp"
@@ -218,6 +219,59 @@ TEST_F(SeriesFiles, NoForecastReachesAcrossAGap) {
   EXPECT_EQ(Recordings::unpack(data.test).baselines["persistence_mse"], 4 * 4);
 }
 
+TEST_F(SeriesFiles, AConstantIsNoInputUnlessItIsForecastAndThenItsChangesReachNoWeight) {
+  std::string text = "rpm,y\n";
+  for (int row = 0; row < 200; ++row)
+    text += fmt::format("{},{}\n", row < 150 ? 1500 : 1510, row % 7);
+  const Data without = load({{"a.csv", text}});
+  EXPECT_EQ(without.summary["notes"][0], "Inputs: y.");
+  EXPECT_EQ(without.summary["notes"][1], "Left out, as they never change in training: rpm.");
+  const Recordings test =
+      Recordings::unpack(load({{"a.csv", text}}, {{"outputs", {"y", "rpm"}}}).test);
+  EXPECT_NEAR(test.scored.at(0).inputs.at(1), 0, 1e-9);
+  EXPECT_NEAR(test.columns.unscaled(1, 0, test.scored[0].inputs), 1510, 1e-3);
+}
+
+TEST_F(SeriesFiles, OnlyColumnsWhoseChangesFloatsCannotHoldAskForDoubles) {
+  const auto has_doubles = [&](double level, double step, const char* output) -> bool {
+    Random random(1);
+    std::string text = "x,y\n";
+    for (int row = 0; row < 300; ++row)
+      text += fmt::format("{},{}\n", level += step * random.normal(), random.normal());
+    return load({{"a.csv", text}}, {{"outputs", output}}).summary["training_files"]["doubles"];
+  };
+  for (const char* output : {"x", "y"}) {
+    EXPECT_TRUE(has_doubles(1e7, 0.03, output));
+    EXPECT_TRUE(has_doubles(52.52, 1e-5, output));
+    EXPECT_FALSE(has_doubles(101'325, 5, output));
+    EXPECT_FALSE(has_doubles(20, 0.01, output));
+  }
+}
+
+TEST(Verdict, IsAgainstTheBestBaselineAndNeedsTheWholePairedInterval) {
+  Json metrics{
+      {"mse", 2.0}, {"persistence_mse", 1.0}, {"linear_mse", 4.0}, {"lagged_linear_mse", 3.0}};
+  EXPECT_THAT(shortfall_on("it", metrics),
+              testing::Optional(testing::HasSubstr("not beat persistence")));
+
+  // The errors vary a hundred times as much as the two differ.
+  Random random(1);
+  SquaredErrors baseline(3000);
+  SquaredErrors better(3000);
+  SquaredErrors lucky(3000);
+  for (std::size_t row = 0; row < baseline.size(); ++row) {
+    baseline[row] = random.uniform(1, 11);
+    better[row] = baseline[row] - 0.01 + 0.01 * random.normal();
+    lucky[row] = baseline[row] - (row < 100 ? 0.3 : 0);
+  }
+  metrics["mse"] = 0.99;
+  metrics.update(gain_metrics(better, baseline));
+  EXPECT_EQ(shortfall_on("it", metrics), std::nullopt);
+  metrics.update(gain_metrics(lucky, baseline));
+  EXPECT_THAT(shortfall_on("it", metrics),
+              testing::Optional(testing::HasSubstr("not clearly beat")));
+}
+
 TEST_F(SeriesFiles, TrainingLowersTheErrorAndGivesTheWeightsOfTheBestEpoch) {
   const Recordings recordings = Recordings::unpack(load({{"a.csv", table(300)}}).training);
   Random random(5);
@@ -228,8 +282,8 @@ TEST_F(SeriesFiles, TrainingLowersTheErrorAndGivesTheWeightsOfTheBestEpoch) {
   const double best = std::ranges::min(outcome.curves["quality"].get<std::vector<double>>());
   EXPECT_LT(best, untrained / 100);
   EXPECT_EQ(outcome.fitness, -best);
-  EXPECT_NEAR(score(Graph::from(Json::parse(outcome.genome_text)), recordings)["mse"], best,
-              1e-3 * best);
+  EXPECT_NEAR(score(Graph::from(Json::parse(outcome.genome_text.value_or(""))), recordings)["mse"],
+              best, 1e-3 * best);
 }
 
 }  // namespace

@@ -38,7 +38,10 @@ class ExportedForecaster : public testing::Test {
              .description = plain.description,
              .inputs = {{2}, {state}},
              .outputs = {{2}, {state}},
-             .run = [=](const auto& inputs, auto) { return nn::forward(plain, inputs); }};
+             .run = {},
+             .run_doubles = [=](const auto& inputs, auto) {
+               return nn::forward_doubles(plain, inputs);
+             }};
   }
 
   EvaluateRequest request(std::optional<Split> split) const {
@@ -59,6 +62,8 @@ TEST_F(ExportedForecaster, ItScoresOnTheTestSplitWhatItsStudyReports) {
     EXPECT_LT(found["intervals"][metric][0], expected);
     EXPECT_GT(found["intervals"][metric][1], expected);
   }
+  for (const char* metric : {"gain", "gain_low", "gain_high"})
+    EXPECT_NEAR(found.at(metric), reported.at(metric), 1e-4 * found["mse"].get<double>()) << metric;
 }
 
 TEST_F(ExportedForecaster, AFileIsScoredWholeAndItsWorstStretchIsDrawnFirst) {

@@ -1,4 +1,4 @@
-#include "datasets/tables/recording_file.hpp"
+#include "datasets/tables/recordings/recording_file.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,10 @@
 #include <set>
 
 #include "datasets/folders.hpp"
-#include "datasets/tables/time_steps.hpp"
+#include "datasets/tables/recordings/missing_codes.hpp"
+#include "datasets/tables/recordings/spread.hpp"
+#include "datasets/tables/stamps/runs.hpp"
+#include "datasets/tables/stamps/time_steps.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -37,7 +40,7 @@ class RecordingTable {
       time = TimeColumns::at(table, survey, position_of(format.time_column, "time_column"));
     }
     if (format.sensor_column == "auto") {
-      find_sensors();
+      if (!has_several_sensors_in(format.known_sensor_column)) find_sensors();
     } else if (format.sensor_column != "none" &&
                !count_sensors(position_of(format.sensor_column, "sensor_column"), max_sensors)) {
       throw Error("{} has more than {} sensors", file.string(), max_sensors);
@@ -59,18 +62,28 @@ class RecordingTable {
                 setting);
   }
 
+  bool has_several_sensors_in(const std::string& name) {
+    const auto found = std::ranges::find(table.names(), column_key(name), column_key);
+    return !name.empty() && found != table.names().end() &&
+           count_sensors(found - table.names().begin(), max_sensors) && rows_by_sensor.size() > 1;
+  }
+
+  /// A column that names one sensor is kept too, as a later file may have several in it.
   void find_sensors() {
     std::set<std::string> tried;
+    std::optional<std::size_t> of_one_sensor;
     for (std::size_t column = wanted_; column < survey.columns.size(); ++column) {
       const ColumnSurvey& holds = survey.columns[column];
       const std::string& name = table.names()[column];
-      if (names_a_sensor(name, holds.is_mostly(holds.numbers)) &&
-          tried.insert(plain_name(name)).second &&
-          count_sensors(column, std::min(max_sensors, survey.rows / min_rows_of_sensor)) &&
-          rows_by_sensor.size() > 1)
-        return;
+      if (!names_a_sensor(name, holds.is_mostly(holds.numbers)) ||
+          !tried.insert(plain_name(name)).second ||
+          !count_sensors(column, std::min(max_sensors, survey.rows / min_rows_of_sensor)))
+        continue;
+      if (rows_by_sensor.size() > 1) return;
+      if (!of_one_sensor) of_one_sensor = column;
     }
     sensor_column.reset();
+    if (of_one_sensor) count_sensors(*of_one_sensor, 1);
   }
 
   /// False if the column has more than `most` values.
@@ -99,14 +112,16 @@ Notation notation_of(const RecordingTable& source, std::size_t columns,
 }
 
 double reading_in(const Table& table, const Table::Row& row, std::size_t column,
-                  const Notation& notation) {
+                  const Notation& notation, const MissingCodes& codes) {
   const std::string_view text = row.text(column);
   const auto value = notation.read(text);
+  if (codes.has(text, value)) return NAN;
   if (value && std::abs(*value) <= 1e30) return *value;
   throw Error("{}, column {}: {}", row.place(), table.names()[column],
               text.empty() ? "there is a gap; fill it, or cut the file in two there"
-                           : fmt::format("\"{:.60}\" is no number like 1234{}5, within ±1e30", text,
-                                         notation.decimal_mark()));
+                           : fmt::format("\"{:.60}\" is no number like 1234{}5, within ±1e30; if "
+                                         "it stands for no reading, add it to missing",
+                                         text, notation.decimal_mark()));
 }
 
 void remark_on_file(const RecordingTable& source, const std::string& name, Remarks& remarks) {
@@ -121,17 +136,29 @@ void remark_on_file(const RecordingTable& source, const std::string& name, Remar
     remarks.warnings.push_back({name, "time stamps not checked; rows are taken as they come"});
 }
 
-}  // namespace
-
-std::vector<RowRange> Recording::between_gaps(RowRange range) const {
-  std::vector<RowRange> ranges{range};
-  for (const std::int64_t row : rows_after_gaps) {
-    if (row <= range.begin || row >= range.end) continue;
-    ranges.back().end = row;
-    ranges.push_back({row, range.end});
+void remark_on_cuts(const Recording& recording, const Names& columns, Remarks& remarks) {
+  const auto remark = [&](const std::vector<std::int64_t>& rows, std::string_view places,
+                          const char* reason) {
+    if (rows.empty()) return;
+    remarks.warnings.push_back(
+        {fmt::format(
+             "{} after row {}{}", recording.name, rows[0],
+             rows.size() > 1 ? fmt::format(" and at {} more {}", rows.size() - 1, places) : ""),
+         reason});
+  };
+  remark(recording.rows_after_gaps, "gaps", "cut where rows are missing");
+  remark(recording.run_starts, "rows", "cut where another run starts");
+  Names counts;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    const auto count = recording.rows() - std::llround(Spread::of(recording, column).count);
+    if (count > 0) counts.push_back(fmt::format("{} of {}", count, columns[column]));
   }
-  return ranges;
+  if (counts.empty()) return;
+  remarks.warnings.push_back({fmt::format("{} ({})", recording.name, first_few(counts, 5)),
+                              "cut where readings are missing"});
 }
+
+}  // namespace
 
 NumberColumns number_columns_of(const fs::path& file, const Names& wanted,
                                 const RecordingFormat& format) {
@@ -159,14 +186,29 @@ std::vector<Recording> read_recording_file(const fs::path& file, const std::stri
   const Notation notation = notation_of(source, columns.size(), format);
   remark_on_file(source, name, remarks);
 
+  std::vector<MissingCodes> codes;
+  Measures measures;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    codes.emplace_back(format.missing, columns[column]);
+    if (std::string unit = source.table.unit_of(column); !unit.empty())
+      measures.units[column_key(columns[column])] = std::move(unit);
+  }
+
   std::vector<Recording> recordings;
   std::vector<TimeSteps> steps;
+  std::vector<RunFinder> runs;
+  if (format.time_column != "none")
+    runs.assign(source.rows_by_sensor.size(),
+                {source.table, source.survey, source.time.has_value()});
   std::map<std::string_view, std::size_t> index_of_sensor;
   for (const auto& [sensor, rows] : source.rows_by_sensor) {
     index_of_sensor[sensor] = recordings.size();
     recordings.push_back(
         {.name = source.rows_by_sensor.size() > 1 ? fmt::format("{}#{}", name, sensor) : name,
-         .columns = std::ssize(columns)});
+         .file = name,
+         .sensor_column = source.sensor_column ? source.table.names()[*source.sensor_column] : "",
+         .columns = std::ssize(columns),
+         .measures = measures});
     // A number and its separator take two bytes, so rows that are cut short reserve no more.
     recordings.back().values.reserve(std::min(rows * columns.size(), fs::file_size(file) / 2));
     if (source.time) steps.emplace_back(*source.time);
@@ -180,19 +222,24 @@ std::vector<Recording> read_recording_file(const fs::path& file, const std::stri
     if (!source.time && row.follows_empty_row() && recording.rows() > 0)
       recording.rows_after_gaps.push_back(recording.rows());
     for (std::size_t column = 0; column < columns.size(); ++column)
-      recording.values.push_back(reading_in(source.table, row, column, notation));
+      recording.values.push_back(reading_in(source.table, row, column, notation, codes[column]));
     if (source.time) steps[index].add(row);
+    if (!runs.empty()) runs[index].add(row);
   });
 
   for (std::size_t index = 0; index < recordings.size(); ++index) {
     Recording& recording = recordings[index];
-    if (source.time) recording.rows_after_gaps = steps[index].rows_after_gaps(recording.name);
-    if (recording.rows_after_gaps.empty()) continue;
-    const std::size_t more = recording.rows_after_gaps.size() - 1;
-    remarks.warnings.push_back(
-        {fmt::format("{} after row {}{}", recording.name, recording.rows_after_gaps[0],
-                     more > 0 ? fmt::format(" and at {} more gaps", more) : ""),
-         "cut where rows are missing"});
+    if (!runs.empty()) recording.run_starts = runs[index].starts();
+    if (source.time) {
+      recording.rows_after_gaps = steps[index].rows_after_gaps(recording.name);
+      recording.measures.rate = steps[index].rate();
+      recording.dates = steps[index].dates();
+      std::vector<std::int64_t> starts;
+      std::ranges::set_union(recording.run_starts, steps[index].run_starts(),
+                             std::back_inserter(starts));
+      recording.run_starts = std::move(starts);
+    }
+    remark_on_cuts(recording, columns, remarks);
   }
   return recordings;
 }

@@ -6,7 +6,7 @@
 #include "datasets/audit.hpp"
 #include "datasets/fingerprint.hpp"
 #include "datasets/splits.hpp"
-#include "datasets/tables/recording_file.hpp"
+#include "datasets/tables/recordings/recording_file.hpp"
 
 namespace brood::datasets {
 
@@ -20,8 +20,8 @@ struct RecordingsQuery {
   NLOHMANN_DEFINE_TYPE_INTRUSIVE_WITH_DEFAULT(RecordingsQuery, outputs, inputs, horizon, validation,
                                               test)
 
-  /// Takes a missing validation, or that and the test, from the ends of the training recordings.
-  bool completes_splits = true;
+  /// Whether a name in `validation` or `test` must be among the files, beside one to train on.
+  bool needs_all_files = true;
 };
 
 /// Rows of a recording with no gap among them, and more than a horizon's worth.
@@ -33,11 +33,16 @@ struct Stretch {
 struct Recordings {
   /// The place of a column in a row.
   std::size_t position_of(const std::string& column) const;
-  /// Fills `splits`. `completes` is as in the query.
+  void remove_input(std::size_t column);
+  /// Fills `splits`. With `completes`, it takes a missing validation, or that and the test, from
+  /// the ends of the training recordings.
   void split_in_time(int horizon, bool completes);
-  /// It does not depend on the order of columns, or on how numbers are written.
+  /// It does not depend on the order of columns, or on how numbers are written. Call it
+  /// before any row or column is left out.
   Fingerprint fingerprint() const;
   Audit audit() const;
+  /// The rate and the units, as far as any file tells them.
+  Measures measures() const;
 
   Names columns;  // The inputs, and then the outputs that are none.
   std::size_t inputs = 0;
@@ -51,6 +56,7 @@ struct Recordings {
 /// A file, or the .csv and .tsv files below a folder.
 std::vector<fs::path> recording_files_in(const fs::path& path);
 
+/// Leaves `splits` empty.
 Recordings read_recordings(const fs::path& path, const RecordingsQuery& query,
                            const RecordingFormat& format);
 

@@ -1,4 +1,4 @@
-#include "datasets/tables/recordings.hpp"
+#include "datasets/tables/recordings/recordings.hpp"
 
 #include <fmt/ranges.h>
 
@@ -37,6 +37,7 @@ std::vector<Split> splits_of_files(const Names& files, const RecordingsQuery& qu
     for (const std::string& name : names) {
       auto file = positions.find(column_key(name));
       if (file == positions.end()) file = positions.find(column_key(name + ".csv"));
+      if (file == positions.end() && !query.needs_all_files) continue;
       if (file == positions.end()) {
         throw Misuse("{} names {}, but the files are {:.400}", setting, name,
                      fmt::to_string(fmt::join(files, ", ")));
@@ -48,7 +49,7 @@ std::vector<Split> splits_of_files(const Names& files, const RecordingsQuery& qu
   };
   assign(query.validation, Split::validation, "validation");
   assign(query.test, Split::test, "test");
-  if (query.completes_splits && std::ranges::count(splits, Split::train) == 0)
+  if (query.needs_all_files && std::ranges::count(splits, Split::train) == 0)
     throw Misuse("no file is left to train on");
   return splits;
 }
@@ -71,11 +72,10 @@ void choose_columns(Recordings& recordings, const fs::path& first_file,
     if (recordings.position_of(output) == recordings.columns.size())
       recordings.columns.push_back(output);
   }
-  Names& notes = recordings.remarks.notes;
-  notes.push_back(fmt::format("Inputs: {}.", fmt::join(found.numbers, ", ")));
   if (!found.others.empty()) {
-    notes.push_back(fmt::format("Left out, as they hold times, names or no numbers: {:.2000}.",
-                                fmt::to_string(fmt::join(found.others, ", "))));
+    recordings.remarks.notes.push_back(
+        fmt::format("Left out, as they hold times, names or no numbers: {:.2000}.",
+                    fmt::to_string(fmt::join(found.others, ", "))));
   }
 }
 
@@ -88,10 +88,25 @@ std::string digest_of_column(const Recording& recording, std::size_t column) {
   return Fingerprint::digest_of(hash.finish());
 }
 
+/// Where the last `count` complete rows before `end` begin.
+std::int64_t start_of_last_rows(const Recording& recording, std::int64_t end, std::int64_t count) {
+  while (count > 0 && end > 0) count -= recording.is_complete(--end) ? 1 : 0;
+  return end;
+}
+
 }  // namespace
 
 std::size_t Recordings::position_of(const std::string& column) const {
   return std::ranges::find(columns, column_key(column), column_key) - columns.begin();
+}
+
+void Recordings::remove_input(std::size_t column) {
+  for (Recording& recording : all) {
+    recording.remove_column(column);
+    recording.measures.units.erase(column_key(columns[column]));
+  }
+  columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(column));
+  --inputs;
 }
 
 /// Neighbouring rows are near copies, so a split takes the end of a recording, in one piece.
@@ -104,27 +119,45 @@ void Recordings::split_in_time(int horizon, bool completes) {
 
   for (std::size_t index = 0; index < all.size(); ++index) {
     const Recording& recording = all[index];
+    std::int64_t complete_rows = 0;
+    for (const RowRange rows : recording.between_gaps({0, recording.rows()}))
+      complete_rows += rows.size();
     const auto assign = [&](Split split, RowRange range) {
       std::vector<Stretch>& stretches = splits[split];
       const std::size_t before = stretches.size();
       for (const RowRange rows : recording.between_gaps(range)) {
         if (rows.size() > horizon) stretches.push_back({index, rows});
       }
-      if (stretches.size() > before) return;
-      throw Error("{} has {} rows, too few{} for a horizon of {}{}", recording.name,
-                  recording.rows(), recording.rows_after_gaps.empty() ? "" : " between its gaps",
-                  horizon, range.size() < recording.rows() ? " once it is split" : "");
+      // The remarks tell of the rows that are left out, and other recordings may fill the split.
+      if (stretches.size() > before || complete_rows < recording.rows()) return;
+      throw Error(
+          "{} has {} rows, too few{} for a horizon of {}{}", recording.name, recording.rows(),
+          recording.rows_after_gaps.empty() && recording.run_starts.empty() ? ""
+                                                                            : " between its gaps",
+          horizon, range.size() < recording.rows() ? " once it is split" : "");
     };
     std::int64_t end = recording.rows();
     if (given_splits[index] == Split::train) {
-      const auto rows = std::llround(held_out_share * static_cast<double>(recording.rows()));
+      const auto rows = std::llround(held_out_share * static_cast<double>(complete_rows));
       for (const Split split : held_out) {
-        assign(split, {end - rows, end});
-        end -= rows;
+        const std::int64_t begin = start_of_last_rows(recording, end, rows);
+        assign(split, {begin, end});
+        end = begin;
       }
     }
     assign(given_splits[index], {0, end});
   }
+  for (const auto& [split, stretches] : splits) {
+    if (!stretches.empty()) continue;
+    throw Error("too few rows are left for the {} split, with a horizon of {}. {}", name_of(split),
+                horizon, remarks.as_paragraph());
+  }
+}
+
+Measures Recordings::measures() const {
+  Measures known;
+  for (const Recording& recording : all) known.complete(recording.measures);
+  return known;
 }
 
 Fingerprint Recordings::fingerprint() const {
@@ -194,7 +227,6 @@ Recordings read_recordings(const fs::path& path, const RecordingsQuery& query,
     if (numbers > max_numbers)
       throw Error("{} has more than {} numbers", path.string(), max_numbers);
   }
-  recordings.split_in_time(query.horizon, query.completes_splits);
   return recordings;
 }
 

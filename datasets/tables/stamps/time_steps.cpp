@@ -1,6 +1,8 @@
-#include "datasets/tables/time_steps.hpp"
+#include "datasets/tables/stamps/time_steps.hpp"
 
 #include <algorithm>
+
+#include "datasets/tables/stamps/runs.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -9,6 +11,7 @@ constexpr std::string_view unchecked_advice =
     "set the problem's time_column to the right column, or to none to take the rows as they come";
 constexpr float weekend_seconds = 2 * 86'400;
 constexpr std::size_t steps_sampled = 10'000;
+constexpr std::size_t min_steps_of_rate = 4;
 
 bool falls_on(const Instant& instant, std::chrono::weekday day) {
   return instant.day && std::chrono::weekday(*instant.day) == day;
@@ -23,8 +26,14 @@ void TimeSteps::add(const Table::Row& row) {
   };
   if (!now)
     throw Error("{} is no time stamp like the others; mend it, or {}", stamp(), unchecked_advice);
+  if (!last_) first_time_ = now->time;
   if (last_) {
     long double step = now->time - last_->time;
+    if (starts_run(*last_, *now)) {
+      run_starts_.push_back(std::ssize(steps_) + 1);
+      first_time_ = now->time;
+      step = steps_.back();
+    }
     const bool starts_again =
         step < 0 && step + now->period > 0 && step + now->period <= now->period / 4;
     if (starts_again) step += now->period;
@@ -49,6 +58,24 @@ void TimeSteps::add(const Table::Row& row) {
                         falls_on(*now, std::chrono::Sunday);
   last_ = now;
   last_line_ = row.line();
+}
+
+bool TimeSteps::starts_run(const Instant& last, const Instant& now) const {
+  const std::int64_t rows = std::ssize(steps_) + 1 - (run_starts_.empty() ? 0 : run_starts_.back());
+  return !now.day && now.period == 0 && rows >= min_rows_of_run &&
+         starts_anew(first_time_, last.time, now.time);
+}
+
+Rate TimeSteps::rate() const {
+  if (!last_ || steps_.size() < min_steps_of_rate) return {};
+  if (last_->day || last_->period > 0) return {.step = usual_step()};
+  if (const auto ticks = unix_ticks(last_->time)) return {.step = usual_step() / *ticks};
+  return {.step = usual_step(), .column = columns_->name()};
+}
+
+std::optional<std::pair<double, double>> TimeSteps::dates() const {
+  if (!last_ || !last_->day) return std::nullopt;
+  return std::pair(static_cast<double>(first_time_), static_cast<double>(last_->time));
 }
 
 /// The median.

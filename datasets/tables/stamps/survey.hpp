@@ -5,6 +5,9 @@
 
 namespace brood::datasets {
 
+/// How many ticks a second has, if the number can be a Unix time of this century.
+std::optional<double> unix_ticks(long double number);
+
 /// Counts of cells, among rows that are spread over the table.
 struct ColumnSurvey {
   bool is_mostly(int count) const { return 2 * count > filled; }

@@ -1,7 +1,8 @@
 // Checks that the stamps of one recording rise evenly, and finds where rows are missing.
 #pragma once
 
-#include "datasets/tables/time_columns.hpp"
+#include "datasets/tables/stamps/rate.hpp"
+#include "datasets/tables/stamps/time_columns.hpp"
 
 namespace brood::datasets {
 
@@ -9,18 +10,28 @@ class TimeSteps {
  public:
   explicit TimeSteps(const TimeColumns& columns) : columns_(&columns) {}
 
-  /// Throws unless the row has a stamp that is later than the last one.
+  /// Throws unless the row has a stamp that is later than the last one, or a plain number that
+  /// starts a new run.
   void add(const Table::Row& row);
 
   /// The rows, counted from 0, that follow a step half again as long as the usual one. A weekend is
   /// none where no row lies in one. Throws if the steps are uneven, naming `recording`.
   std::vector<std::int64_t> rows_after_gaps(std::string_view recording) const;
+  /// The rows at which the stamps start again.
+  const std::vector<std::int64_t>& run_starts() const { return run_starts_; }
+  /// Unknown if there are too few rows to tell a gap from the usual step.
+  Rate rate() const;
+  /// The first and the last stamp in seconds since 1970, if the stamps tell the date.
+  std::optional<std::pair<double, double>> dates() const;
 
  private:
   float usual_step() const;
+  bool starts_run(const Instant& last, const Instant& now) const;
 
   const TimeColumns* columns_;
   std::optional<Instant> last_;
+  long double first_time_ = 0;  // Of the latest run.
+  std::vector<std::int64_t> run_starts_;
   std::size_t last_line_ = 0;
   std::vector<float> steps_;
   std::vector<bool> spans_weekend_;  // For each step: from a Friday to a Monday.

@@ -1,4 +1,4 @@
-#include "datasets/tables/survey.hpp"
+#include "datasets/tables/stamps/survey.hpp"
 
 #include <algorithm>
 #include <set>
@@ -26,11 +26,6 @@ bool holds_sums(const Table::Row& row) {
          std::ranges::none_of(row.fields(), is_stamp);
 }
 
-bool is_unix_time(double number) {
-  return std::ranges::any_of(std::array{1e9, 1e12, 1e15, 1e18},
-                             [&](double least) { return number >= least && number < 4 * least; });
-}
-
 void count_cell(ColumnSurvey& column, std::string_view cell) {
   const auto hash = static_cast<std::uint32_t>(std::hash<std::string_view>()(cell));
   if (column.filled++ > 0 && hash != column.last_hash) ++column.changes;
@@ -38,7 +33,7 @@ void count_cell(ColumnSurvey& column, std::string_view cell) {
   if (looks_like_number(cell)) {
     ++column.numbers;
     if (compact_stamp_in(cell)) ++column.compact_stamps;
-    if (cell.size() >= 10 && is_unix_time(number_in(cell).value_or(0))) ++column.unix_times;
+    if (cell.size() >= 10 && unix_ticks(number_in(cell).value_or(0))) ++column.unix_times;
     return;
   }
   auto stamp = stamp_in(cell, DateOrder::day_first);
@@ -48,6 +43,13 @@ void count_cell(ColumnSurvey& column, std::string_view cell) {
 }
 
 }  // namespace
+
+std::optional<double> unix_ticks(long double number) {
+  for (const double ticks : {1e0, 1e3, 1e6, 1e9}) {
+    if (number >= 1e9 * ticks && number < 4e9 * ticks) return ticks;
+  }
+  return std::nullopt;
+}
 
 Survey::Survey(const Table& table) : columns(table.names().size()) {
   std::size_t all_rows = 0;

@@ -1,4 +1,4 @@
-#include "datasets/tables/time_columns.hpp"
+#include "datasets/tables/stamps/time_columns.hpp"
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
@@ -17,35 +17,8 @@ using Parts = std::vector<Part>;
 /// Each takes a pass through the table.
 constexpr int max_counters_tried = 4;
 
-/// Its words in lower case, up to a unit in brackets: `header.stampSec [s]` has three.
-std::vector<std::string> words_of_name(std::string_view name) {
-  std::vector<std::string> words;
-  unsigned char last = ' ';
-  for (const unsigned char letter : name.substr(0, name.find_first_of("([", 1))) {
-    if (std::isalnum(letter) != 0) {
-      if (std::isalnum(last) == 0 || (std::islower(last) != 0 && std::isupper(letter) != 0))
-        words.emplace_back();
-      words.back() += static_cast<char>(std::tolower(letter));
-    }
-    last = letter;
-  }
-  return words;
-}
-
 bool is_one_of(const std::string& word, std::initializer_list<std::string_view> words) {
   return std::ranges::count(words, word) > 0;
-}
-
-/// A column of numbers with such a name may count rows or time, or be a reading.
-bool may_name_a_counter(std::string_view name) {
-  const std::vector<std::string> words = words_of_name(name);
-  return words.empty() || std::ranges::any_of(words, [](const std::string& word) {
-           return is_one_of(
-               word, {"t",      "ts",      "time",   "timestamp", "stamp", "epoch", "elapsed",
-                      "uptime", "ms",      "millis", "micros",    "sec",   "secs",  "seconds",
-                      "minute", "minutes", "hour",   "hours",     "day",   "week",  "year",
-                      "step",   "tick",    "frame",  "sample",    "seq",   "index", "unnamed"});
-         });
 }
 
 /// Whether its numbers, once sorted, nearly all differ and lie evenly apart.
@@ -152,6 +125,31 @@ class TimeCandidates {
 };
 
 }  // namespace
+
+std::vector<std::string> words_of_name(std::string_view name) {
+  std::vector<std::string> words;
+  unsigned char last = ' ';
+  for (const unsigned char letter : name.substr(0, name.find_first_of("([", 1))) {
+    if (std::isalnum(letter) != 0) {
+      if (std::isalnum(last) == 0 || (std::islower(last) != 0 && std::isupper(letter) != 0))
+        words.emplace_back();
+      words.back() += static_cast<char>(std::tolower(letter));
+    }
+    last = letter;
+  }
+  return words;
+}
+
+bool may_name_a_counter(std::string_view name) {
+  const std::vector<std::string> words = words_of_name(name);
+  return words.empty() || std::ranges::any_of(words, [](const std::string& word) {
+           return is_one_of(
+               word, {"t",      "ts",      "time",   "timestamp", "stamp", "epoch", "elapsed",
+                      "uptime", "ms",      "millis", "micros",    "sec",   "secs",  "seconds",
+                      "minute", "minutes", "hour",   "hours",     "day",   "week",  "year",
+                      "step",   "tick",    "frame",  "sample",    "seq",   "index", "unnamed"});
+         });
+}
 
 bool names_a_time(std::string_view column) {
   std::vector<std::string> words = words_of_name(column);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/tables/dates.hpp"
-#include "datasets/tables/survey.hpp"
+#include "datasets/tables/stamps/survey.hpp"
 
 namespace brood::datasets {
 
@@ -13,6 +13,10 @@ struct Instant {
   double period = 0;            // After which a time without a date starts again; else 0.
 };
 
+/// Its words in lower case, up to a unit in brackets: `header.stampSec [s]` has three.
+std::vector<std::string> words_of_name(std::string_view name);
+/// A column of numbers with such a name may count rows or time, or be a reading.
+bool may_name_a_counter(std::string_view name);
 /// Such as Date, `timestamp_ms` or `Time (s)`.
 bool names_a_time(std::string_view column);
 
