@@ -370,8 +370,12 @@ def test_the_example_sweeps_limits_and_fetches_the_models(lab, patches):
     sweep = lab.spawn(sys.executable, *words, env={"BROOD_TOKEN": api.token})
     assert sweep.wait() == 0, sweep.log
     for limit in (4000, 8000):
-        scores = lab.run("evaluate", f"sweep-{limit}.onnx", patches, "--json").out
-        assert json.loads(scores)["average_precision"] > 0.5
+        study = f"/v1/studies/sweep-{limit}"
+        best = api.get(f"{study}/individuals/{api.get(study)['best']['id']}")["metrics"]
+        scores = lab.run("evaluate", f"sweep-{limit}.onnx", patches, "--split=validation", "--json")
+        precision = json.loads(scores.out)["average_precision"]
+        assert precision == pytest.approx(best["average_precision"], abs=0.02)
+        assert best["macs"] <= limit
 
 
 @pytest.mark.usefixtures("each_store")

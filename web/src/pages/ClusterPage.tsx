@@ -35,7 +35,7 @@ function Workers({ workers }: { workers: Worker[] }) {
         <tr key={worker.id}>
           <td>
             {worker.name} <span class="hint">{worker.version}</span>{" "}
-            {!!worker.set_aside?.length && <span class="badge">set aside</span>}
+            {!!worker.set_aside.length && <span class="badge">set aside</span>}
             {worker.yielding && <span class="badge">yielding</span>}
             {worker.version_mismatch && <span class="badge">another version</span>}
           </td>
@@ -62,7 +62,7 @@ function Workers({ workers }: { workers: Worker[] }) {
 
 function SetAside({ workers }: { workers: Worker[] }) {
   const faults = workers.flatMap((worker) =>
-    (worker.set_aside ?? []).map((fault) => ({ worker, ...fault })),
+    worker.set_aside.map((fault) => ({ worker, ...fault })),
   );
   if (faults.length === 0) return null;
   return (
