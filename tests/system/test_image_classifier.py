@@ -51,11 +51,12 @@ def test_mirrored_and_rare_classes_of_mixed_sizes_are_told_apart(searched):
     assert {row["class"] for row in csv.DictReader(rows)} == {"'=stop, now"}
 
 
-def test_evaluate_takes_the_splits_of_the_search_or_all_of_the_data(searched):
+def test_evaluate_takes_the_splits_of_the_search_or_all_that_was_not_trained_on(searched):
     named = searched.start("evaluate", "signs.onnx", "signs", "--split=test", "--json").result()
     assert named["accuracy"] == searched.result["test"]["accuracy"]
     assert named["images"] < 100
-    assert searched.start("evaluate", "signs.onnx", "signs", "--json").result()["images"] == 324
+    unseen = searched.start("evaluate", "signs.onnx", "signs", "--json").result()
+    assert named["images"] < unseen["images"] < unseen["left_out"] == 324 - unseen["images"]
     assert "with 95% intervals" in searched.run("evaluate", "signs.onnx", "signs").out
 
 
@@ -64,7 +65,7 @@ def test_mistakes_are_written_and_an_unknown_class_is_named(searched):
     for name in ("left", "right"):
         shutil.copytree(searched.folder / "signs" / name, hall / name.title())
     (hall / "Right/7.png").rename(hall / "Left/misfiled.png")
-    searched.run("evaluate", "signs.onnx", hall, "--mistakes=wrong")
+    searched.run("evaluate", "signs.onnx", hall, "--split=all", "--mistakes=wrong")
     assert (searched.folder / "wrong/left-taken-for-right/Left_misfiled.png").exists()
     (hall / "Left").rename(hall / "ahead")
     assert "class ahead" in searched.run("evaluate", "signs.onnx", hall, status=1).log

@@ -6,10 +6,13 @@ import json
 import re
 import shutil
 import sqlite3
+from pathlib import Path
 
+import numpy
 import pytest
+from PIL import Image
 
-from tests.system.harness import Lab
+from tests.system.harness import ROOT, Lab
 
 pytestmark = pytest.mark.xdist_group("inheritance")  # So that `first` is searched once.
 SMALL = ["--max-macs=8000", "--seed=1", "--workers=1", "--json"]
@@ -79,6 +82,20 @@ def test_a_study_starts_from_another_under_a_new_limit_and_leaves_it_alone(lab, 
     assert limit / 2 < max(one["metrics"]["macs"] for one in tried) <= limit
     assert digests(first) == before
     assert lab.start(*words, "--evaluations=5").result()["evaluations"] == 5
+
+
+def test_an_evaluator_reads_a_studys_images_as_the_docs_show(lab, patches, first):
+    blobs = shutil.copytree(first / "data-shards", lab.folder / "blobs")
+    shutil.copy(first / "training.data", blobs)
+    example = re.search(
+        r"def read_split.*?(?=```)", (ROOT / "docs/evaluators.md").read_text(), re.S
+    )
+    names = {"Path": Path, "json": json, "numpy": numpy}
+    exec(example[0], names)
+    request = {"blobs": blobs, "payload": {"data": "training.data"}}
+    pixels, targets = names["read_split"](request, "validation")
+    balls = {Image.open(file).tobytes() for file in (patches / "validation/ball").iterdir()}
+    assert [[patch.tobytes() in balls] for patch in pixels] == targets
 
 
 def test_the_earlier_data_can_stay_in_the_mix_and_both_are_reported(lab, first):

@@ -52,7 +52,6 @@ for line in sys.stdin:
 """
 
 
-
 def each_study(among=None):
     """Runs a test for every study of every release, or for the studies `among` these names."""
     cases = [
@@ -203,3 +202,8 @@ def test_every_flag_of_the_release_is_still_offered(lab, expected):
     flags = [offer.split() for offer in expected["offered"] if " --" in offer]
     helps = {command: lab.run(command, "--help").out for command in dict(flags)}
     assert [flag for flag in flags if not re.search(rf"{flag[1]}(?![\w-])", helps[flag[0]])] == []
+
+
+def test_evaluate_says_that_a_released_model_may_know_the_images(lab, release):
+    scored = lab.run("evaluate", release / "models/classifier.onnx", release / "sources/patches")
+    assert "they may be among those scored" in scored.log
