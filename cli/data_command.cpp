@@ -63,12 +63,12 @@ void run_data(DataFlags& flags) {
 }
 
 /// For `brood serve`, which audits data in a child process.
-Json audit_as_ordered(const Json& order) try {
-  confine_reading({order.at("readable").get<fs::path>()});
-  producer::StudyRequest request{.data = order.at("data").get<fs::path>()};
-  request.problem = order.at("problem").is_null()
+Json audit_for_lab(const Json& asked) try {
+  confine_reading({asked.at("readable").get<fs::path>()});
+  producer::StudyRequest request{.data = asked.at("data").get<fs::path>()};
+  request.problem = asked.at("problem").is_null()
                         ? producer::problem_of(request)
-                        : producer::Choice::from(order["problem"], "problem");
+                        : producer::Choice::from(asked["problem"], "problem");
   const datasets::Audit audit = audit_of(request);
   return {{"problem", request.problem->name},
           {"text", audit.to_text()},
@@ -83,8 +83,8 @@ Json audit_as_ordered(const Json& order) try {
 
 void add_data_command(CLI::App& app) {
   app.add_subcommand("audit")->group("")->add_option_function<std::string>(
-      "ORDER",
-      [](const std::string& order) { print(to_text(audit_as_ordered(Json::parse(order)))); });
+      "REQUEST",
+      [](const std::string& asked) { print(to_text(audit_for_lab(Json::parse(asked)))); });
   add_command(app, "data", "Say what brood finds in your data, and draw it", declare_data,
               run_data);
 }

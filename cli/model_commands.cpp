@@ -10,6 +10,7 @@
 #include "nn/from_onnx.hpp"
 #include "nn/runtime/onnx_session.hpp"
 #include "producer/open/path_kind.hpp"
+#include "producer/open/problem_choice.hpp"
 #include "producer/report/individual.hpp"
 #include "tasks/contract/outputs.hpp"
 #include "tasks/images/digits/perceptron.hpp"
@@ -66,18 +67,7 @@ void add_threshold_flag(CLI::App& command, std::optional<double>& threshold) {
 }
 
 void add_recording_flags(CLI::App& command, Json& settings) {
-  add_setting_flag<std::string>(command, settings, "time_column",
-                                "Of CSV files: the stamps' column, auto or none");
-  add_setting_flag<std::string>(command, settings, "sensor_column",
-                                "Of CSV files: the sensors' column, auto or none");
-  add_setting_flag<std::string>(command, settings, "decimal_mark",
-                                "Of CSV files: how to read 1,234")
-      ->check(CLI::IsMember({"auto", "point", "comma"}));
-  add_setting_flag<std::vector<std::string>>(
-      command, settings, "missing",
-      "Of CSV files: the codes for no reading, with commas between, or none")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  add_setting_flags(command, settings, {"time_column", "sensor_column", "decimal_mark", "missing"});
 }
 
 struct PredictFlags {
@@ -102,6 +92,7 @@ void declare_predict(CLI::App& command, PredictFlags& flags) {
 void run_predict(PredictFlags& flags) {
   require_folder_or_nothing(flags.request.draw, "--draw");
   RunnableModel model = open_model(flags.model, "predict");
+  producer::require_applicable(flags.settings, problem_of(model));
   model.description.update(flags.settings);
   problem_of(model).predict(model, flags.request, std::cout);
 }
@@ -130,8 +121,7 @@ void declare_evaluate(CLI::App& command, EvaluateFlags& flags) {
   command.add_option("--mistakes", request.mistakes, "Write what it gets wrong to this folder")
       ->default_str("");
   add_threshold_flag(command, request.threshold);
-  add_setting_flag<std::string>(command, request.settings, "ball_class",
-                                "The folders or classes of the balls, with commas between");
+  add_setting_flags(command, request.settings, {"ball_class"});
   add_recording_flags(command, request.settings);
   command.add_flag("--json", flags.json, "Print the result as JSON");
   command.option_defaults()->group("");
@@ -150,6 +140,7 @@ void run_evaluate(EvaluateFlags& flags) {
   const RunnableModel model = open_model(flags.model, "evaluate");
   producer::require_kind(request.data, {PathKind::data},
                          "evaluate takes labelled data after the model");
+  producer::require_applicable(request.settings, problem_of(model));
   if (!request.mistakes.empty()) fs::create_directories(request.mistakes);
   print_findings(problem_of(model).evaluate(model, request), flags.json);
 }
@@ -180,22 +171,32 @@ struct TrainFlags {
   nn::EngineChoice engine;
 };
 
+/// A flag that, if given, puts its value into `options`.
+template <class Value>
+CLI::Option* add_option_flag(CLI::App& command, Json& options, std::string name,
+                             const std::string& help) {
+  const std::string key = name;
+  std::ranges::replace(name, '_', '-');
+  return command.add_option_function<Value>(
+      "--" + name, [&options, key](const Value& value) { options[key] = value; }, help);
+}
+
 void add_rank_flags(CLI::App& command, Json& options) {
   command.option_defaults()->group("For a perceptron");
-  add_setting_flag<int>(command, options, "ranks", "Spread the network over so many processes")
+  add_option_flag<int>(command, options, "ranks", "Spread the network over so many processes")
       ->check(within(1, 1024));
-  add_setting_flag<std::string>(command, options, "hosts",
-                                "The ranks' machines, with commas between and this one first");
-  add_setting_flag<int>(command, options, "grain",
-                        "Neurons in a group; 0, the default, gives a rank one group a layer")
+  add_option_flag<std::string>(command, options, "hosts",
+                               "The ranks' machines, with commas between and this one first");
+  add_option_flag<int>(command, options, "grain",
+                       "Neurons in a group; 0, the default, gives a rank one group a layer")
       ->check(within(0, digits::max_width));
-  add_setting_flag<std::string>(command, options, "checkpoint",
-                                "The file to resume from and to save to; the default is --out or "
-                                "else GENOME.json, with .checkpoint added and in this folder");
-  add_setting_flag<double>(command, options, "checkpoint_seconds", "How often to save")
+  add_option_flag<std::string>(command, options, "checkpoint",
+                               "The file to resume from and to save to; the default is --out or "
+                               "else GENOME.json, with .checkpoint added and in this folder");
+  add_option_flag<double>(command, options, "checkpoint_seconds", "How often to save")
       ->check(within(0, 1e9));
-  add_setting_flag<std::string>(command, options, "timeline",
-                                "Draw how the ranks spent their time into this .svg file");
+  add_option_flag<std::string>(command, options, "timeline",
+                               "Draw how the ranks spent their time into this .svg file");
 }
 
 void declare_train(CLI::App& command, TrainFlags& flags) {
@@ -226,8 +227,7 @@ void declare_train(CLI::App& command, TrainFlags& flags) {
       ->default_str("");
   command.add_option("--seed", request.seed,
                      "For the first weights, the order of images and their augmentation");
-  add_setting_flag<std::int64_t>(command, request.settings, "max_macs",
-                                 "That of the genome's search, which sets how frames are kept");
+  add_setting_flags(command, request.settings, {"max_macs"});
   add_data_flags(command, request.settings);
   add_engine_flags(command, flags.engine);
   command.add_flag("--json", flags.json, "Print the result as JSON");
@@ -269,6 +269,7 @@ void run_train(TrainFlags& flags) {
   const auto found = evaluations.find(find_kind(problem_kinds(), name, "problem").name);
   if (found == evaluations.end() || !found->second.train)
     throw Misuse("brood train trains networks for images, which {} has none of", name);
+  producer::require_applicable(request.settings, find_kind(problem_kinds(), name, "problem"));
   nn::prepare_process(request.threads, flags.engine.device);
   print_findings(found->second.train(genome, request), flags.json);
 }

@@ -33,16 +33,6 @@ CLI::Validator within(double low, double high);
 
 void add_engine_flags(CLI::App& command, nn::EngineChoice& engine);
 
-/// A flag that, if given, puts one of a problem's settings into `settings`.
-template <class Value>
-CLI::Option* add_setting_flag(CLI::App& command, Json& settings, std::string name,
-                              const std::string& help) {
-  const std::string key = name;
-  std::ranges::replace(name, '_', '-');
-  return command.add_option_function<Value>(
-      "--" + name, [&settings, key](const Value& value) { settings[key] = value; }, help);
-}
-
 void print(std::string_view text);
 
 }  // namespace brood::cli

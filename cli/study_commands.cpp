@@ -1,4 +1,6 @@
 // `brood search`, `demo`, `producer` and `show`.
+#include <iostream>
+
 #include "cli/commands.hpp"
 #include "cli/join_command.hpp"
 #include "cli/local_cluster.hpp"
@@ -14,18 +16,6 @@
 
 namespace brood::cli {
 namespace {
-
-void announce(const producer::Study& study, const http::ServerOptions& options,
-              const producer::Dashboard& dashboard) {
-  producer::announce(study);
-  log::info("dashboard: {}", public_url(options.host, dashboard.server().port()));
-}
-
-void report(const producer::Study& study, producer::Producer& running, bool json) {
-  print(running.report(json));
-  running.show_report();
-  producer::require_some_success(study);
-}
 
 struct SearchFlags {
   StudyFlags study;
@@ -77,14 +67,18 @@ void search_locally(SearchFlags& flags) {
 
   const std::stop_token stop = stop_on_signals();
   // All that may refuse to start comes before the study, which is the first to leave files.
-  std::optional<producer::Study> started;
-  const auto dashboard = producer::Dashboard::for_study(opened.folder().path, server, web::pages());
-  LocalCluster cluster(opened.folder().path / ".brood-scratch",
+  const fs::path folder = opened.folder().path;
+  const auto dashboard = producer::Dashboard::for_study(folder, server, web::pages());
+  LocalCluster cluster(folder / ".brood-scratch",
                        {.host = server.host, .port = flags.router_port, .token = server.token},
                        flags.worker);
-  producer::Study& study = started.emplace(std::move(opened));
   const std::string url = public_url(server.host, cluster.port());
-  announce(study, server, *dashboard);
+  producer::Producer running(
+      std::move(opened), cluster.router(), *dashboard, [&](const producer::Definition& definition) {
+        return join_command(url, hidden(server.token), definition, flags.programs);
+      });
+  running.announce(public_url(server.host, dashboard->server().port()));
+  const producer::Study& study = running.study();
   const std::string_view token =
       makes_token ? std::string_view(server.token) : hidden(server.token);
   if (!study.is_by_hand())
@@ -95,11 +89,8 @@ void search_locally(SearchFlags& flags) {
               join_command(url, token, *needs.type_for_robot));
     log::info("run that on the robot, or anywhere with --compile-c and --run-c added");
   }
-  producer::Producer running(
-      study, cluster.router(), *dashboard,
-      join_command(url, hidden(server.token), study.definition(), flags.programs));
   cluster.run([&](const std::stop_token& ending) { running.run(ending); }, stop);
-  report(study, running, flags.study.json);
+  running.report(std::cout, flags.study.json);
 }
 
 void run_search(SearchFlags& flags) {
@@ -162,11 +153,10 @@ void run_producer(ProducerFlags& flags) {
   const std::stop_token stop = stop_on_signals();
   const auto dashboard =
       producer::Dashboard::for_study(opened.folder().path, flags.dashboard, web::pages());
-  producer::Study study(std::move(opened));
-  announce(study, flags.dashboard, *dashboard);
-  producer::Producer running(study, router, *dashboard, join_line(study.definition()));
+  producer::Producer running(std::move(opened), router, *dashboard, join_line);
+  running.announce(public_url(flags.dashboard.host, dashboard->server().port()));
   running.run(stop);
-  report(study, running, flags.study.json);
+  running.report(std::cout, flags.study.json);
 }
 
 struct ShowFlags {

@@ -307,6 +307,7 @@ components:
         minutes: &maybe { type: [number, "null"] }
         evaluations: *maybe
         fitness: *maybe
+        value: { type: [number, "null"], description: A target in the sign of a user's program. }
     Member:
       type: object
       required: [id, fitness]
@@ -345,13 +346,14 @@ components:
         axes: *axes
         display:
           description: What the problem and the algorithm declare for the dashboard.
-          required: [pages, individual_views, populations_view, fitness_split, takes_pictures, origins]
+          required: [pages, individual_views, populations_view, fitness_split, takes_pictures, minimises, origins]
           properties:
             pages: { type: array, items: *text, description: "Of `parameters`, `mistakes` and `trials`." }
             individual_views: *texts
             populations_view: &maybe_text { type: [string, "null"] }
             fitness_split: { type: [string, "null"], description: Of an individual's `metrics`. }
             takes_pictures: &flag { type: boolean }
+            minimises: { type: boolean, description: A fitness is the negated value of a user's program. }
             origins:
               type: array
               items:

@@ -14,6 +14,7 @@ Json describe_display(const Problem& problem, const Definition& definition) {
                {"individual_views", kind.views},
                {"populations_view", algorithm.view ? Json(*algorithm.view) : Json()},
                {"fitness_split", has_splits ? Json(kind.fitness_split) : Json()},
+               {"minimises", minimises(problem)},
                {"origins", Json::array()}};
   if (problem.as<TunableProblem>() != nullptr) display["pages"].push_back("parameters");
   if (problem.as<TrainedProblem>() != nullptr) display["pages"].push_back("mistakes");

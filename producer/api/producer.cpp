@@ -1,6 +1,7 @@
 #include "producer/api/producer.hpp"
 
 #include <future>
+#include <ostream>
 
 #include "common/log.hpp"
 #include "producer/report/terminal.hpp"
@@ -8,15 +9,18 @@
 
 namespace brood::producer {
 
-Producer::Producer(Study& study, Routers router, Dashboard& dashboard, std::string join_command)
-    : study_(study),
+Producer::Producer(OpenedStudy opened, Routers router, Dashboard& dashboard,
+                   const JoinCommand& join_command, bool is_paused)
+    : study_(std::move(opened)),
       router_(std::move(router)),
-      cluster_(router_, task_types_of(study.definition()), version_needed_by(study.problem())),
-      api_(study.folder(), Live{.study = study,
-                                .cluster = cluster_,
-                                .open_pages = open_pages_,
-                                .join_command = std::move(join_command)}),
-      serving_(dashboard.serve(api_)) {}
+      cluster_(router_, task_types_of(study_.definition()), version_needed_by(study_.problem())),
+      api_(study_.folder(), Live{.study = study_,
+                                 .cluster = cluster_,
+                                 .open_pages = open_pages_,
+                                 .join_command = join_command(study_.definition())}) {
+  if (is_paused) study_.set_paused(true);
+  serving_ = dashboard.serve(api_);
+}
 
 void Producer::run(const std::stop_token& stop) {
   std::stop_source ending;
@@ -41,24 +45,27 @@ void Producer::run(const std::stop_token& stop) {
   cluster_.stop_watching();
 }
 
-std::string Producer::report(bool as_json) {
+void Producer::report(std::ostream& out, bool as_json) {
   StudyReader reader(study_.folder());
   Results results(reader);
   const StudyResult summary = results.summary();
-  report_ = describe_result(results, summary);
-  return as_json ? to_text(summary.to_json()) + '\n' : report_;
+  const std::string text = describe_result(results, summary);
+  out << (as_json ? to_text(summary.to_json()) + '\n' : text) << std::flush;
+  open_pages_.hand_over(text);
+  require_some_success();
 }
 
-void announce(const Study& study) {
-  for (const std::string note : study.definition().data_summary.at("notes")) log::info("{}", note);
-  const auto evaluations = study.status().tally.evaluations;
-  log::info("study: {}{}", study.folder().path.string(),
+void Producer::announce(const std::string& dashboard_url) const {
+  for (const std::string note : study_.definition().data_summary.at("notes")) log::info("{}", note);
+  const auto evaluations = study_.status().tally.evaluations;
+  log::info("study: {}{}", study_.folder().path.string(),
             evaluations > 0 ? fmt::format(", resumed after {} evaluations", evaluations) : "");
+  log::info("dashboard: {}", dashboard_url);
 }
 
-void require_some_success(const Study& study) {
-  const Study::Status status = study.status();
-  const auto last_error = [&] { return StudyReader(study.folder()).last_error(); };
+void Producer::require_some_success() const {
+  const Study::Status status = study_.status();
+  const auto last_error = [&] { return StudyReader(study_.folder()).last_error(); };
   if (status.tally.failed > 0 && status.tally.failed == status.tally.evaluations)
     throw Error("every evaluation failed{}; the last: {}",
                 status.gave_up ? ", so the study stopped early" : "", last_error());

@@ -5,32 +5,34 @@
 
 namespace brood::producer {
 
-/// The dashboard answers for as long as this lives.
+/// Gives the line that adds a worker for a study. It must not hold the token.
+using JoinCommand = std::function<std::string(const Definition&)>;
+
+/// `brood search`, `brood producer` and the studies of a lab all run as one of these. The dashboard
+/// answers for as long as the producer lives.
 class Producer {
  public:
-  Producer(Study& study, Routers router, Dashboard& dashboard, std::string join_command);
+  Producer(OpenedStudy opened, Routers router, Dashboard& dashboard,
+           const JoinCommand& join_command, bool is_paused = false);
 
+  const Study& study() const { return study_; }
+  /// Logs the notes on the study's data, its folder, and the dashboard's address.
+  void announce(const std::string& dashboard_url) const;
   /// Runs the study until one of its stop conditions is met or `stop` is requested.
   void run(const std::stop_token& stop);
-  /// What the study has found, for stdout.
-  std::string report(bool as_json);
-  /// Returns once the pages that are open have had that report.
-  void show_report() { open_pages_.hand_over(std::move(report_)); }
+  /// Prints what the study has found, waits until the open pages have had that too, and then calls
+  /// `require_some_success`.
+  void report(std::ostream& out, bool as_json);
+  /// Throws if all evaluations failed, or the study gave up.
+  void require_some_success() const;
 
  private:
-  Study& study_;
+  Study study_;
   Routers router_;
   Cluster cluster_;
   OpenPages open_pages_;
-  std::string report_;
   Api api_;
   std::jthread serving_;
 };
-
-/// Logs the notes on its data, and its folder.
-void announce(const Study& study);
-
-/// For a study that has ended. Throws if all of its evaluations failed, or it gave up.
-void require_some_success(const Study& study);
 
 }  // namespace brood::producer

@@ -30,14 +30,13 @@ void open_and_run(const ServedStudy& served, const Overrides& overrides, ServedS
 
   const std::stop_token stop = stop_on_signals();
   Dashboard dashboard({.token = served.router.endpoints.front().token}, served.pages);
-  Study study(std::move(opened));
-  study.set_paused(overrides.paused);
-  Producer running(study, served.router, dashboard, served.join_command(study.definition()));
+  Producer running(std::move(opened), served.router, dashboard, served.join_command,
+                   overrides.paused);
   status.url = dashboard.server().url();
   tell_server(status);
   running.run(stop);
-  if (!study.status().finished) return;
-  require_some_success(study);
+  if (!running.study().status().finished) return;
+  running.require_some_success();
   status.has_finished = true;
   tell_server(status);
 }

@@ -26,7 +26,7 @@ Json StudyResult::to_json() const {
             {"out", folder.string()}};
   if (caveat) json["note"] = *caveat;
   if (is_noisy) json["recommended"] = recommended;
-  if (!front.is_null()) json["front"] = front;
+  if (front) json["front"] = *front;
   if (tally.is_exhausted) json["exhausted"] = true;
   json.update(role_json(roles.front().second));
   if (roles.size() == 1) return json;

@@ -26,8 +26,8 @@ struct StudyResult {
   /// In the order of the study's roles, by their names. Empty for a role without a success.
   std::vector<std::pair<std::string, std::optional<RoleBest>>> roles = {};
   Json cascade = nullptr;  // As `Reporter::cascade` gives it.
-  Json recommended = nullptr;
-  Json front = nullptr;
+  std::optional<Recommendation> recommended = {};
+  std::optional<std::vector<FrontTrial>> front = {};
 };
 
 }  // namespace brood::producer

@@ -50,29 +50,27 @@ std::string describe_front(const Roles::Entry& role, const std::vector<Kept>& fr
   return text;
 }
 
-std::string describe_pareto_trials(const Json& front) {
+std::string describe_pareto_trials(const std::vector<FrontTrial>& front) {
   constexpr std::size_t most_shown = 20;
   if (front.empty()) return "";
   std::string text = fmt::format(
       "\nNo other trial beats these {} in every objective:\n\n  --individual\n", front.size());
   for (std::size_t i = 0; i < front.size(); i += (front.size() - 1) / most_shown + 1)
-    text += fmt::format("  {:<14}{}\n", to_text(front[i].at("id")),
-                        list_metrics(front[i].at("metrics")));
+    text += fmt::format("  {:<14}{}\n", front[i].id, list_metrics(front[i].metrics));
   return text;
 }
 
-}  // namespace
-
-std::string describe_recommendation(const Json& recommended) {
-  const auto number = [&](const char* key) { return recommended.at(key).get<double>(); };
+std::string describe_recommendation(const Recommendation& recommended) {
   std::string text = fmt::format(
-      "Recommended:\n\n  {:.2000}\n  expect {:.4g} on average, and with 95% confidence {:.4g} to "
+      "\nRecommended:\n\n  {:.2000}\n  expect {:.4g} on average, and with 95% confidence {:.4g} to "
       "{:.4g}\n",
-      to_text(recommended.at("parameters")), number("expected"), number("low"), number("high"));
-  if (number("risk") >= 0.005)
-    text += fmt::format("  about {:.0f}% of its trials may fall\n", 100 * number("risk"));
-  return text + (number("trials") == 0 ? "  it has not been tried yet\n" : "");
+      to_text(recommended.parameters), recommended.expected, recommended.low, recommended.high);
+  if (recommended.risk >= 0.005)
+    text += fmt::format("  about {:.0f}% of its trials may fall\n", 100 * recommended.risk);
+  return text + (recommended.trials == 0 ? "  it has not been tried yet\n" : "");
 }
+
+}  // namespace
 
 std::string progress_line(const Study::Status& status, const Cluster::Load& load) {
   const Tally& tally = status.tally;
@@ -106,9 +104,9 @@ std::string describe_result(const Results& results, const StudyResult& summary) 
     if (!best) continue;
     const Roles::Entry& role = results.roles().at(name);
     // Under noise the best trial is mostly the luckiest.
-    text += (summary.is_noisy ? '\n' + describe_recommendation(summary.recommended)
-                              : describe_best(kind, role, *best)) +
-            describe_pareto_trials(summary.front) +
+    text += (summary.recommended ? describe_recommendation(*summary.recommended)
+                                 : describe_best(kind, role, *best)) +
+            describe_pareto_trials(summary.front.value_or(std::vector<FrontTrial>())) +
             describe_front(role, ModelStore(reader.kept(role.name)).front());
     std::string arguments = kind.export_file;
     if (!role.name.empty())

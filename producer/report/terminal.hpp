@@ -9,9 +9,6 @@ namespace brood::producer {
 
 std::string progress_line(const Study::Status& status, const Cluster::Load& load);
 
-/// For what `recommendation_of` gives.
-std::string describe_recommendation(const Json& recommended);
-
 std::string describe_result(const Results& results, const StudyResult& summary);
 
 }  // namespace brood::producer

@@ -59,28 +59,29 @@ std::vector<double> importances(const Surrogate& model) {
 
 }  // namespace
 
-Json recommendation_of(StudyReader& reader, const Problem& problem) {
+std::optional<Recommendation> recommendation_of(StudyReader& reader, const Problem& problem) {
   const auto* tunable = problem.as<TunableProblem>();
-  if (tunable == nullptr || !tunable->is_noisy()) return nullptr;
+  if (tunable == nullptr || !tunable->is_noisy()) return std::nullopt;
   const Trials trials = trials_in(reader, *tunable);
-  if (!trials.any_succeeded()) return nullptr;
+  if (!trials.any_succeeded()) return std::nullopt;
   const Surrogate model = trials.model();
   const Point point = recommended_point(reader, trials, model, *tunable);
   const Estimate estimate = estimate_at(point, trials.observations(), model);
   const auto [low, high] =
       std::minmax({tunable->value_of(estimate.low), tunable->value_of(estimate.high)});
-  return {{"parameters", trials.genome_at(point)},
-          {"expected", tunable->value_of(estimate.expected)},
-          {"low", low},
-          {"high", high},
-          {"risk", estimate.risk},
-          {"trials", estimate.trials}};
+  return Recommendation{.parameters = trials.genome_at(point),
+                        .expected = tunable->value_of(estimate.expected),
+                        .low = low,
+                        .high = high,
+                        .risk = estimate.risk,
+                        .trials = static_cast<std::size_t>(estimate.trials)};
 }
 
-Json pareto_front_of(StudyReader& reader, const Problem& problem) {
+std::optional<std::vector<FrontTrial>> pareto_front_of(StudyReader& reader,
+                                                       const Problem& problem) {
   const auto* tunable = problem.as<TunableProblem>();
-  if (tunable == nullptr || tunable->objectives().size() < 2) return nullptr;
-  std::vector<std::pair<std::vector<double>, Json>> front;
+  if (tunable == nullptr || tunable->objectives().size() < 2) return std::nullopt;
+  std::vector<std::pair<std::vector<double>, FrontTrial>> front;
   reader.replay([&](IndividualId id, const Candidate& candidate, const Outcome& outcome) {
     if (!outcome.fitness) return;
     const auto covers = [](const auto& one, const auto& other) {
@@ -90,12 +91,11 @@ Json pareto_front_of(StudyReader& reader, const Problem& problem) {
     if (std::ranges::any_of(front, [&](const auto& one) { return covers(one.first, scores); }))
       return;
     std::erase_if(front, [&](const auto& one) { return covers(scores, one.first); });
-    front.emplace_back(
-        scores,
-        Json{{"id", id}, {"parameters", candidate.genome.tree()}, {"metrics", outcome.metrics}});
+    front.emplace_back(scores, FrontTrial{id, candidate.genome.tree(), outcome.metrics});
   });
   std::ranges::sort(front, std::greater(), [](const auto& one) -> auto& { return one.first; });
-  Json trials = Json::array();
+  std::vector<FrontTrial> trials;
+  trials.reserve(front.size());
   for (auto& [scores, trial] : front) trials.push_back(std::move(trial));
   return trials;
 }

@@ -7,15 +7,32 @@
 
 namespace brood::producer {
 
-/// `parameters`, and their `expected` value with its 95% interval from `low` to `high`, in the
-/// program's own sign. Null unless the problem is noisy and a trial has succeeded.
-Json recommendation_of(StudyReader& reader, const Problem& problem);
+struct Recommendation {
+  Genome parameters;
+  /// The mean value there, with its 95% interval, in the program's own sign.
+  double expected = 0;
+  double low = 0;
+  double high = 0;
+  double risk = 0;         // Of a fall.
+  std::size_t trials = 0;  // That these parameters have had.
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(Recommendation, parameters, expected, low, high, risk, trials)
+};
 
-/// The trials that no other beats in every objective, each with `id`, `parameters` and `metrics`.
-/// The fittest comes first. Null unless there are several objectives.
-Json pareto_front_of(StudyReader& reader, const Problem& problem);
+/// Empty unless the problem is noisy and a trial has succeeded.
+std::optional<Recommendation> recommendation_of(StudyReader& reader, const Problem& problem);
 
-/// Gives each of `HasParameters::parameters` its `importance` and its `band`, once there are
+struct FrontTrial {
+  IndividualId id = 0;
+  Genome parameters;
+  Json metrics;
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(FrontTrial, id, parameters, metrics)
+};
+
+/// The trials that no other beats in every objective, the fittest first. Empty unless there are
+/// several objectives.
+std::optional<std::vector<FrontTrial>> pareto_front_of(StudyReader& reader, const Problem& problem);
+
+/// Gives each of `TunableProblem::parameters` its `importance` and its `band`, once there are
 /// enough trials for a model.
 void add_effects(Json& parameters, StudyReader& reader, const Problem& problem);
 

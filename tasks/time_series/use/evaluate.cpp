@@ -133,6 +133,7 @@ SquaredErrors linear_errors(const RunnableModel& model, const char* key, const C
 }  // namespace
 
 Findings evaluate(const RunnableModel& model, const EvaluateRequest& request) {
+  if (request.threshold) throw Misuse("--threshold is for images, and {} forecasts", model.name);
   const Forecaster forecaster(model);
   const ChosenRows chosen = choose_rows(forecaster, model, request);
   for (const std::string& sentence : chosen.source.remarks.sentences()) log::info("{}", sentence);

@@ -31,6 +31,8 @@ void print_forecasts(const Forecaster& forecaster, const datasets::Recording& re
 }  // namespace
 
 void predict(const RunnableModel& model, const PredictRequest& request, std::ostream& out) {
+  if (request.resize || request.threshold || !request.draw.empty())
+    throw Misuse("--resize, --threshold and --draw are for images, and {} forecasts", model.name);
   const Forecaster forecaster(model);
   std::string header = "file,row";
   for (const std::string& name : forecaster.output_names()) header += ',' + csv_text(name);

@@ -130,7 +130,7 @@ function Steering({ study }: { study: Study }) {
     const path = studyPath(studyName);
     return (
       <SettingsForm
-        settings={stopSettings(study.target.role)}
+        settings={stopSettings(study)}
         values={{ ...study.stop }}
         action="Resume"
         submit={(send, stop) => send("PATCH", path, { state: "running", stop })}
@@ -148,7 +148,7 @@ function Steering({ study }: { study: Study }) {
   const paused = study.phase === "paused";
   return (
     <SettingsForm
-      settings={stopSettings(study.target.role)}
+      settings={stopSettings(study)}
       values={{ ...study.stop }}
       action="Set stop conditions"
       doubt={(stop) => askIfPassed(study, stop)}

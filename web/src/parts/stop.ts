@@ -1,12 +1,13 @@
 // The fields of a form for stop conditions.
-import type { Setting } from "../types";
+import type { Setting, Study } from "../types";
 
-/** `role` is the one whose fitness counts, if the study has several. */
-export function stopSettings(role?: string): Setting[] {
-  const whose = role ? `The ${role}'s. ` : "";
+/** A study that minimises has its target as a value, in its program's own sign. */
+export function stopSettings(study?: Study): Setting[] {
+  const whose = study?.target.role ? `The ${study.target.role}'s. ` : "";
+  const target = study?.display.minimises && study.stop.fitness === null ? "value" : "fitness";
   return [
     { name: "minutes", type: "real", default: "", help: "Of running time, in all." },
     { name: "evaluations", type: "integer", default: "", help: "Failed ones count too." },
-    { name: "fitness", type: "real", default: "", help: `${whose}Stop at this or better.` },
+    { name: target, type: "real", default: "", help: `${whose}Stop at this or better.` },
   ];
 }
