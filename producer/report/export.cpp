@@ -49,6 +49,14 @@ std::string remarks_on(StudyReader& reader, IndividualId id, const std::string& 
   return model ? '\n' + remarks(*model) : "";
 }
 
+void require_thresholds(StudyReader& reader, IndividualId id) {
+  const std::optional<nn::Model> model = model_of(reader, id);
+  // A model that only a user's evaluator can read may have thresholds too.
+  if (!model && reader.kept_file(id, "outputs")) return;
+  if (!model || (!model->description.contains("threshold") && !model->description.contains("thresholds")))
+    throw Misuse("--recall and --precision choose a threshold, and individual {} has none", id);
+}
+
 }  // namespace
 
 std::string export_to_file(StudyReader& reader, const ExportRequest& request) {
@@ -56,16 +64,17 @@ std::string export_to_file(StudyReader& reader, const ExportRequest& request) {
   const std::string extension = boost::to_lower_copy(file.extension().string());
   const std::string format = extension.empty() ? "" : extension.substr(1);
   Results results(reader);
-  const Json recommended = request.individual || format != genome_format
-                               ? Json()
+  const auto recommended = request.individual || format != genome_format
+                               ? std::nullopt
                                : recommendation_of(reader, *results.roles().main().problem);
-  if (!recommended.is_null()) {
-    write_file(file, to_text(recommended.at("parameters"), 2) + '\n');
+  if (recommended) {
+    write_file(file, to_text(recommended->parameters, 2) + '\n');
     log::info("wrote the recommendation to {}", file.string());
-    return describe_recommendation(recommended);
+    return describe_recommendation(*recommended);
   }
   const IndividualId id = choose(reader, results.roles(), request);
   const auto files = export_individual(reader, id, format, file.stem());
+  if (!request.aims.recalls.empty() || !request.aims.precisions.empty()) require_thresholds(reader, id);
   // It comes first, so that nothing is written of a study whose data is damaged.
   const std::string report = format == genome_format ? ""
                                                      : results.report(id, request.aims) +

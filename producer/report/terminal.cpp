@@ -60,17 +60,17 @@ std::string describe_pareto_trials(const std::vector<FrontTrial>& front) {
   return text;
 }
 
+}  // namespace
+
 std::string describe_recommendation(const Recommendation& recommended) {
   std::string text = fmt::format(
-      "\nRecommended:\n\n  {:.2000}\n  expect {:.4g} on average, and with 95% confidence {:.4g} to "
+      "Recommended:\n\n  {:.2000}\n  expect {:.4g} on average, and with 95% confidence {:.4g} to "
       "{:.4g}\n",
       to_text(recommended.parameters), recommended.expected, recommended.low, recommended.high);
   if (recommended.risk >= 0.005)
     text += fmt::format("  about {:.0f}% of its trials may fall\n", 100 * recommended.risk);
   return text + (recommended.trials == 0 ? "  it has not been tried yet\n" : "");
 }
-
-}  // namespace
 
 std::string progress_line(const Study::Status& status, const Cluster::Load& load) {
   const Tally& tally = status.tally;
@@ -104,7 +104,7 @@ std::string describe_result(const Results& results, const StudyResult& summary) 
     if (!best) continue;
     const Roles::Entry& role = results.roles().at(name);
     // Under noise the best trial is mostly the luckiest.
-    text += (summary.recommended ? describe_recommendation(*summary.recommended)
+    text += (summary.recommended ? '\n' + describe_recommendation(*summary.recommended)
                                  : describe_best(kind, role, *best)) +
             describe_pareto_trials(summary.front.value_or(std::vector<FrontTrial>())) +
             describe_front(role, ModelStore(reader.kept(role.name)).front());

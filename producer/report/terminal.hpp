@@ -9,6 +9,7 @@ namespace brood::producer {
 
 std::string progress_line(const Study::Status& status, const Cluster::Load& load);
 
+std::string describe_recommendation(const Recommendation& recommended);
 std::string describe_result(const Results& results, const StudyResult& summary);
 
 }  // namespace brood::producer

@@ -88,6 +88,9 @@ std::unique_ptr<Head> head_of(HeadMaker make_head, const RunnableModel& model,
   } catch (const Json::exception& error) {
     throw Error("the description in {} is damaged: {}", model.name, error.what());
   }
+  const Decoding decoding = head->outputs().decoding;
+  if (threshold && decoding != Decoding::sigmoid && decoding != Decoding::boxes)
+    throw Misuse("--threshold does not apply to {}, which finds nothing by a score", model.name);
   if (description["outputs"] != head->outputs().count) {
     throw Error("{} gives {} numbers, where such a model of brood's gives {}", model.name,
                 to_text(description["outputs"]), head->outputs().count);
