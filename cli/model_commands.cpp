@@ -7,11 +7,10 @@
 #include "cli/setting_flags.hpp"
 #include "common/log.hpp"
 #include "nn/export/formats.hpp"
-#include "nn/from_onnx.hpp"
 #include "nn/runtime/onnx_session.hpp"
+#include "producer/open/network_source.hpp"
 #include "producer/open/path_kind.hpp"
 #include "producer/open/problem_choice.hpp"
-#include "producer/report/individual.hpp"
 #include "tasks/contract/outputs.hpp"
 #include "tasks/images/digits/perceptron.hpp"
 #include "tasks/images/genome/genome.hpp"
@@ -201,29 +200,35 @@ void add_rank_flags(CLI::App& command, Json& options) {
 
 void declare_train(CLI::App& command, TrainFlags& flags) {
   TrainRequest& request = flags.request;
-  command.add_option("GENOME.json", request.genome_file, "As brood export or DiTEF writes it")
+  command
+      .add_option("GENOME.json|MODEL.onnx|DIR", request.genome_file,
+                  "A genome, or a model or a study's best to train on")
       ->required()
       ->default_str("");
   command.add_option("DATA", request.data, "Labelled images or frames")
       ->required()
       ->default_str("");
   command.add_option("--problem", flags.problem, "In place of the one that the genome is for");
-  CLI::Option* from =
-      command
-          .add_option("--from", flags.from,
-                      "Go on from the weights of a study's best, or of an ONNX file")
-          ->type_name("DIR|MODEL.onnx")
-          ->default_str("");
-  command.add_option("--individual", flags.individual, "Another kept model of that study")
-      ->needs(from);
+  command
+      .add_option("--from", flags.from,
+                  "Go on from the weights of a study's best, or of an ONNX file")
+      ->type_name("DIR|MODEL.onnx")
+      ->default_str("");
+  command.add_option("--individual", flags.individual, "Another kept model of the study");
   command.add_option("--epochs", request.epochs, "In place of the genome's")
       ->check(within(1, images::max_epochs));
+  command.add_option("--minutes", request.minutes, "Train for so long, over all resumes")
+      ->check(within(1e-3, 1e7));
+  command.add_option("--workers", request.workers, "Replicas that train the network together")
+      ->check(within(1, 256));
+  command.add_flag("--all-data", request.all_data, "Train on the validation and test splits too");
   command.add_option("--batch-size", request.batch_size, "Images in one step; the default is 32")
       ->check(within(1, 1024));
   command.add_option("--threads", request.threads, "For libtorch; the fused engine uses one")
       ->check(within(1, 1024));
   command
-      .add_option("--out", request.out, "Write the trained model to this file, such as ball.onnx")
+      .add_option("--out", request.out,
+                  "The file for the trained model; the default is a new trained-N.onnx")
       ->default_str("");
   command.add_option("--seed", request.seed,
                      "For the first weights, the order of images and their augmentation");
@@ -243,28 +248,33 @@ void require_model_file(const fs::path& file) {
   format->check_companions(file);
 }
 
-nn::Model first_model(const TrainFlags& flags) {
-  const PathKind kind =
-      producer::require_kind(flags.from, {PathKind::study_folder, PathKind::onnx_model},
-                             "--from takes a study's folder or an ONNX model");
-  if (kind == PathKind::onnx_model)
-    return nn::from_onnx(read_file(flags.from), flags.from.string());
-  producer::StudyReader reader({flags.from});
-  const auto id =
-      flags.individual.value_or(reader.tally().best.value_or(producer::Population::Member{}).id);
-  if (auto model = producer::model_of(reader, id)) return std::move(*model);
-  throw Error("{} has kept no model{}", flags.from.string(),
-              flags.individual ? fmt::format(" of individual {}", id) : "");
+/// Fills in the weights and the settings, and gives the network.
+producer::NetworkSource read_sources(TrainFlags& flags) {
+  using producer::NetworkSource;
+  TrainRequest& request = flags.request;
+  const bool has_other_weights = !flags.from.empty();
+  NetworkSource source =
+      NetworkSource::read(request.genome_file, has_other_weights ? std::nullopt : flags.individual);
+  request.start = source.model;
+  if (has_other_weights) {
+    producer::require_kind(flags.from, {PathKind::study_folder, PathKind::onnx_model},
+                           "--from takes a study's folder or an ONNX model");
+    request.start = NetworkSource::read(flags.from, flags.individual).model;
+  }
+  if (!flags.problem.empty() && flags.problem != source.problem.name)
+    source.problem = {flags.problem};
+  request.settings.insert(source.problem.settings.begin(), source.problem.settings.end());
+  return source;
 }
 
 void run_train(TrainFlags& flags) {
   TrainRequest& request = flags.request;
-  if (!flags.from.empty()) request.start = first_model(flags);
-  producer::require_kind(request.genome_file, {PathKind::genome}, "train takes a genome");
+  const producer::NetworkSource source = read_sources(flags);
   producer::require_kind(request.data, {PathKind::data}, "train takes data after the genome");
   if (!request.out.empty()) require_model_file(request.out);
-  const Json genome = read_json(request.genome_file);
-  const std::string name = flags.problem.empty() ? problem_named_in(genome) : flags.problem;
+  request.catch_stop = stop_on_signals;
+  const Json& genome = source.required_genome();
+  const std::string& name = source.problem.name;
   const Evaluations evaluations = torch_evaluations(flags.engine);
   const auto found = evaluations.find(find_kind(problem_kinds(), name, "problem").name);
   if (found == evaluations.end() || !found->second.train)

@@ -24,9 +24,9 @@ std::string settings_help() {
 void StudyFlags::declare_earlier_work(CLI::App& command) {
   command
       .add_option("--from", flags.from,
-                  "Start a new study from this one's best, with its settings and data unless "
-                  "others are given")
-      ->type_name("DIR")
+                  "Start a new study from a study's best, an exported model or a genome, with its "
+                  "settings and data unless others are given")
+      ->type_name("DIR|MODEL.onnx|GENOME.json")
       ->default_str("");
   command
       .add_option("--trials", flags.trials,

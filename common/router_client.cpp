@@ -73,7 +73,8 @@ RouterClient::Outcomes RouterClient::outcomes(const std::vector<std::string>& id
                                    .wait = wait});
   const raw_json::Object in(answer);
   return {.ended = wire::read_all<wire::TaskStatus>(in.at("ended")),
-          .unknown = in.texts("unknown")};
+          .unknown = in.texts("unknown"),
+          .is_any_running = in.flag("running")};
 }
 
 RouterClient::Grant RouterClient::lease(const wire::Offer& worker, Seconds wait) {
@@ -114,6 +115,10 @@ void RouterClient::upload(const std::string& hash, const fs::path& file) {
     if (error.status() != 404) throw;
     send({.method = "PUT", .path = "/v1/blobs/" + hash, .file = file});
   }
+}
+
+void RouterClient::remove_blob(const std::string& hash) {
+  send({.method = "DELETE", .path = "/v1/blobs/" + hash});
 }
 
 void RouterClient::download(const std::string& hash, const fs::path& file) {

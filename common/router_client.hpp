@@ -47,6 +47,7 @@ class RouterClient {
   struct Outcomes {
     std::vector<wire::TaskStatus> ended;
     std::vector<std::string> unknown;
+    bool is_any_running = false;  // Known only if both lists are empty.
   };
   /// Waits until at least one of the tasks has ended or proves unknown.
   Outcomes outcomes(const std::vector<std::string>& ids, Seconds wait);
@@ -65,6 +66,7 @@ class RouterClient {
 
   /// Does nothing if the router has the blob.
   void upload(const std::string& hash, const std::filesystem::path& file);
+  void remove_blob(const std::string& hash);
   void download(const std::string& hash, const std::filesystem::path& file);
 
   std::vector<wire::QueueStatus> queues();

@@ -66,10 +66,11 @@ Shape image_shape(const Message& input) {
   return {.height = size(1), .width = size(2), .channels = size(3)};
 }
 
-/// Follows a graph in which each node takes the one before it, and otherwise only constants.
+/// Follows a graph in which each node takes the one before it, and otherwise only constants. With
+/// `takes_detectors` the graph may also branch and join, and reading ends where boxes are decoded.
 class ChainReader {
  public:
-  explicit ChainReader(const Message& graph) {
+  ChainReader(const Message& graph, bool takes_detectors) {
     const auto inputs = graph.all_bytes(GraphField::input);
     const auto outputs = graph.all_bytes(GraphField::output);
     if (inputs.size() != 1 || outputs.size() != 1)
@@ -81,9 +82,17 @@ class ChainReader {
     network().image(image_shape(Message(inputs.front())));
     for (const std::string_view bytes : graph.all_bytes(GraphField::node)) {
       const ReadNode node{Message(bytes)};
-      if (node.inputs.empty() || node.inputs.front() != last) throw Error("it is no chain");
-      read(node);
+      if (takes_detectors && node.operation == "Transpose" && axes_ == Axes::channels_first) {
+        end_finish();
+        network().add_output("cells", network().last());
+        return;
+      }
+      if (!takes_detectors || !read_join(node, last)) {
+        if (node.inputs.empty() || node.inputs.front() != last) throw Error("it is no chain");
+        read(node);
+      }
       last = node.output;
+      layers_[last] = network().last() + (finish_ ? 1 : 0);
     }
     end_finish();
     if (axes_ != Axes::flat || !network().layers().back().flat ||
@@ -101,6 +110,34 @@ class ChainReader {
   Network& network() { return model_.network; }
   Shape shape() { return network().output(); }
 
+  LayerId layer_named(std::string_view tensor) const {
+    const auto found = layers_.find(tensor);
+    if (found == layers_.end()) throw Error("it reads a tensor that no layer gives");
+    return found->second;
+  }
+
+  /// Reads the nodes by which a coarse level is enlarged and added to a finer one. False for
+  /// others.
+  bool read_join(const ReadNode& node, std::string_view last) {
+    if (node.inputs.empty() || axes_ != Axes::channels_first) return false;
+    if (node.operation == "Resize" || node.operation == "Slice") {
+      // The enlarged size shows only at the sum.
+      if (node.operation == "Resize") coarse_ = layer_named(node.inputs.front());
+      end_finish();
+    } else if (node.operation == "Conv" && node.inputs.front() != last) {
+      read_convolution(node, layer_named(node.inputs.front()));
+    } else if (node.operation == "Add" && coarse_ && !constants_.contains(node.inputs.back())) {
+      end_finish();
+      const LayerId first = layer_named(node.inputs.front());
+      const LayerId fine = first == *coarse_ ? layer_named(node.inputs.back()) : first;
+      network().add(network().upsample(*coarse_, network().shape_of(fine)), fine);
+      coarse_.reset();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
   void read(const ReadNode& node) {
     const std::string_view operation = node.operation;
     if (operation == "Mul" && !is_scaled_) {
@@ -115,7 +152,7 @@ class ChainReader {
     } else if (!is_scaled_ || axes_ == Axes::channels_last) {
       throw Error("it does not begin by scaling raw pixels");
     } else if (operation == "Conv" && axes_ == Axes::channels_first) {
-      read_convolution(node);
+      read_convolution(node, layer_named(node.inputs.front()));
     } else if (operation == "Gemm" && axes_ == Axes::flat) {
       read_dense(node);
     } else {
@@ -158,18 +195,18 @@ class ChainReader {
     axes_ = Axes::flat;
   }
 
-  void read_convolution(const ReadNode& node) {
+  void read_convolution(const ReadNode& node, LayerId source) {
     end_finish();
     const int kernel = node.count("kernel_shape");
     const int stride = node.count("strides");
     const int groups = node.count("group");
-    const Shape in = shape();
+    const Shape in = network().shape_of(source);
     const int filters = first_size(node, 1);
     // With one channel in and out, the two kinds are the same, and a depthwise one is likelier.
     if (groups == in.channels && filters == in.channels) {
-      network().convolve_depthwise(network().last(), kernel, stride);
+      network().convolve_depthwise(source, kernel, stride);
     } else if (groups == 1) {
-      network().convolve(network().last(), filters, kernel, stride);
+      network().convolve(source, filters, kernel, stride);
     } else {
       throw node.unexpected();
     }
@@ -245,6 +282,8 @@ class ChainReader {
   }
 
   std::map<std::string_view, std::string_view> constants_;
+  std::map<std::string_view, LayerId> layers_;  // By the tensors that they give.
+  std::optional<LayerId> coarse_;               // Whose enlargement is yet to be added.
   Model model_;
   std::optional<Finish> finish_;
   Axes axes_ = Axes::channels_last;
@@ -252,14 +291,12 @@ class ChainReader {
   bool flattened_channels_first_ = false;
 };
 
-}  // namespace
-
-Model from_onnx(std::string_view bytes, std::string_view name) {
+Model read_onnx(std::string_view bytes, std::string_view name, bool takes_detectors) {
   Model model;
   std::optional<std::string_view> description;
   try {
     const Message file(bytes);
-    model = ChainReader(file.message(ModelField::graph)).take();
+    model = ChainReader(file.message(ModelField::graph), takes_detectors).take();
     check(model);
     for (const std::string_view encoded : file.all_bytes(ModelField::metadata)) {
       const Message entry(encoded);
@@ -267,11 +304,20 @@ Model from_onnx(std::string_view bytes, std::string_view name) {
         description = entry.bytes(MetadataField::value);
     }
   } catch (const Error& error) {
-    throw Error("{} is no ONNX file of brood's patch detectors or classifiers: {}", name,
-                error.what());
+    throw Error("{} is no ONNX file of brood's image models: {}", name, error.what());
   }
   if (description) model.description = parse_description(*description, name);
   return model;
+}
+
+}  // namespace
+
+Model from_onnx(std::string_view bytes, std::string_view name) {
+  return read_onnx(bytes, name, false);
+}
+
+Model trained_layers_in_onnx(std::string_view bytes, std::string_view name) {
+  return read_onnx(bytes, name, true);
 }
 
 }  // namespace brood::nn

@@ -18,6 +18,8 @@ class Blobs {
   using Stream = std::function<std::string()>;
   /// Blocks, on any thread, and counts as a use. Empty if there is no such blob.
   virtual Stream open(const std::string& hash) = 0;
+  /// Blocks, on any thread. Does nothing if there is no such blob.
+  virtual void remove(const std::string& hash) = 0;
   /// Blocks, on any thread. From now on there is no such blob. Says where its bytes are kept.
   virtual std::string withdraw(const std::string& hash) = 0;
 

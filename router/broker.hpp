@@ -22,7 +22,7 @@ struct BrokerOptions {
 struct Lookup {
   std::vector<wire::TaskStatus> ended = {};
   std::vector<TaskId> unknown = {};
-  wire::TaskStatus unfinished = {};  // Of the first task, if both lists are empty.
+  wire::TaskStatus unfinished = {};  // If both lists are empty: a running task, or else the first.
 };
 
 /// Which tasks to list, by their ids.

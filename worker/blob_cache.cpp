@@ -40,6 +40,9 @@ void BlobCache::prove() const {
 
 BlobCache::Use::~Use() {
   for (const auto& [hash, repairs] : repairs_when_loaded_) cache_.end_use(hash);
+  for (const std::string& hash : spent_) {
+    if (repairs_when_loaded_.contains(hash)) cache_.try_to_evict(hash);
+  }
 }
 
 bool BlobCache::Use::load(const std::vector<std::string>& hashes, const Fetch& fetch,
@@ -152,6 +155,21 @@ void BlobCache::note_use(const std::string& hash, Blob& blob) const {
   const std::ofstream truncated(use_record(hash));
 }
 
+bool BlobCache::try_to_evict(const std::string& hash) try {
+  const BlobLocks evicting(records());
+  if (!evicting.try_to_evict(hash)) return false;
+  std::error_code gone;  // Another worker may have been first.
+  fs::remove(folder_ / hash, gone);
+  fs::remove(use_record(hash), gone);
+  const std::scoped_lock lock(mutex_);
+  if (const auto blob = blobs_.find(hash); blob != blobs_.end() && blob->second.users == 0)
+    blobs_.erase(blob);
+  return true;
+} catch (const std::exception& error) {
+  log::warn("cannot remove {} from the cache: {}", hash, error.what());
+  return false;
+}
+
 void BlobCache::evict() {
   // Going through many small blobs takes long, and fetching one more then changes little.
   const Time start = Clock::now();
@@ -174,11 +192,7 @@ void BlobCache::evict() {
   for (const auto& [used, blob] : by_last_use) {
     if (total <= max_bytes_) break;
     const auto& [hash, size] = blob;
-    const BlobLocks evicting(records());
-    if (!evicting.try_to_evict(hash)) continue;
-    fs::remove(folder_ / hash, gone);
-    fs::remove(use_record(hash), gone);
-    total -= size;
+    if (try_to_evict(hash)) total -= size;
   }
   if (by_last_use.size() > many_blobs) next_eviction_ = start + 200 * (Clock::now() - start);
   const std::scoped_lock lock(mutex_);

@@ -41,10 +41,13 @@ class BlobCache {
               const std::stop_token& stop = {});
     /// Throws if one was damaged since `load`.
     void confirm() const;
+    /// Those of these that this use has loaded leave the cache at its end, unless others use them.
+    void evict_afterwards(std::vector<std::string> hashes) { spent_ = std::move(hashes); }
 
    private:
     BlobCache& cache_;
     std::map<std::string, std::uint64_t> repairs_when_loaded_;  // By hash.
+    std::vector<std::string> spent_;
   };
 
   /// Grows whenever a file may have held wrong bytes, which an evaluator may still have.
@@ -84,6 +87,8 @@ class BlobCache {
   void note_use(const std::string& hash, Blob& blob) const;
 
   void evict();
+  /// False if a worker uses the blob.
+  bool try_to_evict(const std::string& hash);
   fs::path records() const { return folder_ / ".records"; }
   fs::path use_record(const std::string& hash) const { return records() / (hash + ".used"); }
 

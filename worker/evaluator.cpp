@@ -54,6 +54,7 @@ Evaluator::Answer understand(const std::string& line) {
     }
     Evaluator::Answer understood{.kind = Kind::result, .text = std::string(answer.at("result"))};
     understood.blobs = answer.texts("outbox");
+    understood.spent = answer.texts("spent");
     if (!std::ranges::all_of(understood.blobs, is_sha256))
       throw Misuse("outbox must list SHA-256 hashes");
     return understood;

@@ -24,6 +24,7 @@ class Evaluator {
     wire::Report::Kind kind = wire::Report::Kind::hand_back;
     std::string text = {};
     std::vector<std::string> blobs = {};  // The hashes of the files in the outbox.
+    std::vector<std::string> spent = {};  // Blobs of the task that no later task will need.
     std::string printed = {};             // With a result, the end of its stderr.
     bool is_final = false;                // An error that running the task again would not cure.
   };

@@ -71,6 +71,7 @@ wire::Report Slot::evaluate(const wire::Lease& lease, const std::stop_token& sto
     const Evaluator::Limits limits = limits_for(lease, *shared_.offered.offer());
     Evaluator::Answer answer = evaluator_for(lease.type).ask(request_line(lease), limits, stop);
     if (answer.kind == wire::Report::Kind::result) blobs.confirm();
+    blobs.evict_afterwards(answer.spent);
     send_outbox(answer.blobs, stop);
     if (!answer.blobs.empty() && stop.stop_requested()) return hand_back;
     details.printed = std::move(answer.printed);

@@ -331,7 +331,7 @@ components:
     Study:
       required:
         [name, version, state, phase, reason, problem, algorithm, seed, notes, axes, display, roles,
-         evaluations, failed, in_flight, seconds, seconds_left, stop, best]
+         evaluations, failed, in_flight, leaders, seconds, seconds_left, stop, best]
       additionalProperties: false
       properties:
         name: *text
@@ -366,6 +366,24 @@ components:
         evaluations: *integer
         failed: *integer
         in_flight: *integer
+        leaders:
+          description: The networks that train on in rounds, by role and then the fittest first.
+          type: array
+          items:
+            required: [role, samples, points, samples_by_worker, is_rising]
+            additionalProperties: false
+            properties:
+              role: { type: string, description: Empty unless it is a cascade. }
+              samples: *integer
+              points:
+                description: One for each validation, which is an individual.
+                type: array
+                items:
+                  required: [id, samples, fitness, quality, loss]
+                  properties:
+                    { id: *integer, samples: *integer, fitness: *number, quality: *number, loss: *number }
+              samples_by_worker: { type: object, additionalProperties: *integer }
+              is_rising: *flag
         seconds: *number
         seconds_left: { type: [number, "null"], description: Estimated for a limit on evaluations. }
         stop: { $ref: "#/components/schemas/Stop" }
@@ -459,6 +477,7 @@ components:
               properties:
                 loss: &numbers { type: array, items: *number }
                 quality: &maybes { type: array, items: *maybe }
+                samples: { type: array, items: *number, description: "Of each point, where a point is no epoch." }
             layers: { type: array, items: { $ref: "#/components/schemas/Layer" } }
             changes:
               type: array

@@ -58,8 +58,9 @@ paths:
           content:
             application/json:
               schema:
-                required: [unknown, ended]
+                required: [running, unknown, ended]
                 properties:
+                  running: { type: boolean, description: "If both lists are empty, whether any of the tasks runs." }
                   unknown: *texts
                   ended: { type: array, items: { $ref: "#/components/schemas/Task" } }
         default: *problem
@@ -132,6 +133,9 @@ paths:
       summary: Store bytes under their SHA-256
       requestBody: { content: { application/octet-stream: {} } }
       responses: { "201": { description: The blob is on disk. }, default: *problem }
+    delete:
+      summary: Remove a blob that no task needs any more, before its retention ends
+      responses: { "204": { description: There is no such blob now. }, default: *problem }
     get:
       summary: A blob's bytes
       description: One that proves damaged breaks off, or gets 404, and is missing until it is stored again.

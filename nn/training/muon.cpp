@@ -64,6 +64,13 @@ Muon::Muon(const Network& network) {
   if (!matrices_.empty()) matrices_.pop_back();
 }
 
+std::vector<std::span<float>> Muon::moments() {
+  std::vector<std::span<float>> all;
+  all.reserve(matrices_.size());
+  for (Matrix& matrix : matrices_) all.emplace_back(matrix.momentum);
+  return all;
+}
+
 void Muon::step(std::span<float> weights, std::span<float> gradients, double rate) {
   constexpr float momentum_kept = 0.9F;
   for (Matrix& matrix : matrices_) {

@@ -19,6 +19,8 @@ class Muon {
 
   /// Zeroes the gradients that it has used.
   void step(std::span<float> weights, std::span<float> gradients, double rate);
+  /// For a checkpoint to read and to set.
+  std::vector<std::span<float>> moments();
 
  private:
   struct Matrix {

@@ -1,7 +1,9 @@
 // The six optimisers, with Keras's constants. Everything that brood trains by gradients uses them.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -53,6 +55,13 @@ class Updates {
     return update;
   }
 
+  /// Goes on from so many steps, with another weight decay.
+  void resume(std::int64_t steps, double weight_decay) {
+    *this = Updates(optimizer_, weight_decay);
+    constexpr std::int64_t until_corrections_end = 10'000;
+    while (step_ < std::min(steps, until_corrections_end)) next(0);
+  }
+
  private:
   Optimizer optimizer_;
   double weight_decay_;
@@ -75,6 +84,10 @@ class OptimizerState {
   void step(std::span<float> weights, std::span<const float> gradients, double rate) {
     apply_update(updates_.next(rate), gradients, weights, first_moment_, second_moment_);
   }
+
+  void resume(std::int64_t steps, double weight_decay) { updates_.resume(steps, weight_decay); }
+  /// For a checkpoint to read and to set.
+  std::vector<std::span<float>> moments() { return {first_moment_, second_moment_}; }
 
  private:
   Updates updates_;

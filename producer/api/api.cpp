@@ -91,6 +91,7 @@ http::Response Api::get_study(const http::Request& request) {
                  {"evaluations", tally.evaluations},
                  {"failed", tally.failed},
                  {"in_flight", status.in_flight},
+                 {"leaders", leaders_json(tally)},
                  {"seconds", tally.seconds},
                  {"seconds_left", left ? Json(*left) : Json()},
                  {"stop", tally.stop.to_json()},

@@ -69,6 +69,9 @@ void Producer::require_some_success() const {
   if (status.tally.failed > 0 && status.tally.failed == status.tally.evaluations)
     throw Error("every evaluation failed{}; the last: {}",
                 status.gave_up ? ", so the study stopped early" : "", last_error());
+  const Tally& tally = status.tally;
+  if (status.finished && tally.evaluations == 0 && tally.seconds > 0 && tally.is_out_of_time())
+    throw Error("the time was up before any evaluation had ended; more --minutes extend the study");
   if (status.gave_up)
     throw Error("the study stopped early, as its candidates kept failing; the last: {}",
                 last_error());

@@ -92,7 +92,8 @@ LabApi::LabApi(const LabFolder& folder, Lab& lab, const DataPlaces& data, Router
 void LabApi::serve(Dashboard& dashboard, const std::stop_token& stop) {
   stop_ = stop;
   SideThread quick(6);
-  SideThread slow(4);  // For what waits on a worker, or reads all of some data.
+  SideThread slow(4);       // For what reads all of some data.
+  SideThread pictures(16);  // They wait for a worker.
   const auto on = [&](SideThread& threads, auto handler) {
     return dashboard.on(threads, std::bind_front(handler, this));
   };
@@ -103,7 +104,7 @@ void LabApi::serve(Dashboard& dashboard, const std::stop_token& stop) {
       {"PATCH", "/v1/studies/{name}", on(quick, &LabApi::patch_study)},
       {"DELETE", "/v1/studies/{name}", on(quick, &LabApi::delete_study)},
       {"GET", "/v1/studies/{name}/folder.zip", on(slow, &LabApi::download_study)},
-      {"POST", "/v1/studies/{name}/individuals/{id}/prediction", on(slow, &LabApi::predict)},
+      {"POST", "/v1/studies/{name}/individuals/{id}/prediction", on(pictures, &LabApi::predict)},
       {"GET", "/v1/problems", http::immediate(list_problems)},
       {"GET", "/v1/data", on(quick, &LabApi::list_data)},
       {"POST", "/v1/audits", on(slow, &LabApi::audit)},

@@ -68,7 +68,8 @@ StudyRequest StudyArguments::request() const {
 OpenedStudy StudyArguments::open() const {
   StudyRequest asked = request();
   if (!asked.from.empty() && !resumes())
-    require_kind(asked.from, {PathKind::study_folder}, "--from takes a study's folder");
+    require_kind(asked.from, {PathKind::study_folder, PathKind::onnx_model, PathKind::genome},
+                 "--from takes a study's folder, an ONNX model or a genome");
   if (asked.problem || resumes() || !asked.from.empty() || !asked.data.empty())
     return open_study(asked);
 

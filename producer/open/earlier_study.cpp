@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "common/blob_file.hpp"
 #include "nn/model_file.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/tuning/trials.hpp"
@@ -16,22 +15,33 @@ Candidate inherited(Genome genome, const Roles::Entry& role) {
   return {.genome = std::move(genome), .origin = Origin::inherited, .role = role.name};
 }
 
-/// The best one in every way that the problem has for it, and the others in the likeliest.
+/// In every way that the problem has for the network, or else only in the likeliest. False if the
+/// network does not suit the study.
+bool adopt(const Genome& foreign, const std::optional<nn::Model>& model, bool in_every_way,
+           const Roles::Entry& role, OpenedStudy& study) {
+  auto genomes = role.problem->as<ConvolutionalProblem>()->adopt(foreign);
+  if (genomes.empty()) return false;
+  if (!in_every_way) genomes.resize(1);
+  std::optional<std::string> weights;
+  if (model) weights = StartWeights(study.folder().weights()).write(nn::pack(*model));
+  for (Genome& genome : genomes)
+    study.beginning.inherited.emplace_back(inherited(std::move(genome), role)).start = weights;
+  return true;
+}
+
+void require_random_origin(const Definition& definition) {
+  const AlgorithmKind& algorithm = algorithm_kind_of(definition);
+  if (std::ranges::count(algorithm.origins, Origin::random, &OriginStory::origin) == 0)
+    throw Misuse("{} cannot start from given genomes; sliding and random can", algorithm.name);
+}
+
 std::string inherit_models(StudyReader& earlier, const std::vector<IndividualId>& parents,
                            const Roles::Entry& role, OpenedStudy& study) {
-  std::vector<Candidate>& candidates = study.beginning.inherited;
   std::vector<IndividualId> taken;
   for (const IndividualId id : parents) {
-    auto genomes =
-        role.problem->as<ConvolutionalProblem>()->adopt(earlier.genome(id).value_or(Genome()));
     const std::optional<nn::Model> model = model_of(earlier, id);
-    if (genomes.empty() || !model) continue;
-    if (!taken.empty()) genomes.resize(1);
-    taken.push_back(id);
-    fs::create_directories(study.folder().weights());
-    const std::string weights = write_blob(study.folder().weights(), nn::pack(*model));
-    for (Genome& genome : genomes)
-      candidates.emplace_back(inherited(std::move(genome), role)).start = weights;
+    if (model && adopt(earlier.genome(id).value_or(Genome()), model, taken.empty(), role, study))
+      taken.push_back(id);
   }
   if (taken.empty()) return "";
   return fmt::format("the layers and weights of individual{} {}", taken.size() > 1 ? "s" : "",
@@ -78,9 +88,7 @@ void copy_data(StudyReader& earlier, OpenedStudy& study) {
 }
 
 void inherit_best(StudyReader& earlier, const Roles& roles, OpenedStudy& study) {
-  const AlgorithmKind& algorithm = algorithm_kind_of(study.definition);
-  if (std::ranges::count(algorithm.origins, Origin::random, &OriginStory::origin) == 0)
-    throw Misuse("{} cannot start from given genomes; sliding and random can", algorithm.name);
+  require_random_origin(study.definition);
   const Roles before = earlier.definition().make_roles();
   const std::string name = fs::weakly_canonical(earlier.folder().path).filename();
   for (const Roles::Entry& role : roles.all()) {
@@ -94,6 +102,20 @@ void inherit_best(StudyReader& earlier, const Roles& roles, OpenedStudy& study) 
     study.definition.data_summary["notes"].push_back(fmt::format(
         "{} starts from {} of {}.", roles.several() ? "The " + role.title : "It", taken, name));
   }
+}
+
+void inherit_network(const NetworkSource& source, const Roles& roles, OpenedStudy& study) {
+  require_random_origin(study.definition);
+  if (roles.main().problem->as<ConvolutionalProblem>() == nullptr)
+    throw Misuse("a study of {} starts only from another study's folder", source.problem.name);
+  const std::string name = source.path.filename();
+  for (const Roles::Entry& role : roles.all()) {
+    // New weights need the full learning rate, which is not the likeliest way.
+    if (!adopt(source.required_genome(), source.model, true, role, study))
+      throw Misuse("the network of {} does not suit this study's data and limits", name);
+  }
+  study.definition.data_summary["notes"].push_back(
+      fmt::format("It starts from the layers{} of {}.", source.model ? " and weights" : "", name));
 }
 
 void inherit_trials(StudyReader& earlier, const TunableProblem& problem, OpenedStudy& study) {

@@ -224,39 +224,58 @@ void add_given_trials(OpenedStudy& study, const StudyRequest& request) {
   }
 }
 
-void require_fitting_data(const StudyRequest& request, const ProblemKind& kind) {
+/// What `--from` names. Both are empty without that flag.
+struct Ancestor {
+  explicit Ancestor(const fs::path& from) {
+    if (fs::is_regular_file(from)) {
+      network = NetworkSource::read(from);
+    } else if (!from.empty()) {
+      study.emplace(StudyFolder{from});
+    }
+  }
+  std::optional<Choice> problem() {
+    if (network) return network->problem;
+    return study ? std::optional(study->definition().problem) : std::nullopt;
+  }
+
+  std::optional<StudyReader> study;
+  std::optional<NetworkSource> network;
+};
+
+void require_fitting_data(const StudyRequest& request, const ProblemKind& kind,
+                          bool has_earlier_study) {
   const bool takes_data = kind.load_data != nullptr;
   const bool has_data = !request.data.empty();
   if (!takes_data && has_data) throw Misuse("the problem {} takes no data", kind.name);
-  if (takes_data && !has_data && request.from.empty())
+  if (takes_data && !has_data && !has_earlier_study)
     throw Misuse("the problem {} needs data; pass --data", kind.name);
-  if (request.keeps_data && (request.from.empty() || !has_data))
-    throw Misuse("--keep-data needs --from, and new data to add to that study's");
+  if (request.keeps_data && (!has_earlier_study || !has_data))
+    throw Misuse(
+        "--keep-data needs --from with a study's folder, and new data to add to that study's");
   if (request.keeps_data && kind.mix_data == nullptr)
     throw Misuse("the problem {} cannot mix two sets of data", kind.name);
 }
 
 /// What the request leaves open is as in the `earlier` study, or else the default.
-Definition defined(const StudyRequest& request, std::optional<StudyReader>& earlier) {
-  const Definition before = earlier ? earlier->definition() : Definition();
-  Definition definition{
-      .problem = earlier ? problem_for(request, before.problem) : problem_of(request),
-      .seed = request.seed.value_or(random_seed() % 1'000'000'000)};
+Definition defined(const StudyRequest& request, Ancestor& ancestor) {
+  const std::optional<Choice> before = ancestor.problem();
+  Definition definition{.problem = before ? problem_for(request, *before) : problem_of(request),
+                        .seed = request.seed.value_or(random_seed() % 1'000'000'000)};
   const ProblemKind& kind = definition.problem_kind();
-  if (earlier && before.problem.name != kind.name) {
+  if (before && before->name != kind.name) {
     throw Misuse("{} is a study of {}, so one of {} cannot start from it", request.from.string(),
-                 before.problem.name, kind.name);
+                 before->name, kind.name);
   }
-  require_fitting_data(request, kind);
+  require_fitting_data(request, kind, ancestor.study.has_value());
   definition.algorithm =
       algorithm_for(request, {.name = kind.algorithm(definition.problem.settings)}, kind);
   return definition;
 }
 
 void open_new(OpenedStudy& study, const StudyRequest& request) {
-  std::optional<StudyReader> earlier;
-  if (!request.from.empty()) earlier.emplace(StudyFolder{request.from});
-  const Definition& definition = study.definition = defined(request, earlier);
+  Ancestor ancestor(request.from);
+  std::optional<StudyReader>& earlier = ancestor.study;
+  const Definition& definition = study.definition = defined(request, ancestor);
   const ProblemKind& kind = definition.problem_kind();
   study.pending->begin_study();
   if (!request.data.empty()) {
@@ -272,6 +291,8 @@ void open_new(OpenedStudy& study, const StudyRequest& request) {
     inherit_trials(*earlier, *tunable, study);
   } else if (earlier) {
     inherit_best(*earlier, roles, study);
+  } else if (ancestor.network) {
+    inherit_network(*ancestor.network, roles, study);
   }
   Search(definition, roles).start(study.beginning);
 }
@@ -286,9 +307,8 @@ Choice problem_of(const StudyRequest& request) {
 }
 
 void check_new_study(const StudyRequest& request) {
-  std::optional<StudyReader> earlier;
-  if (!request.from.empty()) earlier.emplace(StudyFolder{request.from});
-  const Definition definition = defined(request, earlier);
+  Ancestor ancestor(request.from);
+  const Definition definition = defined(request, ancestor);
   if (definition.problem_kind().load_data != nullptr) return;
   const Roles roles = definition.make_roles();
   const Search refuses_unfit_algorithms(definition, roles);

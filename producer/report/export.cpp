@@ -53,7 +53,8 @@ void require_thresholds(StudyReader& reader, IndividualId id) {
   const std::optional<nn::Model> model = model_of(reader, id);
   // A model that only a user's evaluator can read may have thresholds too.
   if (!model && reader.kept_file(id, "outputs")) return;
-  if (!model || (!model->description.contains("threshold") && !model->description.contains("thresholds")))
+  if (!model ||
+      (!model->description.contains("threshold") && !model->description.contains("thresholds")))
     throw Misuse("--recall and --precision choose a threshold, and individual {} has none", id);
 }
 
@@ -74,7 +75,8 @@ std::string export_to_file(StudyReader& reader, const ExportRequest& request) {
   }
   const IndividualId id = choose(reader, results.roles(), request);
   const auto files = export_individual(reader, id, format, file.stem());
-  if (!request.aims.recalls.empty() || !request.aims.precisions.empty()) require_thresholds(reader, id);
+  if (!request.aims.recalls.empty() || !request.aims.precisions.empty())
+    require_thresholds(reader, id);
   // It comes first, so that nothing is written of a study whose data is damaged.
   const std::string report = format == genome_format ? ""
                                                      : results.report(id, request.aims) +

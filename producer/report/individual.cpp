@@ -78,7 +78,11 @@ std::optional<nn::Model> model_of(StudyReader& reader, IndividualId id) {
   const Problem& problem = *roles.at(reader.role_of(id)).problem;
   if (const auto* training = problem.as<TrainedProblem>()) {
     std::optional<nn::Model> model = kept_model(reader, id);
-    if (model) model->legend = training->legend(*model);
+    if (!model) return model;
+    model->legend = training->legend(*model);
+    // So that an exported file is enough to train on from.
+    model->description.update({{"genome", reader.genome(id).value_or(Genome())},
+                               {"settings", roles.at(reader.role_of(id)).settings}});
     return model;
   }
   const auto* whole = problem.as<WeightsProblem>();

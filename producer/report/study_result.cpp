@@ -18,6 +18,13 @@ Json role_json(const std::optional<RoleBest>& best) {
 
 }  // namespace
 
+Json leaders_json(const Tally& tally) {
+  Json all = Json::array();
+  for (const LearningCurve& curve : tally.leaders)
+    all.emplace_back(curve)["is_rising"] = curve.is_rising();
+  return all;
+}
+
 Json StudyResult::to_json() const {
   Json json{{"evaluations", tally.evaluations},
             {"failed", tally.failed},
@@ -27,6 +34,7 @@ Json StudyResult::to_json() const {
   if (caveat) json["note"] = *caveat;
   if (is_noisy) json["recommended"] = recommended;
   if (front) json["front"] = *front;
+  if (!tally.leaders.empty()) json["leaders"] = leaders_json(tally);
   if (tally.is_exhausted) json["exhausted"] = true;
   json.update(role_json(roles.front().second));
   if (roles.size() == 1) return json;

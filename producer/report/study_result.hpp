@@ -16,6 +16,9 @@ struct RoleBest {
   std::string shortfall = {};   // Sentences on where something simpler is as good.
 };
 
+/// As `--json` and the REST API have them.
+Json leaders_json(const Tally& tally);
+
 struct StudyResult {
   Json to_json() const;
 

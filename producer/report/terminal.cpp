@@ -1,5 +1,6 @@
 #include "producer/report/terminal.hpp"
 
+#include "common/log.hpp"
 #include "common/shell_word.hpp"
 #include "producer/store/model_store.hpp"
 #include "producer/study/phase.hpp"
@@ -50,6 +51,21 @@ std::string describe_front(const Roles::Entry& role, const std::vector<Kept>& fr
   return text;
 }
 
+std::string describe_rounds(const Tally& tally, const std::string& role) {
+  const auto leader = std::ranges::find(tally.leaders, role, &LearningCurve::role);
+  if (leader == tally.leaders.end() || leader->samples_by_worker.empty()) return "";
+  std::string text = fmt::format(
+      "\nThe leading network, last validated as individual {}, has had {} samples. {}\n\n"
+      "  {:<32}{:>12}\n",
+      leader->points.back().id, leader->samples,
+      leader->is_rising() ? "Its curve was still rising, so more time is likely to help."
+                          : "Its curve had levelled off.",
+      "worker", "in rounds");
+  for (const auto& [worker, samples] : leader->samples_by_worker)
+    text += fmt::format("  {:<32}{:>12}\n", log::printable(worker), samples);
+  return text;
+}
+
 std::string describe_pareto_trials(const std::vector<FrontTrial>& front) {
   constexpr std::size_t most_shown = 20;
   if (front.empty()) return "";
@@ -79,6 +95,15 @@ std::string progress_line(const Study::Status& status, const Cluster::Load& load
                   tally.stop.evaluations ? fmt::format(" of {}", *tally.stop.evaluations) : "");
   if (tally.failed > 0) line += fmt::format(" ({} failed)", tally.failed);
   if (tally.best) line += fmt::format(", best {:.6g}", tally.best->fitness);
+  if (!tally.leaders.empty()) {
+    const LearningCurve& leader = tally.leaders.front();
+    line += fmt::format(", leader at {} samples (validation", leader.samples);
+    constexpr std::size_t points_shown = 3;
+    for (const auto& point :
+         std::span(leader.points).last(std::min(points_shown, leader.points.size())))
+      line += fmt::format(" {:.4g}", point.quality);
+    line += ')';
+  }
   const Phase phase = Phase::of(status, load);
   line += phase.state == StudyState::waiting
               ? ", waiting, as " + phase.reason
@@ -106,6 +131,7 @@ std::string describe_result(const Results& results, const StudyResult& summary) 
     // Under noise the best trial is mostly the luckiest.
     text += (summary.recommended ? '\n' + describe_recommendation(*summary.recommended)
                                  : describe_best(kind, role, *best)) +
+            describe_rounds(tally, name) +
             describe_pareto_trials(summary.front.value_or(std::vector<FrontTrial>())) +
             describe_front(role, ModelStore(reader.kept(role.name)).front());
     std::string arguments = kind.export_file;

@@ -12,7 +12,7 @@ constexpr int tries_for_new_genome = 20;
 
 }  // namespace
 
-Search::Search(const Definition& definition, const Roles& roles)
+Search::Search(const Definition& definition, const Roles& roles, const StudyFolder& folder)
     : definition_(definition),
       roles_(roles),
       algorithm_kind_(algorithm_kind_of(definition)),
@@ -20,17 +20,15 @@ Search::Search(const Definition& definition, const Roles& roles)
       trains_models_(roles.main().problem->as<TrainedProblem>() != nullptr),
       needs_every_genome_(algorithm_kind_.looks_up_genomes ||
                           !definition.problem_kind().has_large_genomes),
+      trainings_(roles, StartWeights(folder.weights()), definition.seed),
       avoids_repeats_(trains_models_) {
   if (const auto* tunable = roles.main().problem->as<TunableProblem>()) {
     tuner_.emplace(*tunable);
     avoids_repeats_ = tunable->is_deterministic();
   }
   for (const Roles::Entry& role : roles.all()) {
-    const auto* hand_made = role.problem->as<ConvolutionalProblem>();
-    if (const auto* trained = role.problem->as<TrainedProblem>()) {
-      halvings_.try_emplace(role.name, *trained,
-                            hand_made != nullptr ? hand_made->first_genomes().size() : 0);
-    }
+    if (const auto* trained = role.problem->as<TrainedProblem>())
+      halvings_.try_emplace(role.name, *trained);
   }
 }
 
@@ -72,17 +70,24 @@ void Search::resume(StudyReader& reader) {
   for (const Batch& batch : reader.open_batches()) {
     for (IndividualId id = batch.first_id; const Candidate& candidate : batch.candidates) {
       repeats_.note_asked(id++, candidate);
-      if (candidate.origin == Origin::longer) halvings_.at(candidate.role).note_promoted(candidate);
+      if (candidate.origin == Origin::longer && !candidate.is_trained)
+        halvings_.at(candidate.role).note_promoted(candidate);
     }
   }
   // A child can do without weights that were lost.
   const StartWeights files(reader.folder().weights());
   std::erase_if(weights_, [&](const auto& one) { return !files.has(one.second); });
+  if (state.contains("trainings")) return trainings_.restore(state["trainings"]);
+  // A study before format 5 had no rounds, so any of its individuals may become the leader.
+  reader.replay([&](IndividualId id, const Candidate& candidate, const Outcome& outcome) {
+    if (weights_.contains(id)) trainings_.consider(Contender::of(id, candidate, outcome));
+  });
 }
 
 Json Search::save() const {
   Json state{{"untried", untried_}, {"repeats", repeats_.save()}};
   if (tuner_) state["tuner"] = tuner_->save();
+  if (trains_models_) state["trainings"] = trainings_.save();
   return state;
 }
 
@@ -123,8 +128,11 @@ std::optional<Candidate> Search::ask(IndividualId id, const Remaining& remaining
     return std::exchange(next_trial_, std::nullopt);
   }
   Random random = definition_.random_for(id, Draw::breeding);
-  if (auto candidate = ask_longer_training(remaining, random)) {
-    candidate->start = weights_of_parent(*candidate);
+  if (trainings_.is_in_use()) {
+    const Time now = Clock::now();
+    if (auto validation = trainings_.ask_validation(remaining, now)) return validation;
+    if (!trainings_.grant_new_candidate(remaining, now)) return std::nullopt;
+  } else if (auto candidate = ask_longer_training(remaining, random)) {
     return candidate;
   }
   if (auto candidate = ask_tuner(id, remaining, random)) return candidate;
@@ -194,6 +202,9 @@ std::optional<std::string> Search::weights_of_parent(const Candidate& candidate)
 void Search::tell(IndividualId id, Candidate candidate, const Outcome& outcome) {
   Random random = definition_.random_for(id, Draw::selection);
   note_result(id, candidate, outcome);
+  if (!candidate.is_trained && outcome.fitness && !outcome.weights.empty() &&
+      roles_.main().problem->as<ConvolutionalProblem>() != nullptr)
+    trainings_.consider(Contender::of(id, candidate, outcome));
   if (tuner_) observe(id, candidate.genome.tree(), outcome);
   if (candidate.origin == Origin::longer) {
     auto* steerable = dynamic_cast<SteerableAlgorithm*>(algorithm_.get());
@@ -212,13 +223,14 @@ void Search::observe(IndividualId id, const Genome& genome, const Outcome& outco
 
 void Search::note_result(IndividualId id, const Candidate& candidate, const Outcome& outcome) {
   if (avoids_repeats_) repeats_.note_result(id, candidate, outcome.fitness);
-  if (!halvings_.empty()) halvings_.at(candidate.role).tell(id, candidate, outcome);
+  if (!halvings_.empty() && !candidate.is_trained)
+    halvings_.at(candidate.role).tell(id, candidate, outcome);
   if (!outcome.weights.empty()) weights_[id] = outcome.weights;
 }
 
 std::optional<double> Search::weights_above(const std::string& role) const {
   if (roles_.at(role).problem->as<ConvolutionalProblem>() == nullptr) return std::nullopt;
-  double least = halvings_.at(role).least_promising();
+  double least = trainings_.least_contending(role).value_or(-DBL_MAX);
   for (const Population& population : algorithm_->populations()) {
     if (population.settings.value("role", "") != role) continue;
     least =
@@ -228,14 +240,13 @@ std::optional<double> Search::weights_above(const std::string& role) const {
 }
 
 std::set<std::string> Search::needed_weights() {
-  std::set<std::string> hashes;
+  std::set<std::string> hashes = trainings_.needed_files();
   for (const Candidate& candidate : untried_) hashes.insert(candidate.start.value_or(""));
   if (weights_.empty()) return hashes;
   std::set<IndividualId> needed;
   for (const Population& population : algorithm_->populations()) {
     for (const Population::Member& member : population.members) needed.insert(member.id);
   }
-  for (const auto& [role, halving] : halvings_) needed.merge(halving.promising());
   std::erase_if(weights_, [&](const auto& one) { return !needed.contains(one.first); });
   for (const auto& [id, hash] : weights_) hashes.insert(hash);
   return hashes;

@@ -1,5 +1,5 @@
 // Decides what a study evaluates next. That is the algorithm's choice, but hand-made genomes and
-// those of an earlier study come before random ones, the best are trained for longer, children
+// those of an earlier study come before random ones, the best train on in rounds, children
 // start from their parents' weights, and no genome is trained twice.
 #pragma once
 
@@ -7,6 +7,7 @@
 
 #include "producer/search/repeats.hpp"
 #include "producer/search/successive_halving.hpp"
+#include "producer/search/trainings.hpp"
 #include "producer/search/tuner.hpp"
 #include "producer/store/reader.hpp"
 #include "producer/store/start_weights.hpp"
@@ -24,7 +25,8 @@ struct Beginning {
 
 class Search {
  public:
-  Search(const Definition& definition, const Roles& roles);
+  /// `folder` is where checkpoints are kept.
+  Search(const Definition& definition, const Roles& roles, const StudyFolder& folder = {});
 
   void start(const Beginning& beginning);
   /// Takes up a stored study. What its file now says differently applies to every population, and
@@ -57,6 +59,8 @@ class Search {
   bool trains_models() const { return trains_models_; }
   /// False if the study may store large genomes only while they are the best so far.
   bool needs_every_genome() const { return needs_every_genome_; }
+  Trainings& trainings() { return trainings_; }
+  const Trainings& trainings() const { return trainings_; }
   const AlgorithmKind& algorithm_kind() const { return algorithm_kind_; }
   /// Throws `Misuse` if the algorithm cannot be steered.
   SteerableAlgorithm& steerable_algorithm();
@@ -79,6 +83,7 @@ class Search {
   bool needs_every_genome_;
   std::map<std::string, SuccessiveHalving> halvings_;  // By role, if the problem trains models.
   std::vector<Candidate> untried_;                     // Hand-made or inherited.
+  Trainings trainings_;
   std::optional<Tuner> tuner_;
   std::optional<Candidate> next_trial_;
   bool avoids_repeats_;

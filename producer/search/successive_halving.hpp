@@ -1,6 +1,6 @@
 // Asynchronous successive halving: every new network gets a short training, and the best of each
-// rung are trained for longer, for as long as that pays. Each training is whole, so any of them can
-// be the result.
+// rung are trained for longer, for as long as that pays. Each training starts afresh, so this
+// serves the networks that leave no weights to train on from in rounds.
 #pragma once
 
 #include <array>
@@ -21,9 +21,7 @@ class SuccessiveHalving {
   static constexpr double growth = 4;
   static constexpr std::size_t reduction = 8;
 
-  /// `hand_made` counts the problem's first genomes.
-  explicit SuccessiveHalving(const TrainedProblem& problem, std::size_t hand_made = 0)
-      : problem_(problem), hand_made_pending_(hand_made) {}
+  explicit SuccessiveHalving(const TrainedProblem& problem) : problem_(problem) {}
 
   /// Empty if a new network is the better use of a slot.
   std::optional<Candidate> promote(const Remaining& remaining);
@@ -32,12 +30,8 @@ class SuccessiveHalving {
   /// On a resume, for a longer training that is still out.
   void note_promoted(const Candidate& longer);
 
-  /// Those that may yet be promoted, and the fitness above which a newcomer may be.
-  std::set<IndividualId> promising() const;
-  double least_promising() const;
-
  private:
-  struct Training {
+  struct Entry {
     IndividualId id;
     double fitness;
     double seconds;
@@ -51,17 +45,13 @@ class SuccessiveHalving {
 
     std::size_t told = 0;
     std::size_t gains = 0;
-    std::vector<Training> best;  // The fittest first.
+    std::vector<Entry> best;  // The fittest first.
   };
 
-  std::optional<Candidate> whole_time_training(const Remaining& remaining);
   std::optional<Candidate> final_training(const Remaining& remaining);
-  std::optional<Candidate> prolonged(Training& training, double factor) const;
-  std::optional<Candidate> prolonged_finally(Training& training, double factor);
+  std::optional<Candidate> prolonged(Entry& training, double factor) const;
 
   const TrainedProblem& problem_;
-  std::size_t hand_made_pending_;
-  bool has_challenged_ = false;
   std::array<Rung, 6> rungs_;
   struct Place {
     std::size_t rung = 0;

@@ -64,6 +64,7 @@ struct Candidate {
   std::optional<double> latency_ms = {};  // Once the study has had it timed.
   std::int64_t ticket = 0;                // By which the algorithm knows it again, if it must.
   std::optional<std::string> start = {};  // The blob of the weights that it starts from.
+  bool is_trained = false;  // Rounds have trained `start`, which is only to be validated.
 };
 
 /// A candidate as it is stored.

@@ -38,7 +38,7 @@ constexpr std::array<std::string_view, study_format> study_formats{
   CREATE TABLE pedigrees (first_id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
   CREATE TABLE outcome_columns (first_id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
 )",
-    // Format 5 has the same tables, and more in its tally.
+    // Format 5 has the same tables, and more in its tally and in the state of its search.
     ""};
 constexpr int first_format_with_pedigrees = 4;
 

@@ -35,7 +35,8 @@ Tally Tally::from(const Json& json) {
               .last_id = json.at("last_id"),
               .minimises = json.value("minimises", false),
               .is_exhausted = json.value("exhausted", false),
-              .programs = json.value("programs", std::set<std::string>())};
+              .programs = json.value("programs", std::set<std::string>()),
+              .leaders = json.value("leaders", std::vector<LearningCurve>())};
   if (const Json& best = json.at("best"); !best.is_null()) best.get_to(tally.best.emplace());
   tally.stop.update(json.at("stop"));
   return tally;
@@ -50,7 +51,8 @@ Json Tally::to_json() const {
           {"stop", stop.to_json()},
           {"minimises", minimises},
           {"exhausted", is_exhausted},
-          {"programs", programs}};
+          {"programs", programs},
+          {"leaders", leaders}};
 }
 
 bool Tally::reached_target() const {

@@ -6,6 +6,7 @@
 #include "producer/store/candidate.hpp"
 #include "producer/store/definition.hpp"
 #include "producer/store/folder.hpp"
+#include "producer/store/learning_curve.hpp"
 
 namespace brood::producer {
 
@@ -61,6 +62,8 @@ struct Tally {
   bool minimises = false;               // A fitness is the negated value of the user's program.
   bool is_exhausted = false;            // Every genome that there is has been evaluated.
   std::set<std::string> programs = {};  // The user's programs that have given results.
+  std::vector<LearningCurve> leaders =
+      {};  // The networks that train in rounds, the main one first.
 };
 
 /// Candidates that travel as one task. Their ids run on from `first_id`.

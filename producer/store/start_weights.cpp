@@ -1,5 +1,6 @@
 #include "producer/store/start_weights.hpp"
 
+#include "common/blob_file.hpp"
 #include "common/crypto.hpp"
 
 namespace brood::producer {
@@ -12,6 +13,19 @@ void StartWeights::fetch(std::vector<Outcome>& outcomes, const KeepRule& rule,
     fs::create_directories(folder_);
     if (!fetch(outcome.weights, folder_ / outcome.weights)) outcome.weights.clear();
   }
+}
+
+std::string StartWeights::write(std::string_view bytes) const {
+  fs::create_directories(folder_);
+  return write_blob(folder_, bytes);
+}
+
+std::optional<std::string> StartWeights::download(const std::string& hash,
+                                                  const Fetch& fetch) const {
+  if (!fetch(hash, folder_ / hash)) return std::nullopt;
+  std::string bytes = read_file(folder_ / hash);
+  fs::remove(folder_ / hash);
+  return bytes;
 }
 
 bool StartWeights::has(const std::string& hash) const {

@@ -1,4 +1,5 @@
-// The weights that later trainings may start from, as files named by their hashes.
+// The weights and checkpoints that later trainings and rounds may start from, as files named by
+// their hashes.
 #pragma once
 
 #include <set>
@@ -13,6 +14,12 @@ class StartWeights {
 
   /// Downloads those that `rule` wants, and takes the others off their outcomes.
   void fetch(std::vector<Outcome>& outcomes, const KeepRule& rule, const Fetch& fetch) const;
+  /// Gives the hash.
+  std::string write(std::string_view bytes) const;
+  /// Throws `Error` if the file is missing or damaged.
+  std::string read(const std::string& hash) const { return read_intact(folder_ / hash, hash); }
+  /// Gives a blob's bytes, and keeps no file of them. Empty if the blob is gone.
+  std::optional<std::string> download(const std::string& hash, const Fetch& fetch) const;
   /// Whether the file is there, and undamaged.
   bool has(const std::string& hash) const;
   /// Removes all other files.

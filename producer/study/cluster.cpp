@@ -99,6 +99,7 @@ Cluster::Load Cluster::current_load() const {
   bool any_runs = false;
   for (const wire::QueueStatus& queue : queues_) {
     if (std::ranges::count(types_, queue.type) == 0) continue;
+    load.unattended += queue.unattended;
     any_runs = any_runs || queue.running > queue.unattended;
     if (!queue.waiting_because.empty() && queue.waiting_because != wire::all_workers_busy) {
       load.obstacle = fmt::format("{} ({})", queue.waiting_because, queue.type);

@@ -24,6 +24,7 @@ class Cluster {
     bool reachable = false;
     int slots = 0;
     int busy = 0;
+    int unattended = 0;         // Tasks that stay with workers which have fallen silent.
     std::string obstacle = {};  // Why none of the study's tasks runs, if waiting will not help.
   };
   Load load() const;

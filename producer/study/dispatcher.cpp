@@ -27,15 +27,18 @@ class Dispatcher {
       : study_(study), stop_(std::move(stop)), router_(router, stop_) {}
 
   void step(const Cluster& cluster) {
-    const int slots = cluster.load().slots;
+    const Cluster::Load load = cluster.load();
     if (keys_.empty() || since(last_doubt_) > trust_in_uploads) doubt_uploads();
-    // With many slots, some end during every round of this loop. Spare tasks wait for those.
-    submit(study_.next_tasks(std::max(1, slots + slots / 10)));
+    submit(study_.next_tasks(std::max(1, load.slots), load.unattended));
     submit(study_.overdue_tasks(Clock::now()), "-again");
+    drop(study_.take_leftovers());
     if (keys_.empty()) {
+      study_.set_has_slot(load.slots > 0);
       sleep_for(longest_wait, stop_);
     } else {
-      collect();
+      const Activity seen = collect();
+      // A task that runs on a worker that has fallen silent is an obstacle.
+      study_.set_has_slot(seen.has_ended || (seen.is_running && load.obstacle.empty()));
     }
   }
 
@@ -47,8 +50,32 @@ class Dispatcher {
  private:
   using Keys = std::map<std::string, std::string>;
 
+  /// Of the study's tasks.
+  struct Activity {
+    bool has_ended = false;
+    bool is_running = false;
+  };
+
   void call(const std::function<void()>& request) {
-    if (!outage_.retry(stop_, request)) throw Stopped();
+    bool is_retry = false;
+    const auto attempt = [&] {
+      if (std::exchange(is_retry, true)) study_.set_has_slot(false);
+      request();
+    };
+    if (!outage_.retry(stop_, attempt)) throw Stopped();
+  }
+
+  void drop(const Leftovers& leftovers) {
+    try {
+      for (const std::string& key : leftovers.task_keys) {
+        if (const auto task = id_with(key); task != keys_.end()) router_.cancel(task->first);
+      }
+      for (const std::string& hash : leftovers.blobs) {
+        uploaded_.erase(hash);
+        router_.remove_blob(hash);
+      }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the router drops them in time anyway.
+    }
   }
 
   /// The router knows the tasks by their keys with `suffix`.
@@ -93,18 +120,22 @@ class Dispatcher {
     last_doubt_ = Clock::now();
   }
 
-  void collect() {
+  Activity collect() {
+    Activity seen;
     const std::vector<std::string> ids = task_ids();
     for (std::size_t first = 0; first < ids.size(); first += wire::max_batch) {
       const auto some =
           std::span(ids).subspan(first, std::min(wire::max_batch, ids.size() - first));
-      collect({some.begin(), some.end()}, first == 0 ? longest_wait : Seconds(0));
+      collect({some.begin(), some.end()}, first == 0 ? longest_wait : Seconds(0), seen);
     }
+    return seen;
   }
 
-  void collect(const std::vector<std::string>& ids, Seconds wait) {
+  void collect(const std::vector<std::string>& ids, Seconds wait, Activity& seen) {
     RouterClient::Outcomes outcomes;
     call([&] { outcomes = router_.outcomes(ids, wait); });
+    seen.has_ended |= !outcomes.ended.empty();
+    seen.is_running |= outcomes.is_any_running;
     for (const wire::TaskStatus& task : outcomes.ended) {
       if (!keys_.contains(task.id)) continue;
       if (task.state != wire::State::done) doubt_uploads();
@@ -168,6 +199,7 @@ void cancel_all(const std::vector<std::string>& ids, const Routers& router) {
 
 void dispatch(Study& study, const Cluster& cluster, const Routers& router,
               const std::stop_token& stop) {
+  study.set_has_slot(false);
   Dispatcher dispatcher(study, router, stop);
   std::exception_ptr refusal;
   try {

@@ -12,6 +12,8 @@ Phase Phase::of(const Study::Status& status, const Cluster::Load& load) {
   if (!load.reachable) return {StudyState::waiting, "the router does not answer"};
   if (status.has_nothing_to_do) return {StudyState::waiting, "its algorithm has no population"};
   if (!load.obstacle.empty()) return {StudyState::waiting, load.obstacle};
+  if (!status.has_slot && load.slots > 0 && load.busy >= load.slots)
+    return {StudyState::waiting, "all slots are busy with other work"};
   return {StudyState::running};
 }
 

@@ -16,6 +16,7 @@ class Progress {
     Tally tally;
     std::int64_t in_flight = 0;
     bool paused = false;
+    bool has_slot = true;
     bool gave_up = false;
     bool finished = false;
     bool has_nothing_to_do = false;  // Its algorithm gives no candidate, and awaits no outcome.
@@ -24,7 +25,9 @@ class Progress {
 
   Progress(Tally tally, bool is_by_hand);
 
-  Status status(const OpenBatches& batches) const;
+  /// With `has_unsaved_work`, rounds have trained weights that no individual holds yet. The study
+  /// may then go a little over its time, to validate them.
+  Status status(const OpenBatches& batches, bool has_unsaved_work) const;
   /// Brings the tally's clock up to date.
   Tally& tally();
 
@@ -32,8 +35,9 @@ class Progress {
   void forgive_failures() { last_id_at_start_ = tally_.last_id; }
   void note_success() { last_id_at_success_ = tally_.last_id; }
   bool is_paused() const { return paused_; }
-  /// The clock stands while the study is paused, and once it is closed.
+  /// The clock stands while the study is paused or has no slot, and once it is closed.
   void set_paused(bool paused);
+  void set_has_slot(bool has_slot);
   void close();
 
  private:
@@ -44,6 +48,7 @@ class Progress {
   Seconds tally_time_ = running_time();  // When `tally_.seconds` was right.
   bool is_by_hand_;
   bool paused_ = false;
+  bool has_slot_ = true;
   bool is_closed_ = false;
   IndividualId last_id_at_start_ = 0;
   /// The last id that had been asked for when the latest success came.

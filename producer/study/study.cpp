@@ -1,6 +1,7 @@
 #include "producer/study/study.hpp"
 
 #include "common/log.hpp"
+#include "producer/study/formats/rounds.hpp"
 #include "producer/study/phase.hpp"
 
 namespace brood::producer {
@@ -22,7 +23,7 @@ Study::Study(OpenedStudy opened)
     : opened_(std::move(opened)),
       roles_(definition().make_roles()),
       writer_(folder(), definition()),
-      search_(definition(), roles_),
+      search_(definition(), roles_, folder()),
       format_(choose_format({definition(), roles_, folder(), writer_}, search_.algorithm())),
       best_models_(folder(), roles_),
       batches_(opened_.is_new ? std::vector<Batch>() : StudyReader(folder()).open_batches(),
@@ -54,30 +55,39 @@ Study::Status Study::saved_status() const {
 }
 
 Study::Status Study::current() const {
-  Status status = progress_.status(batches_);
-  status.has_nothing_to_do = batches_.empty() && starved_slots_ > 0;
+  Status status = progress_.status(batches_, search_.trainings().has_unsaved_work(Clock::now()));
+  status.has_nothing_to_do = batches_.empty() && search_.trainings().empty() && starved_slots_ > 0;
   return status;
 }
 
 // From the search to a task.
 
-std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
+std::vector<wire::TaskSpec> Study::next_tasks(int slots, int unattended) {
   const std::scoped_lock lock(mutex_);
-  const Status status = current();
-  slots = std::min<int>(slots * format_->tasks_per_slot(), wire::max_batch);
+  const Time now = Clock::now();
+  Trainings& trainings = search_.trainings();
+  Status status = current();
+  std::int64_t budget = status.tally.evaluations_left() - status.in_flight;
+  const auto remaining = [&] { return Remaining::of(status.tally, budget, slots); };
+  if (trainings.advance(remaining(), now)) {
+    begin_change();
+    status = current();
+  }
+  const int wanted = tasks_wanted(slots);
   // With brief tasks a slot would often wait for its next task, unless that is queued already.
   const int spares = search_.algorithm_kind().asks_ahead && pacing_.has_brief_tasks()
-                         ? std::min(slots, static_cast<int>(wire::max_batch) - slots)
+                         ? std::min(wanted, static_cast<int>(wire::max_batch) - wanted)
                          : 0;
-  std::ptrdiff_t free_slots = slots - std::ranges::count(batches_, true, &OpenBatch::in_flight);
+  const auto batches_out = std::ranges::count(batches_, true, &OpenBatch::in_flight);
+  std::ptrdiff_t free_slots =
+      wanted - trainings.busy_slots(now) - std::max<std::ptrdiff_t>(batches_out - unattended, 0);
   if (status.paused || status.finished || is_by_hand()) free_slots = -spares;
-  std::int64_t budget = status.tally.evaluations_left() - status.in_flight;
 
   std::vector<wire::TaskSpec> tasks;
   const auto has_room = [&] { return budget > 0 && free_slots + spares > 0; };
   const auto send = [&](OpenBatch& batch) {
     batch.in_flight = true;
-    batch.sent = Clock::now();
+    batch.sent = now;
     tasks.push_back(task_of(batch));
     budget -= std::ssize(batch.candidates);
     --free_slots;
@@ -85,12 +95,28 @@ std::vector<wire::TaskSpec> Study::next_tasks(int slots) {
   for (OpenBatch& batch : batches_) {
     if (!batch.in_flight && has_room()) send(batch);
   }
-  while (OpenBatch* batch = has_room() ? ask_batch(slots, budget) : nullptr) send(*batch);
+  while (has_room()) {
+    if (OpenBatch* batch = ask_batch(remaining())) {
+      send(*batch);
+    } else if (const auto round = trainings.ask_round(remaining(), now)) {
+      tasks.push_back(completed(encode_round(*round, definition(), roles_), round->key));
+      --free_slots;
+    } else {
+      break;
+    }
+  }
 
   starved_slots_ = has_room() ? std::max<std::ptrdiff_t>(free_slots, 0) : 0;
   progress_.tally().is_exhausted = search_.is_exhausted() && batches_.empty();
   commit_if_due();
   return tasks;
+}
+
+int Study::tasks_wanted(int slots) const {
+  // A round that waited in a queue would be too late for its merge.
+  if (!search_.trainings().empty()) return slots;
+  // With many slots, some end during every turn of the loop. Spare tasks wait for those.
+  return std::min<int>((slots + slots / 10) * format_->tasks_per_slot(), wire::max_batch);
 }
 
 std::vector<wire::TaskSpec> Study::overdue_tasks(Time now) {
@@ -109,14 +135,14 @@ std::vector<wire::TaskSpec> Study::overdue_tasks(Time now) {
 }
 
 /// Null if the search has no candidate yet.
-OpenBatch* Study::ask_batch(int slots, std::int64_t budget) {
+OpenBatch* Study::ask_batch(const Remaining& remaining) {
   Tally& tally = progress_.tally();
   const auto size = std::min<std::size_t>(
       search_.trains_models()
           ? 1
-          : pacing_.batch_size(slots, search_.algorithm().breadth(), tally.evaluations),
-      budget);
-  const Remaining remaining = Remaining::of(tally, budget, slots);
+          : pacing_.batch_size(tasks_wanted(remaining.slots), search_.algorithm().breadth(),
+                               tally.evaluations),
+      remaining.evaluations);
   const IndividualId first_id = tally.last_id + 1;
   std::vector<Candidate> candidates;
   for (std::size_t bytes = 0; candidates.size() < size && bytes < Pacing::batch_bytes;) {
@@ -131,8 +157,11 @@ OpenBatch* Study::ask_batch(int slots, std::int64_t budget) {
 }
 
 wire::TaskSpec Study::task_of(const Batch& batch) {
-  wire::TaskSpec task = format_->encode(batch, keep_rule(batch.role()));
-  task.key = batch.key;
+  return completed(format_->encode(batch, keep_rule(batch.role())), batch.key);
+}
+
+wire::TaskSpec Study::completed(wire::TaskSpec task, const std::string& key) const {
+  task.key = key;
   task.needs.version = version_needed_by(problem());
   task.timeout = Seconds(60 * opened_.timeout_minutes);
   return task;
@@ -147,11 +176,26 @@ KeepRule Study::keep_rule(const std::string& role) const {
 // From a task's end to the store.
 
 void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, const Fetch& fetch) {
+  if (is_round(key)) return finish_round(key, ended, fetch);
   auto [first_id, result, keep] = decode(key, ended);
   // Without the lock, as a download may wait for the router.
   fetch_models(folder(), first_id, result.outcomes, keep, fetch);
   StartWeights(folder().weights()).fetch(result.outcomes, keep, fetch);
   settle(key, std::move(result));
+}
+
+bool Study::is_round(const std::string& key) const {
+  const std::scoped_lock lock(mutex_);
+  return search_.trainings().has_round(key);
+}
+
+void Study::finish_round(const std::string& key, const wire::TaskStatus& ended,
+                         const Fetch& fetch) {
+  if (ended.state == wire::State::cancelled) return repeat_task(key);
+  auto [learned, blob] = decode_round(ended, StartWeights(folder().weights()), fetch);
+  const std::scoped_lock lock(mutex_);
+  if (blob) spent_blobs_.push_back(*blob);
+  search_.trainings().end_round(key, std::move(learned), Clock::now());
 }
 
 Study::Arrival Study::decode(const std::string& key, const wire::TaskStatus& ended) {
@@ -184,6 +228,7 @@ void Study::settle(const std::string& key, BatchResult result) {
 void Study::tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& tally) {
   if (outcome.genome_text)
     candidate.genome = LazyGenome::from_text(std::move(*outcome.genome_text));
+  if (candidate.is_trained) search_.trainings().tell_validation(id, candidate, outcome);
   const bool is_own = candidate.origin != Origin::earlier;
   if (is_own) tally.count(outcome);
   if (outcome.fitness) {
@@ -201,7 +246,21 @@ void Study::tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& t
 
 void Study::repeat_task(const std::string& key) {
   const std::scoped_lock lock(mutex_);
+  if (search_.trainings().has_round(key))
+    return search_.trainings().forget_round(key, Clock::now());
   batches_.with_key(key).in_flight = false;
+}
+
+Leftovers Study::take_leftovers() {
+  const std::scoped_lock lock(mutex_);
+  Leftovers leftovers = search_.trainings().take_leftovers();
+  std::ranges::move(std::exchange(spent_blobs_, {}), std::back_inserter(leftovers.blobs));
+  return leftovers;
+}
+
+void Study::set_has_slot(bool has_slot) {
+  const std::scoped_lock lock(mutex_);
+  progress_.set_has_slot(has_slot);
 }
 
 // A trial by hand is a batch of one candidate that is never sent.
@@ -214,7 +273,8 @@ Study::Trial Study::ask_trial(const Json& parameters) {
                  met_condition(status.tally));
   const std::int64_t budget = status.tally.evaluations_left() - status.in_flight;
   if (!parameters.is_null() && budget > 0) search_.try_next(parameters);
-  if (const OpenBatch* batch = budget > 0 ? ask_batch(1, budget) : nullptr) {
+  if (const OpenBatch* batch =
+          budget > 0 ? ask_batch(Remaining::of(status.tally, budget, 1)) : nullptr) {
     commit();
     return {batch->first_id, batch->candidates.front().genome.tree()};
   }
@@ -317,6 +377,7 @@ void Study::commit_if_due() {
 void Study::commit() {
   const Time start = Clock::now();
   format_->save();
+  progress_.tally().leaders = search_.trainings().curves();
   batches_.store();
   const Algorithm& algorithm = search_.algorithm();
   writer_.commit(progress_.tally(), algorithm.populations(), algorithm.save(), search_.save());

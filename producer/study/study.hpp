@@ -27,9 +27,10 @@ class Study {
   /// The last status without an unsaved change, so all that it counts or names is on disk.
   Status saved_status() const;
 
-  /// The tasks that bring those in flight up to `slots`. They are on disk by then, as is all that
+  /// The tasks that keep so many slots busy. They are on disk by then, as is all that
   /// came before, unless tasks are so brief that a crash costs only a moment's work.
-  std::vector<wire::TaskSpec> next_tasks(int slots);
+  /// Up to `unattended` tasks are with lost workers, and so keep no slot busy.
+  std::vector<wire::TaskSpec> next_tasks(int slots, int unattended = 0);
   /// Tasks in flight that hold a generation up for far longer than any before them, as the tasks of
   /// a lost worker do. Each is given once, for an idle slot to run too.
   std::vector<wire::TaskSpec> overdue_tasks(Time now);
@@ -38,6 +39,10 @@ class Study {
   void finish_task(const std::string& key, const wire::TaskStatus& ended, const Fetch& fetch);
   /// The router has lost the task.
   void repeat_task(const std::string& key);
+  /// The tasks and blobs that the study has no more use for, since the last call.
+  Leftovers take_leftovers();
+  /// The clock runs only while one of the study's tasks does.
+  void set_has_slot(bool has_slot);
 
   // For a study whose trials a person runs. These throw `Misuse`, and what they do is on disk.
   struct Trial {
@@ -68,13 +73,17 @@ class Study {
     KeepRule keep;
   };
 
-  // These two take the lock themselves, and all below them expect it to be held.
+  // These four take the lock themselves, and all below them expect it to be held.
+  bool is_round(const std::string& key) const;
+  void finish_round(const std::string& key, const wire::TaskStatus& ended, const Fetch& fetch);
   Arrival decode(const std::string& key, const wire::TaskStatus& ended);
   void settle(const std::string& key, BatchResult result);
 
   Status current() const;
-  OpenBatch* ask_batch(int slots, std::int64_t budget);
+  int tasks_wanted(int slots) const;
+  OpenBatch* ask_batch(const Remaining& remaining);
   wire::TaskSpec task_of(const Batch& batch);
+  wire::TaskSpec completed(wire::TaskSpec task, const std::string& key) const;
   KeepRule keep_rule(const std::string& role) const;
   void tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& tally);
   void correct(IndividualId id, const Outcome& outcome);
@@ -94,6 +103,7 @@ class Study {
   Pacing pacing_;
   std::ptrdiff_t starved_slots_ = 0;      // For which the search had no candidate.
   std::optional<Status> before_unsaved_;  // Empty while all is saved.
+  std::vector<std::string> spent_blobs_;
   mutable std::mutex mutex_;
 };
 

@@ -100,6 +100,10 @@ class BlobTables : public Blobs {
     };
   }
 
+  void remove(const std::string& hash) override {
+    database_->run("DELETE FROM blobs WHERE hash = $1", {hash});
+  }
+
   std::string withdraw(const std::string& hash) override {
     database_->run("UPDATE blobs SET hash = NULL, pieces = NULL WHERE hash = $1", {hash});
     return "PostgreSQL's table brood.pieces";

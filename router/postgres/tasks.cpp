@@ -207,7 +207,7 @@ Lookup find(Connection& database, const std::vector<TaskId>& ids) {
       lookup.unknown.push_back(id);
     } else if (has_outcome) {
       lookup.ended.push_back(found_status(row));
-    } else if (id == ids.front()) {
+    } else if (id == ids.front() || row.text(2) == name_of(wire::State::running)) {
       lookup.unfinished = found_status(row);
     }
   }

@@ -21,6 +21,15 @@ http::Response open_blob(CheckedBlobs& blobs, const std::string& hash, bool send
   }
 }
 
+http::Response remove_blob(Blobs& blobs, const std::string& hash) {
+  try {
+    blobs.remove(hash);
+    return {.status = 204};
+  } catch (const std::exception&) {
+    return http::current_problem();
+  }
+}
+
 }  // namespace
 
 http::Routes blob_routes(EventLoop& loop, const std::shared_ptr<Blobs>& blobs,
@@ -38,7 +47,13 @@ http::Routes blob_routes(EventLoop& loop, const std::shared_ptr<Blobs>& blobs,
   const auto receive = [blobs](const http::Request& request) {
     return blobs->receive(hash_in(request));
   };
+  const auto remove = [&, blobs](const http::Request& request, const http::Reply& reply) {
+    traffic.thread.post([&, blobs, reply, hash = hash_in(request)] {
+      loop.post([reply, response = remove_blob(*blobs, hash)] { reply->send(response); });
+    });
+  };
   return {{"GET", "/v1/blobs/{hash}", serve},
+          {"DELETE", "/v1/blobs/{hash}", remove},
           {.method = "PUT", .path = "/v1/blobs/{hash}", .upload = receive}};
 }
 

@@ -114,7 +114,8 @@ void outcomes(Broker& broker, const Request& request, const Reply& reply) {
   }
   broker.watch(std::move(ids), deadline_of(request), reply, [](const Lookup& seen) {
     const auto append = [](std::string& out, TaskId id) { out += raw_json::quote(text_of(id)); };
-    return json_response(fmt::format(R"({{"unknown":{},"ended":{}}})",
+    return json_response(fmt::format(R"({{"running":{},"unknown":{},"ended":{}}})",
+                                     seen.unfinished.state == wire::State::running,
                                      raw_json::array_of(seen.unknown, append),
                                      wire::write_all(seen.ended)));
   });

@@ -71,6 +71,8 @@ Blobs::Stream BlobFolder::open(const std::string& hash) {
   return [file] { return read_piece(*file); };
 }
 
+void BlobFolder::remove(const std::string& hash) { fs::remove(folder_ / hash); }
+
 std::string BlobFolder::withdraw(const std::string& hash) {
   const fs::path kept = folder_ / (hash + ".damaged");
   std::error_code ignored;  // Another download may have found it first.

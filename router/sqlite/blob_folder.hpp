@@ -15,6 +15,7 @@ class BlobFolder : public Blobs {
 
   std::unique_ptr<http::Upload> receive(const std::string& hash) override;
   Stream open(const std::string& hash) override;
+  void remove(const std::string& hash) override;
   std::string withdraw(const std::string& hash) override;
 
   /// From now on. Blobs that the queue's tasks name count as used.

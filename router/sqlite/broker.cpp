@@ -28,7 +28,7 @@ SqliteBroker::SqliteBroker(EventLoop& loop, Roster& roster, const std::filesyste
       watchers_(loop,
                 [this](Watcher& watcher) {
                   if (!watcher.reply->abandoned())
-                    watcher.reply->send(watcher.format(unfinished(watcher.ids.front())));
+                    watcher.reply->send(watcher.format(unfinished(watcher.ids)));
                 }),
       expiry_(loop),
       retrying_(loop),
@@ -141,7 +141,7 @@ void SqliteBroker::watch(std::vector<TaskId> ids, Time deadline, const http::Rep
     return task == nullptr || !task->durable;
   });
   if (!elsewhere.empty()) return look_up(std::move(elsewhere), reply, std::move(format));
-  if (deadline <= Clock::now()) return reply->send(format(unfinished(ids.front())));
+  if (deadline <= Clock::now()) return reply->send(format(unfinished(ids)));
   watchers_.add(ids, deadline, reply, {.ids = ids, .reply = reply, .format = std::move(format)});
 }
 
@@ -200,6 +200,14 @@ std::vector<QueueKey> SqliteBroker::queues() const {
 }
 
 /// The task's end, if it has one, is not on disk yet and so may not be told.
+Lookup SqliteBroker::unfinished(const std::vector<TaskId>& ids) const {
+  const auto running = std::ranges::find_if(ids, [&](TaskId id) {
+    const Task* task = queue_.find(id);
+    return task != nullptr && !task->worker.empty();
+  });
+  return unfinished(running == ids.end() ? ids.front() : *running);
+}
+
 Lookup SqliteBroker::unfinished(TaskId id) const {
   const Task* task = queue_.find(id);
   if (task == nullptr) return {.unknown = {id}};

@@ -44,6 +44,7 @@ class SqliteBroker : public Broker {
   };
 
   Lookup unfinished(TaskId id) const;
+  Lookup unfinished(const std::vector<TaskId>& ids) const;
   void check_room(std::size_t tasks, std::size_t bytes) const;
   TaskId add(wire::TaskSpec spec, bool durable);
   Leases take(const LeaseRequest& request);

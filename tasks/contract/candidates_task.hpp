@@ -21,9 +21,11 @@ struct CandidatesPayload {
   Json settings;          // The problem's, for one role.
   std::string data = {};  // The hash of the training data, if there is any.
   KeepRule keep = {};
-  // Only a task of one candidate has these two.
+  // Only a task of one candidate has these three.
   std::optional<double> latency_ms = {};
   std::optional<std::string> start = {};  // The hash of the model whose weights to start from.
+  bool is_trained =
+      false;  // The model `start` is the candidate's own, and is only to be validated.
   std::vector<Entry> candidates = {};
 };
 

@@ -9,6 +9,7 @@
 
 #include "tasks/contract/model_use.hpp"
 #include "tasks/contract/problem.hpp"
+#include "tasks/contract/round_task.hpp"
 
 namespace brood {
 
@@ -29,6 +30,7 @@ struct Assignment {
   std::filesystem::path shards = {};  // The folder with the training shards, by their hashes.
   /// The file of the model whose weights the task's one candidate starts from.
   std::optional<std::filesystem::path> start = {};
+  bool is_trained = false;  // `start` is the candidate's own model, and is only to be validated.
   std::vector<std::string> attached = {};
 };
 
@@ -36,6 +38,8 @@ struct Evaluation {
   /// For a study's candidate. A failure that is the genome's fault is an outcome; anything thrown
   /// fails the attempt, and the task is tried again.
   std::function<Outcome(const Json& genome, std::uint64_t seed, Assignment&)> candidate = {};
+  /// For one round of a training. The checkpoint is in the assignment's `shards`.
+  std::function<RoundResult(const RoundPayload&, Assignment&)> round = {};
   /// For any other payload, as DiTEF's producers and users' scripts send.
   std::function<Json(const Json& payload)> plain = {};
   /// Gives `OutcomeColumns` and `seconds`. The pedigree's blob is in the folder `blobs`.

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <stop_token>
 
 #include "common/files.hpp"
 #include "datasets/splits.hpp"
@@ -53,10 +54,15 @@ struct TrainRequest {
   Json settings = Json::object();  // Those of the problem that the user gave.
   Json options = Json::object();   // On spreading the training over ranks, by their flags' names.
   std::optional<int> epochs;
+  std::optional<double> minutes;
+  int workers = 1;        // Replicas that train together.
+  bool all_data = false;  // Whether the validation and test splits are trained on too.
   std::optional<int> batch_size;
   int threads = 1;
   std::uint64_t seed = 1;
   std::optional<nn::Model> start;  // The training goes on from its weights.
+  /// From this call on, Ctrl-C requests a stop in place of ending the process.
+  std::function<std::stop_token()> catch_stop = [] { return std::stop_token(); };
 };
 
 /// What a command prints, with `--json` and without.

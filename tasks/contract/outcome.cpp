@@ -45,6 +45,7 @@ Outcome Outcome::from(const Json& json) {
   if (!std::isfinite(*outcome.fitness)) return failure("its fitness is not a finite number");
   if (json.contains("cost"))
     outcome.tradeoff = {.quality = json.at("quality"), .cost = json.at("cost")};
+  if (const auto samples = number_among(json, "samples")) outcome.samples = std::llround(*samples);
   if (json.contains("files")) json.at("files").get_to(outcome.files);
   // These become parts of paths.
   if (is_sha256(json.value("weights", ""))) outcome.weights = json["weights"];
@@ -68,6 +69,7 @@ Json Outcome::to_json() const {
   if (!curves.is_null()) json["curves"] = curves;
   if (tradeoff) json.update({{"quality", tradeoff->quality}, {"cost", tradeoff->cost}});
   if (seconds > 0) json["seconds"] = seconds;
+  if (samples) json["samples"] = *samples;
   if (!files.empty()) json["files"] = files;
   if (!weights.empty()) json["weights"] = weights;
   return json;

@@ -43,6 +43,7 @@ struct Outcome {
   Json curves = nullptr;
   std::optional<Tradeoff> tradeoff = {};
   double seconds = 0;  // That its evaluation took. Known only where networks are trained.
+  std::optional<std::int64_t> samples = {};  // That this evaluation alone has trained on.
   /// Blobs by their kind, which is one of `model_kinds`.
   std::map<std::string, std::string> files = {};
   /// The blob of its model, if later trainings may start from it. Else it is empty.

@@ -21,12 +21,27 @@ std::string evaluate_candidates(const Evaluation& evaluation, const CandidatesPa
                         .outbox = outbox,
                         .shards = blobs};
   if (payload.start) assignment.start = blobs / *payload.start;
+  assignment.is_trained = payload.is_trained;
   CandidatesResult result;
   for (const auto& [seed, genome_text] : payload.candidates)
     result.outcomes.push_back(evaluation.candidate(Json::parse(genome_text), seed, assignment));
   result.seconds = since(start).count();
   return fmt::format(R"({{"result":{},"outbox":{}}})", result.text(),
                      raw_json::quote_all(assignment.attached));
+}
+
+std::string run_round(const Evaluation& evaluation, const RoundPayload& payload,
+                      const fs::path& blobs, const fs::path& outbox) {
+  Assignment assignment{.settings = payload.settings,
+                        .data = blobs / payload.data,
+                        .keep = {},
+                        .latency_ms = {},
+                        .outbox = outbox,
+                        .shards = blobs};
+  const RoundResult result = evaluation.round(payload, assignment);
+  return to_text({{"result", result.to_json()},
+                  {"outbox", assignment.attached},
+                  {"spent", Json::array({payload.checkpoint})}});
 }
 
 std::string answer_to(const Evaluations& evaluations, const std::string& line) {
@@ -47,6 +62,9 @@ std::string answer_to(const Evaluations& evaluations, const std::string& line) {
     if (CandidatesPayload::is_one(payload))
       return evaluate_candidates(evaluation, CandidatesPayload::read(payload), blobs,
                                  in.text("outbox").value_or(""));
+    if (evaluation.round && RoundPayload::is_one(payload))
+      return run_round(evaluation, RoundPayload::from(Json::parse(in.at("payload"))), blobs,
+                       in.text("outbox").value_or(""));
     if (evaluation.teams && control::TeamsPayload::is_one(payload))
       return to_text({{"result", evaluation.teams(control::TeamsPayload::read(payload), blobs)}});
   }

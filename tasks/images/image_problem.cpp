@@ -37,11 +37,7 @@ std::optional<Genome> ImageProblem::prolong(const Genome& genome, double factor)
   ImageGenome longer = ImageGenome::from(genome);
   if (!longer.recipe || longer.epochs == max_epochs) return std::nullopt;
   longer.epochs = static_cast<int>(std::min<double>(max_epochs, factor * longer.epochs));
-  // Weights then decay as much in all as in a first training. More would cost a small network what
-  // it gains.
-  const double first_decay = usual_.recipe.value_or(*longer.recipe).weight_decay;
-  longer.recipe->weight_decay =
-      first_decay * usual_.epochs / std::max(longer.epochs, usual_.epochs);
+  if (usual_.recipe) longer.recipe->weight_decay = usual_.weight_decay_for(longer.epochs);
   if (longer.recipe->muon)
     longer.learning_rate = std::max(longer.learning_rate, usual_.learning_rate * 0.6);
   return std::make_optional(longer.to_json());

@@ -17,7 +17,8 @@ class CandidatesFormat : public TaskFormat {
                               .data = definition.training_hash,
                               .keep = keep,
                               .latency_ms = first.latency_ms,
-                              .start = first.start};
+                              .start = first.start,
+                              .is_trained = first.is_trained};
     for (IndividualId id = batch.first_id; const Candidate& candidate : batch.candidates)
       payload.candidates.push_back({definition.evaluation_seed(id++), candidate.genome.text()});
 

@@ -29,6 +29,7 @@ Outcome evaluate(const Json& genome, std::uint64_t seed, Assignment& assignment)
   Outcome outcome{.fitness = accuracy,
                   .metrics = {{"accuracy", accuracy},
                               {"macs", macs},
+                              {"samples", network.epochs * train.size()},
                               {"ranks", trained.usages.size()},
                               {"samples_per_second", std::lround(trained.samples_per_second)}},
                   .curves = trained.curves,

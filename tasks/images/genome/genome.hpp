@@ -81,6 +81,12 @@ struct ImageGenome {
   Json to_json() const;
   bool operator==(const ImageGenome&) const = default;
 
+  /// For a training of that many epochs. Weights then decay as much in all as in the genome's own
+  /// epochs, since more would cost a small network what the longer training gains.
+  double weight_decay_for(double length) const {
+    return recipe ? recipe->weight_decay * epochs / std::max<double>(length, epochs) : 0;
+  }
+
   /// Why it has no network for images of this shape, if so.
   std::optional<std::string_view> obstacle(Shape image) const;
   /// What the model takes, for data of this shape.

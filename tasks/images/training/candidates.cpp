@@ -17,16 +17,7 @@ class CandidateTraining {
       : kind_(kind), engine_(std::move(engine)) {}
 
   Outcome operator()(const Json& genome, std::uint64_t seed, Assignment& assignment) {
-    malloc_trim(0);  // Or a slot would keep the memory of its largest candidate for good.
-    const Json& settings = assignment.settings;
-    if (assignment.data != mapped_file_ || settings != mapped_settings_) {
-      mapped_file_.clear();
-      train_ = kind_.map_split(settings, assignment.data, assignment.shards, Split::train);
-      validation_ =
-          kind_.map_split(settings, assignment.data, assignment.shards, Split::validation);
-      mapped_file_ = assignment.data;
-      mapped_settings_ = settings;
-    }
+    map_data(assignment);
     try {
       return evaluate(ImageGenome::from(genome), seed, assignment);
     } catch (const Diverged& error) {
@@ -36,14 +27,49 @@ class CandidateTraining {
     }
   }
 
+  RoundResult operator()(const RoundPayload& payload, Assignment& assignment) {
+    const Time start = Clock::now();
+    map_data(assignment);
+    const ImageGenome genome = ImageGenome::from(payload.genome);
+    const Training training = training_for(assignment.settings, payload.plan.seed);
+    const auto from = nn::Checkpoint::unpack(read_file(assignment.shards / payload.checkpoint));
+    RoundTrainer trainer(genome, train_, training);
+    nn::RoundPlan plan = payload.plan;
+    // The round ends on time, however long this slot has taken to get ready.
+    if (plan.seconds) plan.seconds = std::max(*plan.seconds - since(start).count(), 0.01);
+    try {
+      const auto [change, samples, loss] = trainer.run(from, plan);
+      return {.change = assignment.attach(change.pack()), .samples = samples, .loss = loss};
+    } catch (const Diverged& error) {
+      return {.error = error.what()};
+    }
+  }
+
  private:
-  Outcome evaluate(const ImageGenome& genome, std::uint64_t seed, Assignment& assignment) const {
+  void map_data(const Assignment& assignment) {
     const Json& settings = assignment.settings;
-    Training training{.head = kind_.head,
-                      .description = kind_.describe(settings, train_.classes),
-                      .engine = engine_,
-                      .batch_size = settings.at("batch_size"),
-                      .seed = seed};
+    if (assignment.data != mapped_file_ || settings != mapped_settings_) {
+      mapped_file_.clear();
+      train_ = kind_.map_split(settings, assignment.data, assignment.shards, Split::train);
+      validation_ =
+          kind_.map_split(settings, assignment.data, assignment.shards, Split::validation);
+      mapped_file_ = assignment.data;
+      mapped_settings_ = settings;
+    }
+  }
+
+  Training training_for(const Json& settings, std::uint64_t seed) const {
+    return {.head = kind_.head,
+            .description = kind_.describe(settings, train_.classes),
+            .engine = engine_,
+            .batch_size = settings.at("batch_size"),
+            .seed = seed};
+  }
+
+  Outcome evaluate(const ImageGenome& genome, std::uint64_t seed, Assignment& assignment) const {
+    malloc_trim(0);  // Or a slot would keep the memory of its largest candidate for good.
+    const Json& settings = assignment.settings;
+    Training training = training_for(settings, seed);
     if (assignment.start) training.start = nn::unpack(read_file(*assignment.start));
     const std::int64_t macs =
         genome.decoding_network(train_.shape, kind_.head(training.description)->outputs()).macs();
@@ -51,7 +77,10 @@ class CandidateTraining {
       throw Misuse("its {} MACs are over the limit of {}", macs, to_text(settings.at("max_macs")));
 
     const Time start = Clock::now();
-    const Trained trained = train(genome, train_, validation_, training);
+    const Trained trained = assignment.is_trained && training.start
+                                ? RoundTrainer(genome, train_, training)
+                                      .validate(training.start->parameters, validation_)
+                                : train(genome, train_, validation_, training);
     const auto latency = assignment.latency_ms;
     const Tradeoff tradeoff{.quality = trained.quality, .cost = latency.value_or(macs)};
     const double price = settings.at(latency ? "latency_factor" : "cost_factor");
@@ -59,12 +88,15 @@ class CandidateTraining {
                     .metrics = trained.metrics,
                     .curves = trained.curves,
                     .tradeoff = tradeoff,
-                    .seconds = since(start).count()};
+                    .seconds = since(start).count(),
+                    .samples = trained.samples};
     outcome.metrics.update({{"macs", macs},
                             {"weights", trained.model.network.weight_count()},
-                            {"samples_per_second", std::lround(trained.samples_per_second)}});
+                            {"samples", samples_of(trained.model)}});
+    if (trained.samples > 0)
+      outcome.metrics["samples_per_second"] = std::lround(trained.samples_per_second);
     if (latency) outcome.metrics["latency_ms"] = *latency;
-    if (training.start) outcome.metrics["inherited"] = trained.inherited;
+    if (training.start && trained.samples > 0) outcome.metrics["inherited"] = trained.inherited;
     if (genome.recipe && assignment.keep.wants_weights(outcome))
       outcome.weights = assignment.attach(nn::pack(trained.model));
     if (assignment.keep.wants(outcome)) {
@@ -87,6 +119,7 @@ class CandidateTraining {
 Evaluation training_evaluation(const ProblemKind& problem, const ImageKind& kind,
                                const nn::EngineMaker& engine) {
   return {.candidate = CandidateTraining(kind, engine),
+          .round = CandidateTraining(kind, engine),
           .train = [problem, kind, engine](const Json& genome, const TrainRequest& request) {
             return train_genome(problem, kind, engine, genome, request);
           }};

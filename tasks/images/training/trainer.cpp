@@ -29,6 +29,8 @@ void require_finite(const std::vector<float>& numbers, std::string_view what) {
     throw Diverged("the training diverged: its {} are no longer finite", what);
 }
 
+}  // namespace
+
 class Trainer : public Predictor {
  public:
   Trainer(const ImageGenome& genome, const Head& head, const ImageSet& images,
@@ -78,6 +80,53 @@ class Trainer : public Predictor {
     return total / count;
   }
 
+  TrainedRound run_round(const nn::Checkpoint& from, const nn::RoundPlan& plan) {
+    const Time start = Clock::now();
+    set_parameters(from.parameters);
+    set_moments(from.moments);
+    optimizer_.resume(from.steps, genome_.weight_decay_for(plan.length / epoch_size()));
+    random_ = Random(plan.seed);
+    // A new optimiser has no moments yet, so its first steps are short.
+    const double step_size = static_cast<double>(batch_size_) * recipe_.accumulation;
+    const double warmup_steps = std::clamp(recipe_.warmup * plan.length / step_size, 1.0, 30.0);
+
+    TrainedRound round;
+    nn::Checkpoint& change = round.change;
+    const auto share_done = [&] {
+      return std::max(since(start).count() / plan.seconds.value_or(HUGE_VAL),
+                      plan.samples
+                          ? static_cast<double>(round.samples) / static_cast<double>(*plan.samples)
+                          : 0);
+    };
+    for (double done = 0; done < 1; done = share_done()) {
+      for (int i = 0; i < recipe_.accumulation; ++i) {
+        round.loss += double{learn(next_batch())} * batch_.size();
+        round.samples += batch_.size();
+      }
+      if (!std::isfinite(round.loss))
+        throw Diverged("the training diverged: its loss is no longer finite");
+      const double warmth =
+          std::min(1.0, static_cast<double>(from.steps + ++change.steps) / warmup_steps);
+      step(genome_.learning_rate * warmth * std::lerp(plan.first_rate, plan.last_rate, done));
+    }
+    round.loss /= static_cast<double>(round.samples);
+    change.parameters = model_.parameters;
+    require_finite(change.parameters.weights, "weights");
+    std::ranges::transform(change.parameters.weights, from.parameters.weights,
+                           change.parameters.weights.begin(), std::minus());
+    for (const std::span<float> part : moments())
+      change.moments.insert(change.moments.end(), part.begin(), part.end());
+    return round;
+  }
+
+  /// Takes the weights, and measures their batch norms' statistics on training samples.
+  void calibrate(const nn::Parameters& parameters) {
+    constexpr int batches = 40;  // After so many, the old statistics have a share of 1.5%.
+    set_parameters(parameters);
+    for (int i = 0; i < batches && !parameters.statistics.empty(); ++i)
+      engine_->forward(training_pass(next_batch()));
+  }
+
   std::vector<float> predict(const ImageSet& images,
                              const std::function<nn::Distortion()>& distort) override {
     std::vector<float> outputs;
@@ -111,6 +160,7 @@ class Trainer : public Predictor {
   int validations() const { return plan_.validations; }
   double inherited() const { return inherited_; }
   double samples() const { return samples_; }
+  double epoch_size() const { return static_cast<double>(plan_.epoch_size); }
 
  private:
   /// The outputs start near what the head takes for a fair first guess.
@@ -121,17 +171,55 @@ class Trainer : public Predictor {
     objective_->set_first_biases(weights.subspan(last_linear.weight_count()));
   }
 
-  float learn(std::span<const std::size_t> examples) {
+  void set_parameters(const nn::Parameters& parameters) {
+    if (parameters.weights.size() != model_.parameters.weights.size() ||
+        parameters.statistics.size() != model_.parameters.statistics.size())
+      throw Misuse("the weights are not those of this genome");
+    model_.parameters = parameters;
+  }
+
+  std::vector<std::span<float>> moments() {
+    std::vector<std::span<float>> parts = optimizer_.moments();
+    if (muon_) std::ranges::copy(muon_->moments(), std::back_inserter(parts));
+    return parts;
+  }
+
+  /// The moments that are missing are 0.
+  void set_moments(std::span<const float> stored) {
+    for (const std::span<float> part : moments()) {
+      const std::size_t count = std::min(part.size(), stored.size());
+      std::ranges::fill(part, 0);
+      std::ranges::copy(stored.first(count), part.begin());
+      stored = stored.subspan(count);
+    }
+  }
+
+  /// A full batch, which may run on into the next epoch.
+  std::vector<std::size_t> next_batch() {
+    std::vector<std::size_t> examples(batch_size_);
+    for (std::size_t& example : examples) {
+      if (rest_of_epoch_.empty()) rest_of_epoch_ = sampler_.next_epoch(random_);
+      example = rest_of_epoch_.front();
+      rest_of_epoch_ = rest_of_epoch_.subspan(1);
+    }
+    return examples;
+  }
+
+  nn::Engine::Pass training_pass(std::span<const std::size_t> examples) {
     batch_.clear();
     for (const std::size_t example : examples) {
       const Objective::Sample sample = objective_->draw(example, batch_.size(), random_);
       batch_.add(images_[sample.image].pixels, sample.distortion);
     }
     batch_.finish(static_cast<std::uint32_t>(random_.next()));
-    const nn::Engine::Pass pass{.inputs = batch_.inputs(),
-                                .samples = batch_.size(),
-                                .parameters = model_.parameters,
-                                .dropout_key = static_cast<std::uint32_t>(random_.next())};
+    return {.inputs = batch_.inputs(),
+            .samples = batch_.size(),
+            .parameters = model_.parameters,
+            .dropout_key = static_cast<std::uint32_t>(random_.next())};
+  }
+
+  float learn(std::span<const std::size_t> examples) {
+    const nn::Engine::Pass pass = training_pass(examples);
     const nn::Planes& outputs = engine_->forward(pass);
     const float loss = objective_->replace_with_gradient(outputs, batch_.size());
     if (recipe_.mining > 0) note_errors(examples, outputs);
@@ -168,6 +256,7 @@ class Trainer : public Predictor {
   nn::Model model_;
   nn::Batch batch_;
   BalancedSampler sampler_;
+  std::span<const std::size_t> rest_of_epoch_;  // In rounds.
   std::vector<float> gradients_;
   std::vector<float> summed_gradients_;  // Of the batches since the last step.
   nn::OptimizerState optimizer_;
@@ -178,40 +267,101 @@ class Trainer : public Predictor {
   double samples_ = 0;
 };
 
+namespace {
+
+/// Fills in the model and its figures, as the trainer has them now.
+void judge(Trained& trained, Trainer& trainer, const Head& head, const ImageSet& validation) {
+  Validation validated = trainer.validate(validation);
+  const auto scores = head.score(validation, validated.outputs);
+  trained.model = trainer.trained_model();
+  trained.model.description.update(thresholds_of(*scores));
+  trained.outputs = std::move(validated.outputs);
+  trained.metrics = scores->metrics();
+  trained.metrics.update(validated.metrics);
+  trained.quality = validated.quality.value_or(scores->quality());
+}
+
+/// Notes in the model's description what it and its ancestors were trained on.
+void record(Trained& trained, const ImageSet& images, const std::optional<nn::Model>& start) {
+  Json& description = trained.model.description;
+  record_training(description, images,
+                  start ? TrainingRecord::in(start->description) : TrainingRecord());
+  description["samples"] = trained.samples + (start ? samples_of(*start) : 0);
+}
+
 }  // namespace
+
+std::int64_t samples_of(const nn::Model& model) {
+  return std::llround(number_among(model.description, "samples").value_or(0));
+}
 
 Trained train(const ImageGenome& genome, const ImageSet& train, const ImageSet& validation,
               const Training& training) {
   const Time start = Clock::now();
   const auto head = training.head(training.description);
   Trainer trainer(genome, *head, train, training);
-  Trained trained{
-      .model = {}, .inherited = trainer.inherited(), .start_seconds = since(start).count()};
+  Trained trained{.model = {},
+                  .epoch_size = trainer.epoch_size(),
+                  .inherited = trainer.inherited(),
+                  .start_seconds = since(start).count()};
 
   const int validation_period = (genome.epochs + trainer.validations() - 1) / trainer.validations();
   Seconds in_loop{0};
-  for (int epoch = 1; epoch <= genome.epochs; ++epoch) {
+  bool is_stopped = false;
+  for (int epoch = 1; epoch <= genome.epochs && !is_stopped; ++epoch) {
     const Time epoch_start = Clock::now();
     const double loss = trainer.run_epoch(epoch - 1);
     in_loop += since(epoch_start);
+    is_stopped = training.stop.stop_requested();
     trained.curves["loss"].push_back(loss);
     Json& quality = trained.curves["quality"].emplace_back();
-    if ((genome.epochs - epoch) % validation_period == 0) {
-      Validation validated = trainer.validate(validation);
-      const auto scores = head->score(validation, validated.outputs);
-      trained.model = trainer.trained_model();
-      trained.model.description.update(thresholds_of(*scores));
-      trained.outputs = std::move(validated.outputs);
-      trained.metrics = scores->metrics();
-      trained.metrics.update(validated.metrics);
-      quality = trained.quality = validated.quality.value_or(scores->quality());
+    if (is_stopped || (genome.epochs - epoch) % validation_period == 0) {
+      judge(trained, trainer, *head, validation);
+      quality = trained.quality;
     }
     if (training.on_epoch) training.on_epoch(epoch, loss);
   }
-  record_training(
-      trained.model.description, train,
-      training.start ? TrainingRecord::in(training.start->description) : TrainingRecord());
+  trained.samples = std::llround(trainer.samples());
   trained.samples_per_second = trainer.samples() / in_loop.count();
+  record(trained, train, training.start);
+  return trained;
+}
+
+struct RoundTrainer::Parts {
+  Parts(const ImageGenome& genome, const ImageSet& images, const Training& training)
+      : images(images),
+        training(training),
+        head(training.head(training.description)),
+        trainer(genome, *head, images, training) {}
+
+  const ImageSet& images;
+  const Training& training;
+  std::unique_ptr<Head> head;
+  Trainer trainer;
+};
+
+RoundTrainer::RoundTrainer(const ImageGenome& genome, const ImageSet& images,
+                           const Training& training)
+    : parts_(std::make_unique<Parts>(genome, images, training)) {}
+RoundTrainer::RoundTrainer(RoundTrainer&&) noexcept = default;
+RoundTrainer::~RoundTrainer() = default;
+
+const nn::Parameters& RoundTrainer::first_parameters() const {
+  return parts_->trainer.trained_model().parameters;
+}
+
+double RoundTrainer::epoch_size() const { return parts_->trainer.epoch_size(); }
+
+TrainedRound RoundTrainer::run(const nn::Checkpoint& from, const nn::RoundPlan& plan) {
+  return parts_->trainer.run_round(from, plan);
+}
+
+Trained RoundTrainer::validate(const nn::Parameters& parameters, const ImageSet& validation) {
+  Trainer& trainer = parts_->trainer;
+  Trained trained{.model = {}, .epoch_size = epoch_size(), .inherited = trainer.inherited()};
+  trainer.calibrate(parameters);
+  judge(trained, trainer, *parts_->head, validation);
+  record(trained, parts_->images, parts_->training.start);
   return trained;
 }
 

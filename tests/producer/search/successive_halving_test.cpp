@@ -111,29 +111,5 @@ TEST(SuccessiveHalving, AResumedOneGoesOnAsTheFirstWould) {
   }
 }
 
-TEST(SuccessiveHalving, TheBestHandMadeGenomeAndLaterAFitterOneTrainUntilTheEnd) {
-  const Trainable problem;
-  SuccessiveHalving halving(problem, 2);
-  const auto tell = [&](IndividualId id, double talent, Origin origin) {
-    const Candidate candidate{.genome = Genome{talent, 1}, .origin = origin};
-    halving.tell(id, candidate, outcome_of(candidate));
-  };
-  const auto promoted = [&](double seconds) {
-    return halving.promote({.seconds = seconds, .share_of_time = seconds / 100})
-        .value_or(Candidate());
-  };
-  tell(1, 0.5, Origin::hand_made);
-  EXPECT_TRUE(promoted(99).parents.empty());
-  tell(2, 0.6, Origin::hand_made);
-  tell(3, 0.7, Origin::clone);
-  EXPECT_FALSE(halving.promote({}));  // With no limit on time.
-  const Candidate whole = promoted(97);
-  EXPECT_THAT(whole.parents, testing::ElementsAre(2));
-  EXPECT_NEAR(whole.genome.tree()[1], 90, 5);
-  EXPECT_TRUE(promoted(90).parents.empty());
-  EXPECT_THAT(promoted(60).parents, testing::ElementsAre(3));
-  EXPECT_TRUE(promoted(55).parents.empty());
-}
-
 }  // namespace
 }  // namespace brood::producer

@@ -4,6 +4,7 @@
 
 #include "tasks/images/data/training_record.hpp"
 #include "tasks/images/image_classifier/head.hpp"
+#include "tasks/images/training/local_rounds.hpp"
 
 namespace brood::images {
 namespace {
@@ -22,14 +23,18 @@ ImageSet halves(int count, std::uint64_t seed) {
   return set;
 }
 
-Trained trained_on(const ImageSet& images, std::optional<nn::Model> start = {}) {
+ImageGenome small_genome() {
   ImageGenome genome;
   genome.convolutions = {{.filters = 4, .batch_norm = true}};
   genome.recipe = Recipe();
   genome.optimizer = nn::Optimizer::adam;
   genome.learning_rate = 0.02;
   genome.epochs = 6;
-  return train(genome, images, halves(20, 99),
+  return genome;
+}
+
+Trained trained_on(const ImageSet& images, std::optional<nn::Model> start = {}) {
+  return train(small_genome(), images, halves(20, 99),
                {.head = classifier::make_head,
                 .description = {{"classes", images.classes}},
                 .batch_size = 16,
@@ -41,6 +46,31 @@ TEST(ImageTrainer, LearnsAndGivesTheSameWeightsAgain) {
   EXPECT_EQ(first.quality, 1);
   EXPECT_LT(first.curves["loss"].back(), first.curves["loss"].front());
   EXPECT_EQ(first.model.parameters.weights, trained_on(halves(70, 1)).model.parameters.weights);
+}
+
+TEST(ImageTrainer, ReplicasLearnTogetherAndGoOnAfterAStop) {
+  const TemporaryFolder folder;
+  const ImageSet images = halves(64, 1);
+  const LocalRounds rounds{.replicas = 3, .epochs = 24, .checkpoint = folder.path() / "checkpoint"};
+  Training training{.head = classifier::make_head,
+                    .description = {{"classes", images.classes}},
+                    .batch_size = 16};
+  const auto run = [&] {
+    return train_in_rounds(small_genome(), images, halves(20, 99), training, rounds);
+  };
+  const Trained whole = run();
+  EXPECT_EQ(whole.quality, 1);
+  EXPECT_EQ(samples_of(whole.model), 24 * 64);
+  EXPECT_EQ(run().model.parameters.weights, whole.model.parameters.weights);
+
+  const std::stop_source stopped;
+  stopped.request_stop();
+  training.stop = stopped.get_token();
+  const std::int64_t first_round = run().samples;
+  EXPECT_EQ(run().samples, 2 * first_round);
+  training.stop = {};
+  EXPECT_EQ(run().samples, whole.samples);
+  EXPECT_FALSE(fs::exists(rounds.checkpoint));
 }
 
 TEST(ImageTrainer, AModelKnowsItsOwnAndItsAncestorsImages) {

@@ -83,13 +83,14 @@ function Curves({
   curves: NonNullable<Individual["curves"]>;
   quality: string;
 }) {
-  const epochs = curves.loss.map((_, i) => i + 1);
+  const x = curves.samples ?? curves.loss.map((_, i) => i + 1);
+  const xLabel = curves.samples ? "Samples" : "Epoch";
   return (
     <>
       <Card heading="Training loss">
         <Chart
-          xLabel="Epoch"
-          x={epochs}
+          xLabel={xLabel}
+          x={x}
           xKind="count"
           pinsOutliers
           series={[{ label: "Loss", values: curves.loss, colour: colours.second }]}
@@ -97,8 +98,8 @@ function Curves({
       </Card>
       <Card heading={`Validation ${quality}`}>
         <Chart
-          xLabel="Epoch"
-          x={epochs}
+          xLabel={xLabel}
+          x={x}
           xKind="count"
           series={[{ label: title(quality), values: curves.quality, colour: colours.main }]}
         />

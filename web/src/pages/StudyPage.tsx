@@ -5,6 +5,7 @@ import { BestModel } from "../lab/KeptModel";
 import { Card, Empty, Facts, IndividualLink, Missing, Stat } from "../parts/basics";
 import { ChangeButton } from "../parts/ChangeButton";
 import { Chart, colours } from "../parts/Chart";
+import { Leaders } from "../parts/Leaders";
 import { Recommended } from "../parts/Recommended";
 import { type Changes, SettingsForm } from "../parts/SettingsForm";
 import { stopSettings } from "../parts/stop";
@@ -218,6 +219,7 @@ export function StudyPage({ study, query }: { study: Study; query: URLSearchPara
             )}
           </Card>
         )}
+        <Leaders study={study} />
         {studyName !== null && study.best && study.display.takes_pictures && (
           <BestModel id={study.best.id} />
         )}

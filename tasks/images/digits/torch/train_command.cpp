@@ -60,6 +60,10 @@ std::unique_ptr<images::PackedData> data_for(const Perceptron& network,
 
 Findings train_perceptron(const Json& genome, const TrainRequest& request) {
   if (request.start) throw Misuse("--from is for convolutional networks, and not for a perceptron");
+  if (request.minutes || request.workers > 1 || request.all_data)
+    throw Misuse(
+        "--minutes, --workers and --all-data are for convolutional networks; a perceptron "
+        "has --epochs and --ranks");
   const std::string checkpoint = checkpoint_for(request);
   const fs::path timeline = request.options.value("timeline", "");
   if (!timeline.empty() && timeline.extension() != ".svg")
@@ -97,7 +101,7 @@ Findings train_perceptron(const Json& genome, const TrainRequest& request) {
               {"validation", {{"accuracy", trained.curves.at("quality").back()}}}};
   for (const nn::ranks::Usage& usage : trained.usages) result["ranks"].push_back(usage.summary());
   Findings findings =
-      data->finish(trained_model(network, trained, train),
+      data->finish(trained_model(network, trained, train), network.to_json(),
                    network.layers(train.shape, train.classes.size()), std::move(result));
   if (!timeline.empty()) write_file(timeline, timeline_svg(trained.usages));
   fs::remove(job.checkpoint);

@@ -1,0 +1,241 @@
+#include "producer/search/training.hpp"
+
+#include "common/crypto.hpp"
+#include "nn/model_file.hpp"
+
+namespace brood::producer {
+namespace {
+
+/// A shorter round would mostly be overhead.
+constexpr double shortest_round_seconds = 0.25;
+/// A validation comes when the samples have grown by this share. So validations take an ever
+/// smaller share of the time, and a study that is stopped has a model of most of its samples.
+constexpr double growth_between_validations = 0.25;
+
+double real(std::int64_t count) { return static_cast<double>(count); }
+
+}  // namespace
+
+Contender Contender::of(IndividualId id, const Candidate& candidate, const Outcome& outcome) {
+  // Outcomes before version 0.5 count no samples.
+  const std::int64_t own = std::max<std::int64_t>(
+      1, outcome.samples.value_or(std::llround(
+             outcome.seconds * number_among(outcome.metrics, "samples_per_second").value_or(0))));
+  const Json losses = outcome.curves.is_object() ? outcome.curves.at("loss") : Json();
+  const double fitness = outcome.fitness.value_or(0);
+  return {
+      .candidate = candidate,
+      .point = {.id = id,
+                .samples =
+                    std::llround(number_among(outcome.metrics, "samples").value_or(real(own))),
+                .fitness = fitness,
+                .quality = outcome.tradeoff ? outcome.tradeoff->quality : fitness,
+                .loss =
+                    losses.empty() || losses.back().is_null() ? 0 : losses.back().get<double>()},
+      .model = outcome.weights,
+      .own_samples = own,
+      .seconds = outcome.seconds};
+}
+
+Training::Training(State state, const TrainedProblem& problem, StartWeights files,
+                   nn::SharedWeights weights)
+    : state_(std::move(state)),
+      problem_(&problem),
+      files_(std::move(files)),
+      weights_(std::move(weights)) {}
+
+Training::Training(Contender first, const TrainedProblem& problem, StartWeights files,
+                   std::uint64_t seed)
+    : problem_(&problem),
+      files_(std::move(files)),
+      weights_(nn::unpack(files_.read(first.model)).parameters) {
+  const Genome& genome = first.candidate.genome.tree();
+  state_.genome = problem.prolong(genome, 1).value_or(genome);
+  state_.seed = seed;
+  state_.curve = {
+      .role = first.candidate.role, .points = {first.point}, .samples = first.point.samples};
+  state_.validated_samples = first.point.samples;
+  state_.validation_seconds = first.seconds / 8;
+  state_.first = std::move(first);
+  store_weights();
+}
+
+Training Training::restore(const Json& state, const Roles& roles, const StartWeights& files) {
+  const auto own = state.get<State>();
+  files.read(own.first.model);
+  Training training(own, *roles.at(own.curve.role).problem->as<TrainedProblem>(), files,
+                    nn::SharedWeights::unpack(files.read(own.shared_weights)));
+  training.store_weights();
+  return training;
+}
+
+void Training::store_weights() {
+  state_.shared_weights = files_.write(weights_.pack());
+  state_.checkpoint = files_.write(weights_.checkpoint().pack());
+}
+
+bool Training::has_unsaved_work() const {
+  return state_.is_validating || curve().samples > state_.validated_samples;
+}
+
+void Training::expect_last_validation(bool is_last) {
+  if (!is_last) state_.closing_from = state_.closing_to = 0;
+  if (!is_last || state_.closing_to > 0) return;
+  state_.closing_from = curve().samples;
+  state_.closing_to = curve().samples + std::max(first().own_samples, curve().samples / 3);
+}
+
+double Training::seconds_for_rounds(const Remaining& remaining) const {
+  return remaining.seconds - state_.validation_seconds - shortest_round_seconds;
+}
+
+bool Training::is_at_end(const Remaining& remaining) const {
+  return seconds_for_rounds(remaining) < shortest_round_seconds ||
+         (state_.closing_to > 0 && curve().samples >= state_.closing_to);
+}
+
+/// Rounds grow with the training and with its replicas, as each merge leaves the slots idle for a
+/// moment. A short budget has short rounds, so that the schedule still has steps enough.
+Seconds Training::round_length(const Remaining& remaining) const {
+  const int replicas = std::min(remaining.slots, Replicas::most);
+  double seconds = std::clamp(std::max(real(state_.rounds) / 40, replicas / 8.0), 2.0, 8.0);
+  if (remaining.share_of_time > 0)
+    seconds = std::min(seconds, remaining.seconds / remaining.share_of_time / 20);
+  return Seconds(
+      std::min(std::max(seconds, shortest_round_seconds), seconds_for_rounds(remaining)));
+}
+
+double Training::rate_after(double seconds, double samples, const Remaining& remaining) const {
+  double rate = 1;
+  if (std::isfinite(remaining.seconds)) {
+    const double left = seconds_for_rounds(remaining) - seconds;
+    rate = left > 0 ? nn::rate_with_left(remaining.share_of_time * left / remaining.seconds) : 0;
+  }
+  if (state_.closing_to == 0) return rate;
+  const double to_come = real(state_.closing_to - curve().samples) - samples;
+  return std::clamp(to_come / real(state_.closing_to - state_.closing_from), 0.0, rate);
+}
+
+/// Of all replicas together, if they are as fast as the slot of the first training.
+double Training::samples_per_second(const Remaining& remaining) const {
+  return std::min(remaining.slots, Replicas::most) * real(first().own_samples) /
+         std::max(first().seconds, 0.01);
+}
+
+double Training::expected_length(const Remaining& remaining) const {
+  const double samples = real(curve().samples);
+  if (state_.closing_to > 0) return real(state_.closing_to);
+  if (!std::isfinite(remaining.seconds)) return 2 * samples;
+  return samples + samples_per_second(remaining) * remaining.seconds;
+}
+
+std::optional<Round> Training::ask_round(const Remaining& remaining, Time now) {
+  // Tasks that are never run must not pile up.
+  if (is_at_end(remaining) || std::cmp_greater(replicas_.tasks_out(), 2 * remaining.slots))
+    return std::nullopt;
+  // A lone slot without a deadline counts samples, so that the whole study repeats exactly.
+  const bool counts_samples = remaining.slots == 1 && !std::isfinite(remaining.seconds);
+  const std::int64_t samples = std::max<std::int64_t>(1, first().own_samples / 4);
+  const auto time = replicas_.time_for_another(
+      counts_samples ? Seconds(5 + 2 * real(samples) / samples_per_second(remaining))
+                     : round_length(remaining),
+      now);
+  if (!time) return std::nullopt;
+
+  Round round{
+      .key = random_hex(12),
+      .role = curve().role,
+      .genome = state_.genome,
+      .checkpoint = state_.checkpoint,
+      .plan = {.first_rate = rate_after(0, 0, remaining), .length = expected_length(remaining)}};
+  if (counts_samples) {
+    round.plan.samples = samples;
+    round.plan.last_rate = rate_after(0, real(samples), remaining);
+  } else {
+    round.plan.seconds = time->count();
+    const double of_all = samples_per_second(remaining) * time->count();
+    round.plan.last_rate = rate_after(time->count(), of_all, remaining);
+  }
+  const int place = replicas_.add(round.key, round.checkpoint, *time, now);
+  round.plan.seed = Random(state_.seed, 1000 * state_.rounds + place).next() >> 32;
+  return round;
+}
+
+void Training::end_round(const std::string& key, std::optional<Learned> learned, Time now) {
+  if (learned && !weights_.fits(learned->change)) learned.reset();
+  state_.failures = learned ? 0 : state_.failures + 1;
+  replicas_.end(key, std::move(learned), now);
+}
+
+std::int64_t Training::merge(const Remaining& remaining, Time now) {
+  std::vector<nn::Checkpoint> changes;
+  std::int64_t samples = 0;
+  for (Learned& learned : replicas_.close_round(now)) {
+    changes.push_back(std::move(learned.change));
+    samples += learned.samples;
+    state_.summed_loss += learned.loss * real(learned.samples);
+    state_.curve.samples_by_worker[learned.worker] += learned.samples;
+  }
+  if (changes.empty()) return 0;
+  state_.curve.samples += samples;
+  ++state_.rounds;
+  weights_.merge(changes, rate_after(0, 0, remaining));
+  store_weights();
+  return samples;
+}
+
+std::optional<Candidate> Training::ask_validation(const Remaining& remaining, Time now) {
+  const std::int64_t added = curve().samples - state_.validated_samples;
+  // A validation that is overdue may be on a lost worker, and holds up no other.
+  const bool is_overdue = now - validation_asked_ > Seconds(3 * state_.validation_seconds + 3);
+  if (state_.is_validating ? !is_overdue : added == 0) return std::nullopt;
+  const double usual = std::clamp(growth_between_validations * real(state_.validated_samples),
+                                  real(first().own_samples), 100 * real(first().own_samples));
+  // Near the end of the time, a validation would only hold the last one up.
+  const bool is_due = is_at_end(remaining)
+                          ? replicas_.busy(now) == 0
+                          : state_.closing_to == 0 && real(added) >= usual &&
+                                seconds_for_rounds(remaining) > 3 * state_.validation_seconds;
+  if (!is_due) return std::nullopt;
+
+  nn::Model model = nn::unpack(files_.read(first().model));
+  model.parameters = weights_.average();
+  model.description["samples"] = curve().samples;
+  const double factor = real(curve().samples) / real(first().own_samples);
+  Candidate validation = first().candidate;
+  validation.genome = problem_->prolong(state_.genome, factor).value_or(state_.genome);
+  validation.origin = Origin::longer;
+  validation.parents = {curve().points.back().id};
+  validation.start = files_.write(nn::pack(model));
+  validation.is_trained = true;
+  validation.ticket = curve().samples;
+  validation_asked_ = now;
+  state_.is_validating = true;
+  state_.validated_samples = curve().samples;
+  if (added > 0) state_.validated_loss = std::exchange(state_.summed_loss, 0) / real(added);
+  return validation;
+}
+
+bool Training::has_asked_for(const Candidate& validation) const {
+  return std::ranges::count(curve().points, validation.parents.at(0), &LearningCurve::Point::id) >
+         0;
+}
+
+void Training::tell_validation(IndividualId id, const Candidate& validation, Outcome& outcome) {
+  if (!state_.is_validating || validation.ticket != state_.validated_samples) return;
+  state_.is_validating = false;
+  if (!outcome.fitness) {
+    ++state_.failures;
+    return;
+  }
+  state_.validation_seconds = outcome.seconds;
+  state_.curve.points.push_back(
+      {.id = id,
+       .samples = state_.validated_samples,
+       .fitness = *outcome.fitness,
+       .quality = outcome.tradeoff ? outcome.tradeoff->quality : *outcome.fitness,
+       .loss = state_.validated_loss});
+  outcome.curves = curve().curves();
+}
+
+}  // namespace brood::producer
