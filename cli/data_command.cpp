@@ -51,9 +51,13 @@ datasets::Audit audit_of(const producer::StudyRequest& request) {
 void run_data(DataFlags& flags) {
   if (flags.sheet.empty()) flags.sheet = datasets::free_name_like(usual_sheet);
   if (flags.sheet.extension() != ".png") throw Misuse("--out must name a .png file");
-  producer::require_kind(flags.study.source, {PathKind::data, PathKind::study_file},
-                         "data takes data or a study file");
-  const datasets::Audit audit = audit_of(flags.study.request());
+  producer::StudyArguments& study = flags.study;
+  const PathKind kind = producer::require_kind(study.source, {PathKind::data, PathKind::study_file},
+                                               "data takes data or a study file");
+  // A search would read a pipe as its study file, and wait on it.
+  if (kind == PathKind::unknown_json && study.flags.data.empty())
+    study.flags.data = std::exchange(study.source, {});
+  const datasets::Audit audit = audit_of(study.request());
   print(flags.json ? to_text(audit.to_json()) + '\n' : log::printable(audit.to_text()));
   if (!flags.splits.empty()) write_file(flags.splits, audit.list_of_splits());
   if (!audit.contact_sheet) return;

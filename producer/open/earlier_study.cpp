@@ -2,6 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+#include <set>
+
 #include "nn/model_file.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/tuning/trials.hpp"
@@ -35,13 +38,18 @@ void require_random_origin(const Definition& definition) {
     throw Misuse("{} cannot start from given genomes; sliding and random can", algorithm.name);
 }
 
-std::string inherit_models(StudyReader& earlier, const std::vector<IndividualId>& parents,
+/// A leader's validations are one network, of which only the fittest is taken.
+std::string inherit_models(StudyReader& earlier, const std::string& earlier_role,
                            const Roles::Entry& role, OpenedStudy& study) {
+  std::vector<Kept> kept = earlier.kept(earlier_role);
+  std::ranges::stable_sort(kept, std::greater(), &Kept::fitness);
   std::vector<IndividualId> taken;
-  for (const IndividualId id : parents) {
+  std::set<Genome> seen;
+  for (const IndividualId id : std::views::transform(kept, &Kept::id)) {
+    const Genome genome = earlier.genome(id).value_or(Genome());
+    if (std::ssize(taken) == most_parents || !seen.insert(genome).second) continue;
     const std::optional<nn::Model> model = model_of(earlier, id);
-    if (model && adopt(earlier.genome(id).value_or(Genome()), model, taken.empty(), role, study))
-      taken.push_back(id);
+    if (model && adopt(genome, model, taken.empty(), role, study)) taken.push_back(id);
   }
   if (taken.empty()) return "";
   return fmt::format("the layers and weights of individual{} {}", taken.size() > 1 ? "s" : "",
@@ -49,7 +57,7 @@ std::string inherit_models(StudyReader& earlier, const std::vector<IndividualId>
 }
 
 /// Only its own problem can say whether a genome suits other settings.
-std::string inherit_genomes(StudyReader& earlier, const std::vector<IndividualId>& parents,
+std::string inherit_genomes(StudyReader& earlier, const std::string& earlier_role,
                             const Roles::Entry& role, OpenedStudy& study) {
   const Definition before = earlier.definition();
   if (before.problem.settings != study.definition.problem.settings ||
@@ -57,7 +65,7 @@ std::string inherit_genomes(StudyReader& earlier, const std::vector<IndividualId
     throw Misuse("the genomes of {} suit only its own settings and data", before.problem.name);
   }
   std::vector<Candidate>& candidates = study.beginning.inherited;
-  for (const IndividualId id : parents) {
+  for (const IndividualId id : earlier.fittest(earlier_role, most_parents)) {
     const Genome genome = earlier.genome(id).value_or(Genome());
     if (!genome.is_null()) candidates.push_back(inherited(genome, role));
   }
@@ -93,11 +101,10 @@ void inherit_best(StudyReader& earlier, const Roles& roles, OpenedStudy& study) 
   const std::string name = fs::weakly_canonical(earlier.folder().path).filename();
   for (const Roles::Entry& role : roles.all()) {
     const Roles::Entry* same = before.titled(role.title);
-    const std::vector<IndividualId> parents =
-        earlier.fittest((same != nullptr ? *same : before.main()).name, most_parents);
+    const std::string& earlier_role = (same != nullptr ? *same : before.main()).name;
     const bool has_weights = role.problem->as<ConvolutionalProblem>() != nullptr;
     const std::string taken =
-        (has_weights ? inherit_models : inherit_genomes)(earlier, parents, role, study);
+        (has_weights ? inherit_models : inherit_genomes)(earlier, earlier_role, role, study);
     if (taken.empty()) throw Misuse("{} has found nothing that suits this study", name);
     study.definition.data_summary["notes"].push_back(fmt::format(
         "{} starts from {} of {}.", roles.several() ? "The " + role.title : "It", taken, name));

@@ -62,7 +62,7 @@ TEST(FromOnnx, RefusesOtherGraphsAndOtherFiles) {
   EXPECT_ERROR(from_onnx(to_onnx(random_step(random)), "m.onnx"), Error, "not one input");
   EXPECT_ERROR(from_onnx("", "m.onnx"), Error, "m.onnx is no ONNX file");
   std::string newer = to_onnx(random_chain(random));
-  newer.replace(newer.find("\"format\":1"), 10, "\"format\":2");
+  newer.replace(newer.find("\"format\":1"), 10, "\"format\":9");
   EXPECT_ERROR(from_onnx(newer, "m.onnx"), Error, "upgrade brood");
 }
 

@@ -9,10 +9,12 @@ import pytest
 from PIL import Image, ImageDraw
 
 SPLITS = ("train", "validation", "test")
+PATCHES = "--role=classifier"
 
 
 def audit(lab, data, *flags):
-    return lab.run("data", data, "--json", *flags).result()
+    """As patches, unless the flags say otherwise."""
+    return lab.run("data", data, "--json", *(flags or [PATCHES])).result()
 
 
 def balls_in(result):
@@ -63,7 +65,7 @@ def test_an_exports_own_splits_are_obeyed(lab, exported):
     assert balls_in(audit(lab, exported / "cvat-subsets")) == [50, 30, 60]
     folder = exported / "yaml-as-argument"
     assert audit(lab, folder / "data.yaml") == audit(lab, folder)
-    search = lab.run("search", folder / "data.yaml", "--evaluations=0", "--workers=0")
+    search = lab.run("search", folder / "data.yaml", PATCHES, "--evaluations=0", "--workers=0")
     assert "(60 balls)" in search.log
     assert "use --problem frame_detector" in search.log
 
@@ -119,7 +121,7 @@ def test_a_study_file_gives_the_problem_and_its_settings(lab, patches):
     (lab.folder / "study.json").write_text(json.dumps(study))
     assert "2 classes of 8x8 gray images" in lab.run("data", "study.json", "--data", patches).out
     assert "names no data" in lab.run("data", "study.json", status=2).log
-    assert "with --problem" in lab.run("data", patches / "circles.csv", status=2).log
+    assert "problem: time_series" in lab.run("data", patches / "circles.csv").log
     assert "takes no data" in lab.run("data", patches, "--problem=bitvector", status=2).log
 
 

@@ -174,7 +174,10 @@ def test_an_unsplit_folder_of_jpegs_with_stray_files_is_split(lab, patches, geno
             lambda data: [file.unlink() for file in data.glob("train/ball/*")],
             "data/train/ball holds no",
         ),
-        (lambda data: (data / "test/ball/bad.png").write_text("oops"), "data/test/ball/bad.png"),
+        (
+            lambda data: [(data / f"test/ball/bad{n}.png").write_text("oops") for n in range(200)],
+            "test/ball/bad0.png",
+        ),
         (
             lambda data: Image.new("L", (64, 48)).save(data / "train/ball/0.png"),
             "data/train/ball/0.png is 64x48, but the other patches are 32x32",
@@ -183,7 +186,7 @@ def test_an_unsplit_folder_of_jpegs_with_stray_files_is_split(lab, patches, geno
 )
 def test_bad_data_is_named_before_any_training(lab, data, spoil, cause):
     spoil(data)
-    assert cause in lab.run("search", "data", "--out=s", status=1).log
+    assert cause in lab.run("search", "data", "--out=s", "--evaluations=0", status=1).log
     assert not (lab.folder / "s").exists()
 
 

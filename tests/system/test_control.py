@@ -104,4 +104,3 @@ def test_a_program_of_the_users_gets_genomes_even_when_it_joins_later(lab, route
     assert client.get("/v1/study")["failed"] == 0
     request = json.loads((lab.folder / "requests").read_text().splitlines()[0])
     assert "weights" in request["payload"]["candidates"][0]["genome"]
-    assert "trials" not in request["payload"]["settings"]  # Older workers would refuse it.

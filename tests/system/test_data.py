@@ -12,13 +12,12 @@ from tests.system.harness import until
 
 def read_splits(file):
     """A study's packed patches, as (header, pixels, targets) for each split."""
-    head, _, rest = file.read_bytes().partition(b"\n")
-    for split in json.loads(head)["splits"]:
-        count = len(split["names"])
-        pixels = np.frombuffer(rest, "u1", count * np.prod(split["shape"]))
-        targets = np.frombuffer(rest, "f4", count * split["outputs"], pixels.size)
-        rest = rest[pixels.size + targets.nbytes :]
-        yield split, pixels.reshape(count, *split["shape"]), targets.reshape(count, -1)
+    for name, split in json.loads(file.read_text())["splits"].items():
+        pixels = b"".join(
+            (file.parent / "data-shards" / one).read_bytes() for one in split["shards"]
+        )
+        patches = np.frombuffer(pixels, "u1").reshape(-1, *split["shape"])
+        yield split | {"split": name}, patches, [np.array(target) for target in split["targets"]]
 
 
 def splits_of(lab, data, *flags):
@@ -51,11 +50,10 @@ def test_frames_become_patches_with_the_right_labels_and_circles(lab, frames):
         for name, patch, target in zip(split["names"], pixels, targets, strict=True):
             splits_by_frame.setdefault(name.split(" at ")[0], set()).add(split["split"])
             ys, xs = np.nonzero(patch[..., 0] > patch[..., 1].astype(int) + 64)
-            if len(target) == 1:
-                assert target[0] == (len(xs) > 0), name
-            else:
+            assert target[0] == (len(xs) > 0), name
+            if len(target) > 1:
                 seen = [xs.mean() + 0.5, ys.mean() + 0.5, (len(xs) / np.pi) ** 0.5]
-                assert target * [32, 32, 16] == pytest.approx(seen, abs=0.6)
+                assert target[1:] * [32, 32, 16] == pytest.approx(seen, abs=0.6)
     assert len(splits_by_frame) == 12
     assert {tuple(splits) for splits in splits_by_frame.values()} == {
         ("train",),
@@ -65,11 +63,12 @@ def test_frames_become_patches_with_the_right_labels_and_circles(lab, frames):
 
 
 def test_a_frame_set_says_which_class_it_takes_or_needs(lab, frames):
-    assert "Class 1 is the ball" in lab.run("data", frames).out
+    assert "Class 1 is the ball" in lab.run("data", frames, "--role=classifier").out
     assert Image.open(lab.folder / "contact-sheet.png").width > 1000
     (frames / "data.yaml").write_text("names: {0: post, 1: orange}")
     assert (
-        "post, orange; name the ball's with --ball-class" in lab.run("data", frames, status=1).log
+        "post, orange; name the ball's with --ball-class"
+        in lab.run("data", frames, "--role=classifier", status=1).log
     )
     (frames / "labels/3.txt").unlink()
     out = lab.run("data", frames, "--ball-class=orange", "--gray", "--resize=24").out
@@ -82,7 +81,9 @@ def test_other_class_names_and_mixed_sizes_need_a_flag_each(lab, patches):
     shutil.copytree(patches / "train/ball", lab.folder / "own/Kugel")
     shutil.copytree(patches / "train/no_ball", lab.folder / "own/Rest")
     Image.new("RGB", (40, 50), "blue").save(lab.folder / "own/Rest/odd.png")
-    assert "Kugel, Rest holds the balls" in lab.run("data", "own", status=1).log
+    assert "problem: image_classifier" in lab.run("data", "own").log
+    unnamed = lab.run("data", "own", "--role=classifier", status=1)
+    assert "Kugel, Rest holds the balls" in unnamed.log
     assert "pass --resize 32" in lab.run("data", "own", "--ball-class=kugel", status=1).log
     [(split, *_), *_] = splits_of(lab, "own", "--ball-class=kugel", "--resize=20")
     assert split["shape"] == [20, 20, 3]
@@ -94,7 +95,9 @@ def test_other_class_names_and_mixed_sizes_need_a_flag_each(lab, patches):
 @pytest.mark.parametrize("name", ["roboeireann", "uerobocup"])
 def test_data_as_it_was_published_is_searched_directly(lab, real, name):
     data = real("data/ball/as-published-sample.tar.gz") / name
-    search = lab.start("search", data, "--evaluations=2", "--max-macs=40000", "--json")
+    search = lab.start(
+        "search", data, "--problem=ball_detector", "--evaluations=2", "--max-macs=40000", "--json"
+    )
     assert search.result()["failed"] == 0
     assert "32x32 colour" in search.log
 
@@ -104,12 +107,13 @@ def test_records_hold_the_same_as_the_files_that_they_were_made_of(lab, real, re
     found = {
         patch.tobytes()
         for _, pixels, targets in splits_of(lab, records)
-        for patch in pixels[targets[:, 0] == 1]
+        for patch in pixels[[target[0] == 1 for target in targets]]
     }
     assert found == {
         Image.open(file).tobytes() for file in sorted(real_patches.glob("train/ball/*"))[:40]
     }
-    assert sum(len(part[2]) for part in splits_of(lab, records, "--role=positioner")) == 40
+    parts = splits_of(lab, records, "--role=positioner")
+    assert sum(len(target) == 4 for *_, targets in parts for target in targets) == 40
     (lab.folder / "cut.tfrecord").write_bytes(records.read_bytes()[:2000])
     assert "record 2: it is cut short" in lab.run("data", "cut.tfrecord", status=1).log
 

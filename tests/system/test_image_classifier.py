@@ -85,7 +85,6 @@ def test_evaluate_gives_a_detectors_test_figures(lab, patches, genome, role, fig
 
 def test_the_wrong_kind_of_thing_is_named(searched):
     for words, what in [
-        (["train", "signs.onnx", "signs"], "model"),
         (["predict", "study", "signs"], "brood export"),
         (["evaluate", "study", "signs"], "brood export"),
         (["evaluate", "signs.onnx", "study"], "study"),

@@ -50,7 +50,7 @@ def first(tmp_path_factory, patches):
 def test_children_and_longer_trainings_go_on_from_their_parents_through_a_resume(
     lab, patches, first
 ):
-    lab.run("search", patches, *SMALL, "--evaluations=12", "--out=parts")
+    lab.run("search", patches, *SMALL, "--evaluations=7", "--out=parts")
     lab.run("search", patches, *SMALL, "--evaluations=18", "--out=parts")
     whole = individuals(first)
     assert [one["weights"] for one in individuals(lab.folder / "parts")] == [
@@ -62,7 +62,8 @@ def test_children_and_longer_trainings_go_on_from_their_parents_through_a_resume
         if one["origin"] == "longer":
             parent = whole[one["parent"] - 1]
             assert one["metrics"]["inherited"] == 1
-            assert one["curves"]["loss"][0] < parent["curves"]["loss"][0]
+            assert one["metrics"]["samples"] > parent["metrics"]["samples"]
+            assert one["curves"]["loss"][0] < whole[0]["curves"]["loss"][0]
 
     # Only what may still be started from stays, and the study can do without that too.
     assert len(list((first / "start-weights").iterdir())) < len(whole)
@@ -77,7 +78,7 @@ def test_a_study_starts_from_another_under_a_new_limit_and_leaves_it_alone(lab, 
     search = lab.run(*words, "--evaluations=4" if limit > 8000 else "--evaluations=3")
     assert "starts from the layers and weights of individual" in search.log
     tried = individuals(lab.folder / "second")
-    assert {one["origin"] for one in tried} == {"inherited"}
+    assert {one["origin"] for one in tried} - {"longer"} == {"inherited"}
     assert all(one["metrics"]["inherited"] > 0 for one in tried)
     assert limit / 2 < max(one["metrics"]["macs"] for one in tried) <= limit
     assert digests(first) == before

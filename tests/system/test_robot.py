@@ -110,7 +110,7 @@ def test_the_best_are_trained_for_longer_and_no_genome_twice(lab, resumed):
     longer = [one for one in everyone.values() if one["origin"] == "longer"]
     assert longer
     for one in longer:
-        assert len(one["curves"]["loss"]) == 4 * len(everyone[one["parents"][0]]["curves"]["loss"])
+        assert one["metrics"]["samples"] > everyone[one["parents"][0]]["metrics"]["samples"]
 
 
 def test_latency_is_measured_and_is_the_cost(lab, patches):

@@ -13,7 +13,6 @@ from tests.system.harness import ROOT, Lab, free_port, until
 
 SLEEPER = [sys.executable, str(ROOT / "tests/system/sleeping_trainer.py")]
 SLEEPING = f"--run=frame_detector={shlex.join([*SLEEPER, '8000'])}"
-SMALL = "--max-macs=300000"
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +38,7 @@ def test_kills_of_every_part_cost_a_frame_search_only_the_rounds_in_flight(lab, 
     start = {
         "router": lambda: lab.router("--heartbeat-timeout=3600", port=port).program,
         "producer": lambda *flags: lab.start(
-            "producer", url, frames, SMALL, "--out=study", "--port=0", "--json", *flags
+            "producer", url, frames, "--out=study", "--port=0", "--json", *flags
         ),
         "worker": lambda: lab.start("worker", url, "frame_detector", "--slots=2"),
     }
@@ -129,9 +128,24 @@ def test_a_study_whose_time_is_up_before_any_result_fails(lab, frames):
     assert "time was up before any evaluation" in log
 
 
+def small_detector(lab):
+    layer = {"type": "Conv2D", "filters": 8, "kernel_size": 3, "stride": 2, "drop_out_rate": 0}
+    layer |= {"activation_function": "relu", "batch_normalization": True}
+    layer |= {"pooling_type": None, "pooling_size": 0}
+    frames = {"input_width": 100, "gray": False, "joins": [layer | {"stride": 1}], "crop": 64}
+    genome = json.loads((ROOT / "examples/genome.json").read_text()) | {
+        "problem": "frame_detector",
+        "convolution_layers": [layer] * 4,
+        "dense_layers": [],
+        "frames": frames | {"zoom": 1.5, "recolouring": 0.5},
+        "recipe": {"augmentation": 1, "weight_decay": 0.1, "balance": 0.5},
+    }
+    (lab.folder / "genome.json").write_text(json.dumps(genome))
+    return "genome.json"
+
+
 def test_train_leaves_a_model_at_ctrl_c_goes_on_and_takes_its_own_file(lab, frames):
-    lab.run("search", frames, SMALL, "--evaluations=1", "--out=study")
-    train = ["train", "study", frames, "--workers=2", "--json"]
+    train = ["train", small_detector(lab), frames, "--workers=2", "--json"]
     running = lab.start(*train, "--minutes=60")
     running.says("epoch")
     running.stop(signal.SIGINT)
@@ -139,7 +153,7 @@ def test_train_leaves_a_model_at_ctrl_c_goes_on_and_takes_its_own_file(lab, fram
     assert stopped["out"] == "trained-1.onnx"
     assert lab.run("predict", "trained-1.onnx", frames / "images").out
 
-    resumed = lab.start(*train, "--epochs", stopped["epochs"] + 4, "--out=finder.onnx")
+    resumed = lab.start(*train, "--epochs", stopped["epochs"] + 1, "--out=finder.onnx")
     assert resumed.result()["curves"]["loss"][0] == stopped["curves"]["loss"][0]
     assert not list(lab.folder.glob("*.checkpoint"))
 
@@ -148,8 +162,14 @@ def test_train_leaves_a_model_at_ctrl_c_goes_on_and_takes_its_own_file(lab, fram
     assert "100% of the weights came" in again.log
     assert "test" not in again.result()
 
+
+def test_a_training_and_a_search_start_from_a_study_a_model_or_a_genome(lab, patches):
+    words = ["--max-macs=5000", "--evaluations=1", "--json"]
+    first = lab.start("search", patches, *words, "--out=study").result()["best"]["metrics"]
+    trained = lab.start("train", "study", patches, "--epochs=1", "--json").result()
+    assert trained["samples"] > first["samples"]
+    assert trained["macs"] == first["macs"]
     lab.run("export", "study", "genome.json")
-    for start, inherited in [("finder.onnx", 1), ("genome.json", None)]:
-        words = ["--from", start, SMALL, "--evaluations=1", "--json"]
-        metrics = json.loads(lab.run("search", frames, *words).out)["best"]["metrics"]
-        assert metrics.get("inherited") == inherited
+    for start, inherited in [("trained-1.onnx", 1), ("genome.json", None)]:
+        best = lab.start("search", patches, "--from", start, *words).result()["best"]
+        assert best["metrics"].get("inherited") == inherited

@@ -34,13 +34,13 @@ struct Coevolver {
     for (const Candidate& candidate : out)
       teams.push_back(Team::from(genome_of(candidate), task.problem.wiring()));
     const std::int64_t first_ticket = out.at(0).ticket;
-    if (out[0].is_assembled() && random.chance(0.5)) expect_follower_to_have(teams, first_ticket);
+    if (out[0].origin == Origin::assembled && random.chance(0.5))
+      expect_follower_to_have(teams, first_ticket);
     random.shuffle(out);
     for (const Candidate& candidate : out) {
       algorithm->tell(++last_id, candidate, fitness(teams[candidate.ticket - first_ticket]),
                       random);
-      const control::Pedigree& pedigree = *algorithm->pedigree();
-      blobs.try_emplace(pedigree.start().pools, pedigree.blob());
+      blobs.try_emplace(pedigree().start().pools, pedigree().blob());
       if (!restarts || last_id % 7 != 0) continue;
       const Json state = Json::parse(to_text(algorithm->save()));
       algorithm = kind.make(settings, task.roles);
@@ -51,7 +51,7 @@ struct Coevolver {
 
   /// As a worker does, which misses some generations.
   void expect_follower_to_have(const std::vector<Team>& teams, std::int64_t ticket) {
-    const Json text = Json::parse(algorithm->pedigree()->text());
+    const Json text = Json::parse(pedigree().text());
     const control::Pedigree& own = control::Pedigree::follow(follower, text, ticket, read_blob);
     for (const Team& team : teams) ASSERT_EQ(own.team(ticket++).weights, team.weights);
   }
@@ -60,9 +60,12 @@ struct Coevolver {
   control::ReadBlob read_blob = [this](const std::string& hash) { return blobs.at(hash); };
   std::optional<control::Pedigree> follower;
   Controllers task;
+  const control::Pedigree& pedigree() const {
+    return *dynamic_cast<Coevolution&>(*algorithm).pedigree();
+  }
   Genome genome_of(const Candidate& candidate) const {
     if (candidate.origin != Origin::assembled) return candidate.genome.tree();
-    return dynamic_cast<Coevolution&>(*algorithm).pedigree()->team(candidate.ticket).to_genome();
+    return pedigree().team(candidate.ticket).to_genome();
   }
 
   const AlgorithmKind& kind;
@@ -127,7 +130,7 @@ TEST_P(EachCoevolution, ALongPedigreeStartsAnewFromABlob) {
   std::size_t longest = 0;
   for (int i = 0; i < 15; ++i) {
     whole.generation(weight_sum);
-    longest = std::max(longest, whole.algorithm->pedigree()->text().size());
+    longest = std::max(longest, whole.pedigree().text().size());
   }
   EXPECT_GT(whole.blobs.size(), 2);
   EXPECT_LT(longest, 40'000);
@@ -157,17 +160,16 @@ TEST(Pedigree, BreedsAsStoredStudiesNeed) {
 TEST(Pedigree, ADamagedOneIsRefusedOrGivesATeam) {
   Coevolver search("esp", {{"hidden", 2}}, {{"neurons", 4}, {"trials", 1}});
   for (int i = 0; i < 2; ++i) search.generation(weight_sum);
-  const FuzzCounts counts =
-      fuzz(search.algorithm->pedigree()->text(), 1500, [](const std::string& text) {
-        std::optional<control::Pedigree> known;
-        try {
-          EXPECT_FALSE(control::Pedigree::follow(known, parse_json(text, "it"), 9, nullptr)
-                           .team(9)
-                           .weights.empty());
-        } catch (const std::exception& error) {
-          throw Misuse("{}", error.what());
-        }
-      });
+  const FuzzCounts counts = fuzz(search.pedigree().text(), 1500, [](const std::string& text) {
+    std::optional<control::Pedigree> known;
+    try {
+      EXPECT_FALSE(control::Pedigree::follow(known, parse_json(text, "it"), 9, nullptr)
+                       .team(9)
+                       .weights.empty());
+    } catch (const std::exception& error) {
+      throw Misuse("{}", error.what());
+    }
+  });
   EXPECT_GT(counts.accepted, 10);
 }
 

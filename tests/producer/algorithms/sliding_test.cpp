@@ -64,7 +64,7 @@ TEST(Sliding, KeepsItsWindowAndItsBestAndNoFailure) {
 TEST(Sliding, MakesChildrenInAllFourWaysAndNamesTheirParents) {
   BitSearch search({{"populations", 3}, {"migration_weight", 0.2}});
   search.run(600);
-  std::map<std::string, std::set<std::size_t>> parent_counts;
+  std::map<Origin, std::set<std::size_t>> parent_counts;
   for (const Candidate& child : search.asked) {
     parent_counts[child.origin].insert(std::set(child.parents.begin(), child.parents.end()).size());
     for (const IndividualId parent : child.parents) {
@@ -72,9 +72,10 @@ TEST(Sliding, MakesChildrenInAllFourWaysAndNamesTheirParents) {
                 child.origin == Origin::migration);
     }
   }
-  EXPECT_EQ(parent_counts,
-            (decltype(parent_counts){
-                {"random", {0}}, {"clone", {1}}, {"crossover", {2}}, {"migration", {1}}}));
+  EXPECT_EQ(parent_counts, (decltype(parent_counts){{Origin::random, {0}},
+                                                    {Origin::clone, {1}},
+                                                    {Origin::crossover, {2}},
+                                                    {Origin::migration, {1}}}));
 }
 
 TEST(Sliding, GoesOnExactlyFromASavedState) {

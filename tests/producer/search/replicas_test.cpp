@@ -48,6 +48,7 @@ TEST(Replicas, EveryChangeIsMergedAtMostOnceAndEveryCheckpointIsDroppedOnce) {
     Replicas replicas;
     std::multimap<int, std::string> running;  // By when they end.
     Leftovers leftovers;
+    std::set<std::string> checkpoints;
     std::size_t sent = 0;
     std::size_t came_back = 0;
     std::size_t merged = 0;
@@ -67,6 +68,7 @@ TEST(Replicas, EveryChangeIsMergedAtMostOnceAndEveryCheckpointIsDroppedOnce) {
         if (!time) break;
         const std::string key = std::to_string(sent++);
         replicas.add(key, std::to_string(rounds), *time, at(now));
+        checkpoints.insert(std::to_string(rounds));
         const int queued = random.chance(0.3) ? random.between(0, 2500) : 0;
         running.emplace(now + queued + static_cast<int>(1000 * time->count()), key);
       }
@@ -75,9 +77,9 @@ TEST(Replicas, EveryChangeIsMergedAtMostOnceAndEveryCheckpointIsDroppedOnce) {
     EXPECT_LE(merged, came_back);
     EXPECT_GE(merged, came_back * 95 / 100);
     EXPECT_GT(rounds, 50);
-    EXPECT_EQ(std::set(leftovers.blobs.begin(), leftovers.blobs.end()).size(),
-              leftovers.blobs.size());
-    EXPECT_GE(leftovers.blobs.size() + 1, rounds);
+    replicas.give_up();
+    replicas.take_leftovers(leftovers);
+    EXPECT_THAT(leftovers.blobs, testing::UnorderedElementsAreArray(checkpoints));
   }
 }
 

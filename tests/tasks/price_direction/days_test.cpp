@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "common/random.hpp"
 #include "tasks/price_direction/days.hpp"
 
