@@ -81,7 +81,7 @@ class Surgery {
     const Node old = *chosen;
     chosen->enabled = false;
     const std::array halves{copy_of(old, old.depth), copy_of(old, old.depth)};
-    for (Innovation Edge::*end : {&Edge::from, &Edge::to}) {
+    for (Innovation Edge::* end : {&Edge::from, &Edge::to}) {
       std::vector<Edge> edges = edges_at(old.id, end);
       random_.shuffle(edges);
       for (std::size_t i = 0; !edges.empty() && i < std::max<std::size_t>(edges.size(), 2); ++i)
@@ -102,7 +102,7 @@ class Surgery {
     const std::array both{*first, *second};
     const Innovation id = copy_of(both[0], std::midpoint(both[0].depth, both[1].depth));
     for (const Node& old : both) {
-      for (Innovation Edge::*end : {&Edge::from, &Edge::to}) {
+      for (Innovation Edge::* end : {&Edge::from, &Edge::to}) {
         for (const Edge& edge : edges_at(old.id, end)) join(moved(edge, old.id, id));
       }
     }
@@ -139,7 +139,7 @@ class Surgery {
         },
         random_);
   }
-  std::vector<Edge> edges_at(Innovation id, Innovation Edge::*end) const {
+  std::vector<Edge> edges_at(Innovation id, Innovation Edge::* end) const {
     std::vector<Edge> edges;
     std::ranges::copy_if(graph_.edges, std::back_inserter(edges),
                          [&](const Edge& edge) { return edge.enabled && edge.*end == id; });
