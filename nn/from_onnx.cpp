@@ -127,11 +127,12 @@ class ChainReader {
     } else if (node.operation == "Conv" && node.inputs.front() != last) {
       read_convolution(node, layer_named(node.inputs.front()));
     } else if (node.operation == "Add" && coarse_ && !constants_.contains(node.inputs.back())) {
+      const LayerId coarse = *coarse_;
+      coarse_.reset();
       end_finish();
       const LayerId first = layer_named(node.inputs.front());
-      const LayerId fine = first == *coarse_ ? layer_named(node.inputs.back()) : first;
-      network().add(network().upsample(*coarse_, network().shape_of(fine)), fine);
-      coarse_.reset();
+      const LayerId fine = first == coarse ? layer_named(node.inputs.back()) : first;
+      network().add(network().upsample(coarse, network().shape_of(fine)), fine);
     } else {
       return false;
     }

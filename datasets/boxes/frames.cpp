@@ -167,6 +167,7 @@ struct DecodedFrames {
 /// Takes the damaged images out of `annotations`.
 DecodedFrames decode_frames(const Source& source, Annotations& annotations) {
   std::vector<std::string> names;
+  names.reserve(annotations.images.size());
   for (const AnnotatedImage& image : annotations.images) names.push_back(image.file);
   std::vector<ImageFile> files(names.size());
   std::vector<std::shared_ptr<Look>> looks(names.size());

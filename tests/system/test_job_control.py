@@ -80,8 +80,10 @@ def test_nothing_that_an_evaluator_started_outlives_the_worker(lab, router, how,
 
 
 def test_time_spent_suspended_does_not_count_against_the_budget(lab):
-    search = lab.start("search", lab.study_file(), "--workers=0")
+    # The clock runs only while the study has a slot.
+    search = lab.start("search", lab.study_file(), "--workers=1", "--run=bitvector=sleep 60")
     dashboard = search.dashboard()
+    until(lambda: dashboard.get("/v1/study")["seconds"])
     start, before = time.monotonic(), dashboard.get("/v1/study")["seconds"]
     search.process.send_signal(signal.SIGSTOP)
     time.sleep(3)

@@ -102,6 +102,7 @@ def test_the_router_is_as_described(lab):
         api.call("POST", f"/task/heartbeat?taskId={taken}")
         api.call("POST", f"/result/set?taskId={taken}", [2])
         assert running.result() == [2]
+    api.call("DELETE", f"/v1/blobs/{hash}")
     api.assert_all_worked()
 
 

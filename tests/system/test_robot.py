@@ -169,8 +169,8 @@ def test_a_training_that_is_sent_behind_a_timing_finds_its_data(lab, router, pat
 
     empty = lab.router("--store=other.db")
     lab.start("producer", empty.url, *flags)
-    [data] = lease(empty, "ball_detector")["blobs"]
-    assert empty.call("HEAD", f"/v1/blobs/{data}").status == 200
+    blobs = lease(empty, "ball_detector")["blobs"]
+    assert {empty.call("HEAD", f"/v1/blobs/{blob}").status for blob in blobs} == {200}
 
 
 def test_a_cascades_figures_are_those_of_its_three_files_in_a_row(lab, patches):

@@ -8,6 +8,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -50,18 +51,18 @@ def test_a_seed_repeats_a_search_on_one_slot(lab):
     assert bests[0] == bests[1] != bests[2]
 
 
-def test_time_runs_out_without_workers_and_without_a_router(lab):
-    result = search(lab, lab.study_file(), "--workers=0", "--minutes=0.01")
-    assert (result["best"], result["evaluations"]) == (None, 0)
-    lonely = lab.start(
-        "producer",
-        f"http://127.0.0.1:{free_port()}",
-        "study.json",
-        "--minutes=0.01",
-        "--port=0",
-        "--json",
-    )
-    assert lonely.result()["seconds"] >= 0.6
+def test_the_clock_stands_without_workers_and_without_a_router(lab):
+    flags = [lab.study_file(), "--minutes=0.001", "--port=0", "--json"]
+    programs = [
+        lab.start("search", *flags, "--workers=0", "--out=idle"),
+        lab.start("producer", f"http://127.0.0.1:{free_port()}", *flags, "--out=lonely"),
+    ]
+    dashboards = [program.dashboard() for program in programs]
+    time.sleep(0.5)
+    for program, dashboard in zip(programs, dashboards, strict=True):
+        assert dashboard.get("/v1/study")["seconds"] == 0
+        program.stop()
+        assert program.result()["best"] is None
 
 
 def test_ctrl_c_reports_and_leaves_nothing_behind(lab):

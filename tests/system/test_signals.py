@@ -30,7 +30,7 @@ def start_and_await_files(lab, temporary, *words):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_a_training_removes_its_packed_data(lab, temporary, patches, genome, how):
     train = start_and_await_files(lab, temporary, "train", genome, patches, "--epochs=1000")
-    assert train.stop(how) == -how
+    assert train.stop(how) in (-how, 0)  # Once it has begun to train, it ends with a model.
     assert not list(temporary.iterdir())
 
 

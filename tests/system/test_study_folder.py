@@ -164,7 +164,7 @@ def test_the_wrong_kind_of_thing_is_named_with_what_to_type(lab, series):
         (["search", "study.json", "--data=s"], "a study's folder", "brood export s"),
         (["search", "model.onnx"], "an exported model", "brood predict model.onnx"),
         (["search", "genome.json"], "a genome", "brood train genome.json"),
-        (["search", "log.csv"], "a table", "--data log.csv"),
+        (["show", "log.csv"], "a table", "--data log.csv"),
         (["show", "study.json"], "a study file", "brood search study.json"),
         (["show", "s/study.db"], "a part of a study", "brood export s "),
         (["export", "model.onnx", "s"], "an exported model", "takes a study's folder first"),
@@ -172,6 +172,7 @@ def test_the_wrong_kind_of_thing_is_named_with_what_to_type(lab, series):
         log = lab.run(*command, status=2).log
         assert f" is {what}" in log
         assert advice in log
+    assert '"outputs": ["COLUMN"]' in lab.run("search", "log.csv", status=2).log
     assert not list(lab.folder.glob("brood-study-*"))
 
 

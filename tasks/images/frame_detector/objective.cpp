@@ -60,6 +60,7 @@ class CropObjective : public images::Objective {
     const nn::Distortion distortion = draw_crop(around, random);
     std::vector<CellBox> boxes;
     const FrameLabels& labels = labels_[frame];
+    boxes.reserve(labels.boxes.size());
     for (const Box& box : labels.boxes) boxes.push_back(in_cells(box, distortion));
     std::vector<CellBox> unknown;
     for (const auto* some : {&labels.crowds, &labels.difficult}) {

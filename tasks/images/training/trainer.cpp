@@ -98,7 +98,8 @@ class Trainer : public Predictor {
                           ? static_cast<double>(round.samples) / static_cast<double>(*plan.samples)
                           : 0);
     };
-    for (double done = 0; done < 1; done = share_done()) {
+    double done = 0;
+    while (done < 1) {
       for (int i = 0; i < recipe_.accumulation; ++i) {
         round.loss += double{learn(next_batch())} * batch_.size();
         round.samples += batch_.size();
@@ -108,6 +109,7 @@ class Trainer : public Predictor {
       const double warmth =
           std::min(1.0, static_cast<double>(from.steps + ++change.steps) / warmup_steps);
       step(genome_.learning_rate * warmth * std::lerp(plan.first_rate, plan.last_rate, done));
+      done = share_done();
     }
     round.loss /= static_cast<double>(round.samples);
     change.parameters = model_.parameters;

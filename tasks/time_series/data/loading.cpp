@@ -128,8 +128,11 @@ std::vector<Recording> scaled_recordings(const datasets::Recordings& source, Str
 }
 
 Data load_series(const Json& settings, const fs::path& path) {
-  if (settings.at("outputs").empty())
-    throw Misuse("set the problem's outputs to the columns that it shall forecast");
+  if (settings.at("outputs").empty()) {
+    throw Misuse(
+        "say which columns to forecast: write {} into a study file, and pass that with --data {}",
+        R"({"problem": {"name": "time_series", "outputs": ["COLUMN"]}})", path.string());
+  }
   datasets::Recordings source = datasets::read_recordings(path, settings, settings);
   Data data;
   data.fingerprint = source.fingerprint();
