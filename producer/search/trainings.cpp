@@ -80,9 +80,9 @@ bool Trainings::choose_leaders(const std::string& role, const Remaining& remaini
   if (found == contenders_.end() || found->second.empty() || remaining.evaluations < 1)
     return false;
   const Contender& best = found->second.front();
-  const bool is_promising =
-      best.candidate.origin == Origin::hand_made || best.candidate.origin == Origin::inherited ||
-      considered_ >= candidates_before_first_leader || remaining.share_of_time < 0.85;
+  const bool is_promising = best.candidate.origin == Origin::hand_made ||
+                            considered_ >= candidates_before_first_leader ||
+                            remaining.share_of_time < 0.85;
   if (!is_promising || remaining.seconds < best.seconds / 2) return false;
 
   auto weakest = leaders_.end();

@@ -139,7 +139,7 @@ int main(void) {
     for (int width = 2, height = 1; width < 600; width = 16 * width + 2, height *= 19) {
       uint8_t* pixels = (uint8_t*)malloc(width * height * bytes[format]);
       for (int i = 0; i < width * height * bytes[format]; ++i) pixels[i] = (uint8_t)(i / 41 * 7);
-      DETECT(finder, FIELD) DETECT(gray, GRAY)
+      DETECT(finder, FINDER) DETECT(gray, GRAY)
       free(pixels);
     }
   }

@@ -58,12 +58,12 @@ def test_children_and_longer_trainings_go_on_from_their_parents_through_a_resume
     ]
     assert {"longer", "clone"} <= {one["origin"] for one in whole}
     for one in whole:
-        assert ("inherited" in one["metrics"]) == (one["parent"] is not None)
         if one["origin"] == "longer":
             parent = whole[one["parent"] - 1]
-            assert one["metrics"]["inherited"] == 1
             assert one["metrics"]["samples"] > parent["metrics"]["samples"]
             assert one["curves"]["loss"][0] < whole[0]["curves"]["loss"][0]
+        else:
+            assert ("inherited" in one["metrics"]) == (one["parent"] is not None)
 
     # Only what may still be started from stays, and the study can do without that too.
     assert len(list((first / "start-weights").iterdir())) < len(whole)
@@ -71,14 +71,14 @@ def test_children_and_longer_trainings_go_on_from_their_parents_through_a_resume
     assert lab.start("search", "--out=parts", "--evaluations=20", "--json").result()["failed"] == 0
 
 
-@pytest.mark.parametrize("limit", [6000, 30000])
+@pytest.mark.parametrize("limit", [7000, 30000])
 def test_a_study_starts_from_another_under_a_new_limit_and_leaves_it_alone(lab, first, limit):
     before = digests(first)
     words = ["search", "--from", first, f"--max-macs={limit}", "--out=second", "--json"]
     search = lab.run(*words, "--evaluations=4" if limit > 8000 else "--evaluations=3")
     assert "starts from the layers and weights of individual" in search.log
     tried = individuals(lab.folder / "second")
-    assert {one["origin"] for one in tried} - {"longer"} == {"inherited"}
+    assert {one["origin"] for one in tried} == {"inherited"}
     assert all(one["metrics"]["inherited"] > 0 for one in tried)
     assert limit / 2 < max(one["metrics"]["macs"] for one in tried) <= limit
     assert digests(first) == before

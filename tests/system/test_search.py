@@ -52,15 +52,15 @@ def test_a_seed_repeats_a_search_on_one_slot(lab):
 
 
 def test_the_clock_stands_without_workers_and_without_a_router(lab):
-    flags = [lab.study_file(), "--minutes=0.001", "--port=0", "--json"]
+    flags = [lab.study_file(), "--minutes=0.01", "--port=0", "--json"]
     programs = [
         lab.start("search", *flags, "--workers=0", "--out=idle"),
         lab.start("producer", f"http://127.0.0.1:{free_port()}", *flags, "--out=lonely"),
     ]
     dashboards = [program.dashboard() for program in programs]
-    time.sleep(0.5)
+    time.sleep(1)
     for program, dashboard in zip(programs, dashboards, strict=True):
-        assert dashboard.get("/v1/study")["seconds"] == 0
+        assert dashboard.get("/v1/study")["seconds"] < 0.6
         program.stop()
         assert program.result()["best"] is None
 

@@ -30,8 +30,8 @@ class ExportedForecaster : public testing::Test {
     reported = problem->as<WeightsProblem>()->test_metrics(
         genome, {.training = {}, .test = folder.path() / "test"});
 
-    const nn::Model plain = *problem->as<WeightsProblem>()->model_of(
-        genome);  // NOLINT(bugprone-unchecked-optional-access)
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+    const nn::Model plain = *problem->as<WeightsProblem>()->model_of(genome);
     const nn::Network& network = plain.network;
     const std::int64_t state = network.layers()[network.inputs().at(1).layer].out.channels;
     model = {.name = "m",
