@@ -24,7 +24,7 @@ test("a person enters, corrects and strikes out trials on a phone", async () => 
   await button("Correct trial 1").click();
   await page.getByLabel("value").fill("fast");
   await button("Save").click();
-  await sees("must be a finite number");
+  await sees("which is no number");
   await page.getByLabel("value").fill("0.51");
   await button("Save").click();
   await sees("Trial 1: value: 0.51");

@@ -20,7 +20,8 @@ class QueueTest : public testing::Test {
   /// A lease on no task if none waits.
   LeaseId take(std::vector<std::string> types = {"a"}, wire::Resources has = {}) {
     const Task* task = queue.take(
-        {.id = "w", .name = "w", .version = "", .types = std::move(types), .has = has}, now);
+        {.id = "w", .name = "w", .version = "", .types = std::move(types), .has = std::move(has)},
+        now);
     return task == nullptr ? LeaseId{} : task->lease();
   }
   void pass(double seconds) { queue.expire(now = after(now, Seconds(seconds))); }
