@@ -66,7 +66,7 @@ def test_children_and_longer_trainings_go_on_from_their_parents_through_a_resume
             assert ("inherited" in one["metrics"]) == (one["parent"] is not None)
 
     # Only what may still be started from stays, and the study can do without that too.
-    assert len(list((first / "start-weights").iterdir())) < len(whole)
+    assert not all((first / "start-weights" / one["weights"]).exists() for one in whole)
     shutil.rmtree(lab.folder / "parts/start-weights")
     assert lab.start("search", "--out=parts", "--evaluations=20", "--json").result()["failed"] == 0
 
