@@ -27,8 +27,13 @@ Json Trainings::save() const {
 }
 
 void Trainings::restore(const Json& state) {
-  for (const Json& leader : state.at("leaders"))
-    leaders_.push_back(Training::restore(leader, roles_, files_));
+  for (const Json& leader : state.at("leaders")) {
+    try {
+      leaders_.push_back(Training::restore(leader, roles_, files_));
+    } catch (const Error& error) {
+      log::warn("a leader trains no further: {}", error.what());
+    }
+  }
   state.at("contenders").get_to(contenders_);
   considered_ = state.at("considered");
   credit_ = state.at("credit");
