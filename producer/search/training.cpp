@@ -10,7 +10,9 @@ namespace {
 constexpr double shortest_round_seconds = 0.25;
 /// A validation comes when the samples have grown by this share. So validations take an ever
 /// smaller share of the time, and a study that is stopped has a model of most of its samples.
-constexpr double growth_between_validations = 0.25;
+double growth_between_validations(const Remaining& remaining) {
+  return remaining.is_endless ? 0.05 : 0.25;
+}
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
@@ -189,8 +191,9 @@ std::optional<Candidate> Training::ask_validation(const Remaining& remaining, Ti
   // A validation that is overdue may be on a lost worker, and holds up no other.
   const bool is_overdue = now - validation_asked_ > Seconds(3 * state_.validation_seconds + 3);
   if (state_.is_validating ? !is_overdue : added == 0) return std::nullopt;
-  const double usual = std::clamp(growth_between_validations * real(state_.validated_samples),
-                                  real(first().own_samples), 100 * real(first().own_samples));
+  const double usual =
+      std::clamp(growth_between_validations(remaining) * real(state_.validated_samples),
+                 real(first().own_samples), 100 * real(first().own_samples));
   // Near the end of the time, a validation would only hold the last one up.
   const bool is_due = is_at_end(remaining)
                           ? replicas_.busy(now) == 0

@@ -122,6 +122,7 @@ void Trainings::retire(std::vector<Training>::iterator leader) {
 double Trainings::share_of_new_candidates(const Remaining& remaining) const {
   const auto is_rising = [](const Training& leader) { return leader.curve().is_rising(); };
   if (std::ranges::none_of(leaders_, is_rising)) return 0.6;
+  if (remaining.is_endless) return 0.1;  // As over the whole of a study with an end.
   return remaining.share_of_time < nn::decay_share ? 0 : 0.2;
 }
 
