@@ -1,6 +1,8 @@
 #include "nn/rounds/shared_weights.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "common/errors.hpp"
 
@@ -8,17 +10,24 @@ namespace brood::nn {
 namespace {
 
 /// The mean of the replicas' changes has less noise than one change, but goes no further. So the
-/// momentum lengthens it: to 2.5 times for four replicas, and not at all for one.
-double outer_momentum(double replicas, double rate) {
+/// momentum lengthens it as far as they have cancelled out: to 2.5 times for four unrelated
+/// changes, and not at all for one, or for changes that agree.
+/// `agreement` is the mean's squared length over the mean of theirs.
+double outer_momentum(double agreement, double rate) {
   constexpr double most = 0.8;
   constexpr double fades_below_rate = 0.2;
-  return std::min(most, 1 - std::pow(replicas, -2.0 / 3)) * std::min(1.0, rate / fades_below_rate);
+  return std::clamp(1 - std::pow(agreement, 2.0 / 3), 0.0, most) *
+         std::min(1.0, rate / fades_below_rate);
 }
 
 /// The share of a round in the average, which thus spans about the last eighth of the training.
 /// As the rate falls, the latest weights need less and less averaging.
 double share_in_average(std::int64_t merges, double rate) {
   return std::max(8 / (static_cast<double>(merges) + 7), std::pow(1 - rate, 4));
+}
+
+double squared_length(const std::vector<float>& numbers) {
+  return std::inner_product(numbers.begin(), numbers.end(), numbers.begin(), 0.0);
 }
 
 void add_share(std::vector<float>& sum, const std::vector<float>& numbers, double share) {
@@ -61,15 +70,18 @@ void SharedWeights::merge(std::span<const Checkpoint> changes, double rate) {
   for (const Checkpoint& change : changes) all_steps += static_cast<double>(change.steps);
   Checkpoint mean;
   double squared_shares = 0;
+  double squared_lengths = 0;
   for (const Checkpoint& change : changes) {
     const double share = static_cast<double>(change.steps) / all_steps;
     add_share(mean.parameters.weights, change.parameters.weights, share);
     add_share(mean.parameters.statistics, change.parameters.statistics, share);
     add_share(mean.moments, change.moments, share);
     squared_shares += share * share;
+    squared_lengths += share * squared_length(change.parameters.weights);
   }
-  // Replicas with few steps count as fractions of one.
-  const auto momentum = static_cast<float>(outer_momentum(1 / squared_shares, rate));
+  const double agreement =
+      squared_lengths > 0 ? squared_length(mean.parameters.weights) / squared_lengths : 1;
+  const auto momentum = static_cast<float>(outer_momentum(agreement, rate));
   const auto share = static_cast<float>(share_in_average(++merges_, rate));
   std::vector<float>& weights = checkpoint_.parameters.weights;
   for (std::size_t i = 0; i < weights.size(); ++i) {

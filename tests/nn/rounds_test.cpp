@@ -32,12 +32,20 @@ TEST(SharedWeights, ChangesCountByTheirSteps) {
   EXPECT_EQ(shared.checkpoint().parameters.statistics[0], 5);
 }
 
-TEST(SharedWeights, FourReplicasThatAgreeGoTwoAndAHalfTimesAsFarAlsoAfterAResume) {
+TEST(SharedWeights, ChangesThatAgreeAreNotLengthened) {
   SharedWeights shared({.weights = {0}, .statistics = {0}});
+  for (int round = 0; round < 3; ++round) shared.merge(std::vector(4, change_by(1, 10)), 1);
+  EXPECT_EQ(weight_in(shared), 3);
+}
+
+TEST(SharedWeights, TheMeanOfFourUnrelatedChangesGoesTwoAndAHalfTimesAsFarAlsoAfterAResume) {
+  SharedWeights shared({.weights = {0}, .statistics = {0}});
+  // Their mean is 1, and their mean square 4.
+  const std::array changes{change_by(4, 10), change_by(0, 10), change_by(0, 10), change_by(0, 10)};
   float before = 0;
   for (int round = 0; round < 30; ++round) {
     before = weight_in(shared);
-    shared.merge(std::vector(4, change_by(1, 10)), 1);
+    shared.merge(changes, 1);
     shared = SharedWeights::unpack(shared.pack());
   }
   EXPECT_NEAR(weight_in(shared) - before, 2.5, 0.05);
