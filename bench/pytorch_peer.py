@@ -1,8 +1,8 @@
 """Trains a frame detector's genome in PyTorch on one thread, for bench/frame_training.py.
 
-It takes GENOME.json, frames in Ultralytics' layout and their number of classes. Frames are scaled
-once and kept in memory, and OpenCV cuts the crops. For each line on stdin it prints the crops a
-second of 20 batches, after a warm-up, for the faster of PyTorch's two memory layouts.
+It takes frames in Ultralytics' layout and their number of classes, and a genome on stdin. Frames
+are scaled once and kept in memory, and OpenCV cuts the crops. It prints the crops a second of the
+median of ten batches, after a warm-up, for the faster of PyTorch's two memory layouts.
 """
 
 import json
@@ -111,7 +111,7 @@ def crops_per_second(layout: Any) -> float:
     side = genome["frames"]["crop"]
     cells = forward(parts, torch.zeros(2, 3, side, side)).shape[-1]
     times = []
-    for _ in range(24):
+    for _ in range(14):
         times.append(time.perf_counter())
         targets = np.zeros((BATCH, 5 + classes, cells, cells), np.float32)
         crops = torch.from_numpy(np.stack([draw_crop(side, target) for target in targets]))
@@ -119,12 +119,11 @@ def crops_per_second(layout: Any) -> float:
         optimizer.zero_grad()
         loss_of(forward(parts, inputs), torch.from_numpy(targets)).backward()
         optimizer.step()
-    return 20 * BATCH / (times[23] - times[3])
+    return BATCH / float(np.median(np.diff(times[3:])))
 
 
-genome = json.loads(Path(sys.argv[1]).read_text())
-classes = int(sys.argv[3])
-files = sorted(Path(sys.argv[2]).glob("images/train/**/*.jpg"))
+genome = json.load(sys.stdin)
+classes = int(sys.argv[2])
+files = sorted(Path(sys.argv[1]).glob("images/train/**/*.jpg"))
 frames = [load(file, genome["frames"]["input_width"]) for file in files]
-for _ in sys.stdin:
-    print(max(map(crops_per_second, [torch.contiguous_format, torch.channels_last])), flush=True)
+print(max(map(crops_per_second, [torch.contiguous_format, torch.channels_last])))

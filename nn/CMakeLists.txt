@@ -7,10 +7,11 @@ target_link_libraries(brood_nn
   PUBLIC brood_common
   PRIVATE Eigen3::Eigen ${hdf5_cpp_library} ${hdf5_library})
 
-# The fused engine and the optimisers. No libtorch either.
-file(GLOB sources CONFIGURE_DEPENDS training/*.cpp training/fused/*.cpp)
+# The fused engines and the optimisers. No libtorch either.
+file(GLOB sources CONFIGURE_DEPENDS training/*.cpp training/fused/*.cpp training/fused/*/*.cpp)
 add_library(brood_kernels STATIC ${sources})
-set_source_files_properties(training/fused/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+list(FILTER sources INCLUDE REGEX "/kernels\\.cpp$")
+set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(brood_kernels
   PRIVATE "HWY_DISABLED_TARGETS=(~(HWY_SSE2|HWY_SSE4|HWY_AVX2|HWY_AVX3))")
 target_link_libraries(brood_kernels PUBLIC brood_nn hwy::hwy PRIVATE Eigen3::Eigen)

@@ -303,6 +303,15 @@ std::vector<std::vector<double>> forward_doubles(const Model& model,
   return outputs;
 }
 
+Values decode(const Model& model, const Values& values) {
+  const Layer& last = model.network.layers().back();
+  std::vector<Rows> earlier(model.network.layers().size());
+  earlier[last.sources.front()] =
+      RowsView(values.data(), std::ssize(values) / last.in.channels, last.in.channels);
+  const Rows decoded = run_layer(model, model.network.last(), earlier);
+  return {decoded.data(), decoded.data() + decoded.size()};
+}
+
 Values forward(const Model& model, std::span<const std::uint8_t> pixels) {
   return std::move(run_model<std::uint8_t>(model, {pixels}).at(0));
 }

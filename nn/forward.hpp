@@ -19,6 +19,9 @@ std::vector<Values> forward(const Model& model, const std::vector<Values>& input
 std::vector<std::vector<double>> forward_doubles(const Model& model,
                                                  std::vector<std::vector<double>> inputs);
 
+/// Runs only the last layer, which decodes, on the values of the layer before it.
+Values decode(const Model& model, const Values& values);
+
 /// From any number of images to the first output.
 Values forward(const Model& model, std::span<const std::uint8_t> pixels);
 

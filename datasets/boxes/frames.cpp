@@ -233,6 +233,7 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
                                                   .split = image.split.value_or(Split::train),
                                                   .width = file.image.width,
                                                   .height = file.image.height,
+                                                  .channels = file.image.channels,
                                                   .values = file.image.source.values});
     for (const AnnotatedBox& box : *boxes) {
       Box& added = (box.kind == BoxKind::object ? frame.boxes : frame.ignored)

@@ -40,6 +40,7 @@ struct Frame {
   Split split = Split::train;
   int width = 0;
   int height = 0;
+  int channels = 3;             // 1 if every pixel is gray.
   std::vector<Box> boxes = {};  // Inside the frame, and not empty. A frame with none is a negative.
   /// COCO's crowds and VOC's difficult boxes, which count neither as found nor as missed.
   std::vector<Box> ignored = {};

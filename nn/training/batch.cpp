@@ -1,5 +1,7 @@
 #include "nn/training/batch.hpp"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 #include <numbers>
 
@@ -10,7 +12,7 @@ namespace {
 
 constexpr std::array luma_shares{0.299F, 0.587F, 0.114F};
 
-/// As `position_planes` has them.
+/// As `Warp` has it.
 std::array<float, 6> position_map(const Distortion& distortion, const Sampling& sampling) {
   const auto source = [&](float column, float row) {
     return distortion.source_of({column + 0.5F, row + 0.5F}, sampling.image, sampling.sample);
@@ -43,41 +45,53 @@ std::array<float, 9> colour_mix(const Distortion& distortion, int channels) {
   return mix;
 }
 
-void set_lane(const PlaneBuffer& buffer, int first_plane, int lane, std::span<const float> values) {
-  for (const float value : values) buffer.planes().plane(first_plane++)[lane] = value;
+bool changes_light(const Distortion& distortion) {
+  return distortion.blur != 0 || distortion.tone != 0 || distortion.gain != 1 ||
+         distortion.brightness != 0 || distortion.noise != 0;
 }
 
 }  // namespace
 
 Batch::Batch(const Sampling& sampling, int capacity)
     : sampling_(sampling),
-      images_(lanes_for(capacity)),
-      warps_({.channels = fused::warp_planes}, lanes_for(capacity)),
-      light_({.channels = fused::light_planes}, lanes_for(capacity)),
-      bytes_(sampling.sample.size() * lanes_for(capacity)),
-      inputs_(sampling.sample, lanes_for(capacity)) {}
+      capacity_(capacity),
+      bytes_(start_of(capacity, 0)),
+      warped_(start_of(1, 0)) {
+  // Bilinear resampling reads squares of four pixels.
+  if (std::min(sampling.image.height, sampling.image.width) < 2)
+    sampling_.resampling = Resampling::nearest;
+}
 
 void Batch::add(std::span<const std::uint8_t> pixels, const Distortion& distortion) {
-  const int lane = size_++;
-  images_[lane] = pixels.data();
-  set_lane(warps_, fused::position_planes, lane, position_map(distortion, sampling_));
-  if (sampling_.image.channels == 3)
-    set_lane(warps_, fused::colour_planes, lane, colour_mix(distortion, sampling_.sample.channels));
-  set_lane(light_, fused::blur_plane, lane,
-           std::array{distortion.blur, distortion.tone, distortion.gain, distortion.brightness,
-                      distortion.noise});
+  samples_.push_back({.image = pixels.data(), .distortion = distortion});
+  // A patch is then in the cache by the time of `finish`.
+  constexpr std::size_t largest_patch = 4096;
+  constexpr std::size_t cache_line = 64;
+  for (std::size_t i = 0; pixels.size() <= largest_patch && i < pixels.size(); i += cache_line)
+    hwy::Prefetch(&pixels[i]);
 }
 
 void Batch::finish(std::uint32_t noise_key) {
-  // Lanes without a sample are computed too, and need something to read.
-  std::fill(images_.begin() + size_, images_.end(), images_.front());
-  fused::kernels().warp({.images = images_.data(),
-                         .image = sampling_.image,
-                         .numbers = warps_.planes(),
-                         .is_bilinear = sampling_.resampling == Resampling::bilinear},
-                        sampling_.sample, bytes_.data());
-  fused::kernels().adjust_light(bytes_.data(), light_.planes(), sampling_.photometric, noise_key,
-                                inputs());
+  const fused::Kernels& kernels = fused::kernels();
+  for (int sample = 0; const auto& [image, distortion] : samples_) {
+    const bool relights = sampling_.photometric && changes_light(distortion);
+    std::uint8_t* const finished = &bytes_[start_of(sample, 0)];
+    std::uint8_t* const warped = relights ? &warped_[plane_gap] : finished;
+    kernels.warp(
+        {.image = image,
+         .sampling = sampling_,
+         .position_map = position_map(distortion, sampling_),
+         .colour_mix = sampling_.image.channels == 3 ? colour_mix(distortion, shape().channels)
+                                                     : std::array<float, 9>()},
+        warped, plane_stride());
+    for (int channel = 0; relights && channel < shape().channels; ++channel) {
+      const std::size_t start = channel * plane_stride();
+      kernels.adjust_light(warped + start, shape(), distortion,
+                           noise_key + static_cast<std::uint32_t>(start_of(sample, channel)),
+                           finished + start);
+    }
+    ++sample;
+  }
 }
 
 }  // namespace brood::nn

@@ -1,21 +1,63 @@
 #include "nn/training/muon.hpp"
 
+#include <hwy/aligned_allocator.h>
+
 #include <Eigen/Core>
 #include <algorithm>
+
+#include "nn/training/fused/kernels.hpp"
 
 namespace brood::nn {
 namespace {
 
-/// The paper's quintic Newton-Schulz iteration. It is cheaper with the shorter side as the rows.
-template <class Matrix>
-void iterate_newton_schulz(Matrix x) {
-  x /= x.norm() + 1e-12F;
-  for (int iteration = 0; iteration < 5; ++iteration) {
-    const Eigen::MatrixXf gram = x * x.transpose();
-    Eigen::MatrixXf polynomial = 2.0315F * gram * gram - 4.775F * gram;
-    polynomial.diagonal().array() += 3.4445F;
-    x = polynomial * x;
+/// A matrix as the kernels take it: its rows are filled up to whole vectors with zeros.
+class PaddedMatrix {
+ public:
+  PaddedMatrix(int rows, std::size_t columns)
+      : stride_(fused::in_whole_vectors(columns)), values_(rows * stride_), starts_(rows) {
+    for (int row = 0; row < rows; ++row) starts_[row] = static_cast<std::ptrdiff_t>(row * stride_);
   }
+
+  float& at(std::size_t row, std::size_t column) { return values_[row * stride_ + column]; }
+  auto array() { return Eigen::Map<Eigen::ArrayXf>(values_.data(), std::ssize(values_)); }
+
+  /// Becomes `matrix` times its transpose.
+  void set_to_gram_of(PaddedMatrix& matrix) {
+    array() = 0;
+    fused::kernels().dot_rows(matrix.even_rows(), matrix.scattered_rows(), matrix.stride_,
+                              values_.data(), stride_);
+  }
+  void set_to_product(const PaddedMatrix& symmetric, const PaddedMatrix& right) {
+    fused::kernels().mix_rows(symmetric.values_.data(), symmetric.stride_, right.scattered_rows(),
+                              even_rows(), stride_);
+  }
+
+ private:
+  fused::EvenRows even_rows() {
+    return {values_.data(), stride_, static_cast<int>(starts_.size())};
+  }
+  fused::ScatteredRows scattered_rows() const { return {values_.data(), starts_}; }
+
+  std::size_t stride_;
+  hwy::AlignedVector<float> values_;
+  std::vector<std::ptrdiff_t> starts_;
+};
+
+/// The paper's quintic Newton-Schulz iteration.
+PaddedMatrix iterate_newton_schulz(PaddedMatrix x, int rows, int columns) {
+  PaddedMatrix gram(rows, rows);
+  PaddedMatrix polynomial(rows, rows);
+  PaddedMatrix next(rows, columns);
+  x.array() /= x.array().matrix().norm() + 1e-12F;
+  for (int iteration = 0; iteration < 5; ++iteration) {
+    gram.set_to_gram_of(x);
+    polynomial.set_to_product(gram, gram);
+    polynomial.array() = 2.0315F * polynomial.array() - 4.775F * gram.array();
+    for (int i = 0; i < rows; ++i) polynomial.at(i, i) += 3.4445F;
+    next.set_to_product(polynomial, x);
+    std::swap(x, next);
+  }
+  return x;
 }
 
 /// Whether its weights are a row for each output channel, over all input channels.
@@ -45,13 +87,21 @@ bool has_matrix(const Layer& layer) {
 }  // namespace
 
 void orthogonalise(std::span<float> matrix, int rows) {
-  using RowMajor = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  const Eigen::Index columns = std::ssize(matrix) / rows;
-  if (rows <= columns) {
-    iterate_newton_schulz(Eigen::Map<RowMajor>(matrix.data(), rows, columns));
-  } else {
-    iterate_newton_schulz(Eigen::Map<Eigen::MatrixXf>(matrix.data(), columns, rows));
-  }
+  const int columns = static_cast<int>(matrix.size()) / rows;
+  // The iteration is cheaper with the shorter side as the rows.
+  const bool transposes = rows > columns;
+  const auto pair_up = [&](PaddedMatrix& padded, const auto& visit) {
+    float* value = matrix.data();
+    for (int row = 0; row < rows; ++row) {
+      for (int column = 0; column < columns; ++column)
+        visit(*value++, transposes ? padded.at(column, row) : padded.at(row, column));
+    }
+  };
+  const auto [shorter, longer] = std::minmax(rows, columns);
+  PaddedMatrix x(shorter, longer);
+  pair_up(x, [](float given, float& padded) { padded = given; });
+  x = iterate_newton_schulz(std::move(x), shorter, longer);
+  pair_up(x, [](float& given, float padded) { given = padded; });
 }
 
 Muon::Muon(const Network& network) {

@@ -1,4 +1,4 @@
-// Random bits as a function of a counter. Both engines drop the same units with it, at any vector
+// Random bits as a function of a counter. All engines drop the same units with it, at any vector
 // width, and a backward pass finds its mask again without storing it.
 #pragma once
 
@@ -16,8 +16,14 @@ inline std::int32_t noise(std::uint32_t counter) {
   return static_cast<std::int32_t>((bits ^ (bits >> 13)) >> 1);
 }
 
+/// Where vectors hold one value of several samples, they come in blocks of this many lanes. Every
+/// instruction set's vectors divide a block.
+constexpr int lane_block = 32;
+
+inline int lanes_for(int samples) { return (samples + lane_block - 1) / lane_block * lane_block; }
+
 /// A unit is dropped if its noise is below this. Its counter is the layer's key plus its index in
-/// [channel][pixel][lane].
+/// [channel][pixel][lane], with the `lanes_for` a full batch.
 inline std::int32_t dropout_threshold(float rate) {
   return static_cast<std::int32_t>(rate * 0x1p31F);
 }

@@ -9,7 +9,7 @@
 
 #include "datasets/shards/shards.hpp"
 #include "nn/training/distortion.hpp"
-#include "nn/training/planes.hpp"
+#include "nn/training/feature_maps.hpp"
 #include "tasks/contract/model_use.hpp"
 #include "tasks/contract/problem.hpp"
 #include "tasks/contract/reporter.hpp"
@@ -78,7 +78,7 @@ class Predictor {
   /// The last trained layer's values for whole images, as [image][output].
   virtual std::vector<float> predict(const ImageSet& images,
                                      const std::function<nn::Distortion()>& distort = {}) = 0;
-  /// As it would be exported now.
+  /// Gives what the model would if it were exported now, one image at a time.
   virtual RunnableModel model() const = 0;
 };
 
@@ -107,10 +107,10 @@ class Objective {
 
   virtual Plan plan() const = 0;
   virtual void set_first_biases(std::span<float> biases) const { std::ranges::fill(biases, 0); }
-  /// Makes a sample of an example, and remembers its target for that lane of the batch.
-  virtual Sample draw(std::size_t example, int lane, Random& random) = 0;
+  /// Makes a sample of an example, and remembers its target for that place in the batch.
+  virtual Sample draw(std::size_t example, int place, Random& random) = 0;
   /// Gives the batch's loss, and replaces the outputs with its gradient.
-  virtual float replace_with_gradient(const nn::Planes& outputs, int samples) = 0;
+  virtual float replace_with_gradient(nn::FeatureMaps outputs) = 0;
   virtual Validation validate(Predictor& network, const ImageSet& images) const = 0;
 };
 

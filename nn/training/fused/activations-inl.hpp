@@ -7,6 +7,7 @@
 #define BROOD_FUSED_ACTIVATIONS_INL
 #endif
 
+#include "nn/network.hpp"
 #include "nn/training/fused/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -55,6 +56,16 @@ HWY_INLINE Vector pass_back(Vector x, Vector gradient) {
     const Vector sum = all(1) + small;
     return gradient * all(steepness * steepness) * small / (sum * sum);
   }
+}
+
+/// Calls `run.operator()<A>()` with the activation as its template argument.
+template <int Index = 0>
+auto with_activation(Activation activation, const auto& run) {
+  constexpr auto candidate = static_cast<Activation>(Index);
+  if constexpr (candidate != Activation::tanh) {
+    if (activation != candidate) return with_activation<Index + 1>(activation, run);
+  }
+  return run.template operator()<candidate>();
 }
 
 }  // namespace brood::nn::fused::HWY_NAMESPACE

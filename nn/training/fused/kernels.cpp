@@ -7,11 +7,9 @@
 
 #include <hwy/highway.h>
 
-#include "nn/training/fused/convolve-inl.hpp"
-#include "nn/training/fused/correlate-inl.hpp"
-#include "nn/training/fused/finish-inl.hpp"
-#include "nn/training/fused/join-inl.hpp"
+#include "nn/training/fused/focal_loss-inl.hpp"
 #include "nn/training/fused/light-inl.hpp"
+#include "nn/training/fused/matrices-inl.hpp"
 #include "nn/training/fused/update-inl.hpp"
 #include "nn/training/fused/warp-inl.hpp"
 
@@ -19,18 +17,10 @@ HWY_BEFORE_NAMESPACE();
 namespace brood::nn::fused::HWY_NAMESPACE {
 
 const Kernels* table() {
-  static constexpr Kernels all{.convolve = convolve,
-                               .convolve_depthwise = convolve_depthwise,
-                               .correlate = correlate,
-                               .correlate_depthwise = correlate_depthwise,
-                               .moments = moments,
-                               .finish = finish,
-                               .finish_backward = finish_backward,
-                               .normalise_backward = normalise_backward,
-                               .add = add,
-                               .upsample = upsample,
-                               .upsample_backward = upsample_backward,
+  static constexpr Kernels all{.mix_rows = mix_rows,
+                               .dot_rows = dot_rows,
                                .update = update,
+                               .focal_loss = focal_loss,
                                .warp = warp,
                                .adjust_light = adjust_light};
   return &all;

@@ -13,14 +13,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace brood::nn::fused::HWY_NAMESPACE {
 
-// Masked loads and stores are slow on some processors, so only the last vector uses them.
-HWY_INLINE Vector load_up_to(std::size_t count, const float* from) {
-  return count >= width ? hn::LoadU(floats, from) : hn::LoadN(floats, from, count);
-}
-HWY_INLINE void store_up_to(std::size_t count, Vector value, float* to) {
-  count >= width ? hn::StoreU(value, floats, to) : hn::StoreN(value, floats, to, count);
-}
-
 HWY_INLINE Vector blend(Vector average, Vector value, float kept) {
   return hn::MulAdd(average, all(kept), value * all(1 - kept));
 }

@@ -11,6 +11,7 @@
 #include <ATen/ops/conv2d.h>
 #include <ATen/ops/elu.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/from_blob.h>
 #include <ATen/ops/hardtanh.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/max_pool2d.h>
@@ -70,12 +71,12 @@ Tensor convolve(Tensor x, const Layer& layer, const Tensor& weights) {
 
 Tensor dropout_mask(const Layer& layer, const Engine::Pass& pass, std::uint32_t key) {
   const auto [height, width, channels] = layer.out;
-  const Tensor mask = at::empty({pass.samples, height, width, channels}, at::kFloat);
-  const auto lanes = static_cast<std::uint32_t>(pass.inputs.lanes);
+  const Tensor mask = at::empty({pass.batch.size(), height, width, channels}, at::kFloat);
+  const auto lanes = static_cast<std::uint32_t>(lanes_for(pass.batch.capacity()));
   const std::int32_t threshold = dropout_threshold(layer.finish.dropout);
   const float scale = 1 / (1 - layer.finish.dropout);
   auto* out = mask.data_ptr<float>();
-  for (int sample = 0; sample < pass.samples; ++sample) {
+  for (int sample = 0; sample < pass.batch.size(); ++sample) {
     for (int pixel = 0; pixel < height * width; ++pixel) {
       for (int channel = 0; channel < channels; ++channel) {
         const std::uint32_t index = (channel * height * width + pixel) * lanes + sample;
@@ -86,8 +87,13 @@ Tensor dropout_mask(const Layer& layer, const Engine::Pass& pass, std::uint32_t 
   return mask.permute({0, 3, 1, 2});
 }
 
-Tensor slice(const Tensor& flat, std::size_t first, std::size_t count) {
+Tensor part_of(const Tensor& flat, std::size_t first, std::size_t count) {
   return flat.narrow(0, static_cast<std::int64_t>(first), static_cast<std::int64_t>(count));
+}
+
+/// cuDNN needs aligned addresses, and a slice may start at any float.
+Tensor aligned_copy(const Tensor& flat, std::size_t first, std::size_t count) {
+  return part_of(flat, first, count).clone();
 }
 
 /// Shares the values' memory.
@@ -95,44 +101,67 @@ Tensor flat_view(std::span<float> values) {
   return at::from_blob(values.data(), {std::ssize(values)}, at::kFloat);
 }
 
-/// The parameters stay on the CPU, with the one optimiser. They are small beside a batch.
+/// As [sample][channel][y][x], without a copy.
+Tensor bytes_of(const Batch& batch) {
+  const auto [height, width, channels] = batch.shape();
+  const auto plane = static_cast<std::int64_t>(batch.plane_stride());
+  return at::from_blob(const_cast<std::uint8_t*>(batch.plane(0, 0)),
+                       {batch.size(), channels, height, width}, {channels * plane, plane, width, 1},
+                       at::kByte);
+}
+
+/// The loss and the optimiser stay on the CPU, so that each exists once. The host thus waits for
+/// the device twice in a step: for the outputs, and for the gradients.
 class StockEngine : public Engine {
  public:
-  StockEngine(Network network, int batch_size, at::Device device)
-      : network_(std::move(network)),
-        device_(device),
-        outputs_(network_.output(), lanes_for(batch_size)) {}
+  StockEngine(Network network, at::Device device) : network_(std::move(network)), device_(device) {}
 
-  const Planes& forward(const Pass& pass) override {
+  FeatureMaps forward(const Pass& pass) override {
     const at::AutoGradMode with_graph(pass.dropout_key.has_value());
-    const Tensor weights = flat_view(pass.parameters.weights).to(device_);
-    statistics_ = flat_view(pass.parameters.statistics).to(device_);
+    const Tensor host_statistics = flat_view(pass.parameters.statistics);
+    const Tensor weights = to_device(flat_view(pass.parameters.weights));
+    statistics_ = to_device(host_statistics);
     leaves_.clear();
     std::vector<Tensor> values;
     for (const Layer& layer : network_.layers()) {
-      // Each layer's weights are a leaf of their own that shares the flat buffer's memory.
       const Tensor own =
-          slice(weights, layer.first_weight, layer.weight_count()).variable_data().requires_grad_();
+          aligned_copy(weights, layer.first_weight, layer.weight_count()).requires_grad_();
       if (layer.weight_count() > 0) leaves_.push_back(own);
       values.push_back(compute(layer, own, values, pass));
     }
     result_ = values.back();
-    if (!device_.is_cpu()) flat_view(pass.parameters.statistics).copy_(statistics_);
-    view_of(outputs_.planes(), pass.samples).copy_(result_.detach().cpu());
-    return outputs_.planes();
+    const Tensor both = at::cat(std::vector{result_.detach().flatten(), statistics_}).cpu();
+    outputs_ = part_of(both, 0, result_.numel()).view(result_.sizes());
+    host_statistics.copy_(part_of(both, result_.numel(), statistics_.numel()));
+    return {.values = outputs_.data_ptr<float>(),
+            .shape = network_.output(),
+            .samples = pass.batch.size()};
   }
 
-  void backward(const Pass& pass, std::span<float> gradients) override {
-    const Tensor of_outputs = channels_last(view_of(outputs_.planes(), pass.samples));
-    flat_view(gradients).copy_(
-        at::cat(torch::autograd::grad({result_}, leaves_, {of_outputs.to(device_)})));
+  void backward(const Pass& /*pass*/, std::span<float> gradients) override {
+    const Tensor of_outputs = channels_last(to_device(outputs_));
+    flat_view(gradients).copy_(at::cat(torch::autograd::grad({result_}, leaves_, {of_outputs})));
   }
 
  private:
+  /// A copy from pinned memory does not make the host wait.
+  Tensor to_device(const Tensor& tensor) const {
+    return device_.is_cpu() ? tensor
+                            : tensor.contiguous().pin_memory().to(device_, tensor.scalar_type(),
+                                                                  /*non_blocking=*/true);
+  }
+
+  /// Pixels travel as bytes, which are a quarter of their floats.
+  Tensor inputs_of(const Batch& batch) const {
+    std::vector<float> offsets(batch.size());
+    for (int sample = 0; sample < batch.size(); ++sample) offsets[sample] = batch.offset(sample);
+    return channels_last(to_device(bytes_of(batch)).to(at::kFloat) * input_scale +
+                         to_device(tensor_of(offsets)).view({-1, 1, 1, 1}));
+  }
+
   Tensor compute(const Layer& layer, const Tensor& weights, const std::vector<Tensor>& earlier,
                  const Pass& pass) {
-    if (layer.kind == Layer::Kind::image)
-      return channels_last(view_of(pass.inputs, pass.samples)).to(device_);
+    if (layer.kind == Layer::Kind::image) return inputs_of(pass.batch);
     const Tensor& x = earlier.at(layer.sources.front());
     switch (layer.kind) {
       case Layer::Kind::convolution:
@@ -141,7 +170,7 @@ class StockEngine : public Engine {
       case Layer::Kind::dense:
         return at::linear(x.permute({0, 2, 3, 1}).flatten(1),
                           weights.view({layer.out.channels, -1}))
-            .view({pass.samples, -1, 1, 1});
+            .view({pass.batch.size(), -1, 1, 1});
       case Layer::Kind::finish:
         return finish(x, layer, weights, earlier.size(), pass);
       case Layer::Kind::add:
@@ -171,7 +200,7 @@ class StockEngine : public Engine {
     if (layer.finish.pooling == Pooling::maximum) x = at::max_pool2d(x, 2);
     if (layer.finish.pooling == Pooling::average) x = at::avg_pool2d(x, 2);
     if (!pass.dropout_key || layer.finish.dropout == 0) return x;
-    return x * dropout_mask(layer, pass, layer_key(*pass.dropout_key, index)).to(device_);
+    return x * to_device(dropout_mask(layer, pass, layer_key(*pass.dropout_key, index)));
   }
 
   Tensor apply_affine(const Tensor& x, const Layer& layer, const Tensor& weights, bool training) {
@@ -180,18 +209,21 @@ class StockEngine : public Engine {
     const std::size_t channels = layer.out.channels;
     // One value has no variance, and must leave the running statistics alone.
     const bool lone = training && static_cast<std::size_t>(x.numel()) == channels;
-    const auto statistic = [&](std::size_t first) {
-      return lone ? Tensor()
-                  : slice(statistics_, layer.first_statistic + first, channels).variable_data();
-    };
-    return at::batch_norm(x, slice(weights, 0, channels), slice(weights, channels, channels),
-                          statistic(0), statistic(channels), training, norm_momentum, norm_epsilon,
-                          true);
+    const std::array firsts{layer.first_statistic, layer.first_statistic + channels};
+    std::array<Tensor, 2> running;  // The means and the variances.
+    for (int i = 0; i < 2 && !lone; ++i)
+      running.at(i) = aligned_copy(statistics_, firsts.at(i), channels);
+    Tensor normalised = at::batch_norm(x, aligned_copy(weights, 0, channels),
+                                       aligned_copy(weights, channels, channels), running[0],
+                                       running[1], training, norm_momentum, norm_epsilon, true);
+    for (int i = 0; i < 2 && !lone; ++i)
+      part_of(statistics_, firsts.at(i), channels).copy_(running.at(i));
+    return normalised;
   }
 
   Network network_;
   at::Device device_;
-  PlaneBuffer outputs_;
+  Tensor outputs_;  // On the host.
   Tensor statistics_;
   Tensor result_;
   std::vector<Tensor> leaves_;
@@ -201,8 +233,8 @@ class StockEngine : public Engine {
 
 EngineMaker engine_maker(const EngineChoice& choice) {
   if (!choice.stock && choice.device == "cpu") return make_fused_engine;
-  return [device = at::Device(choice.device)](const Network& network, int batch_size) {
-    return std::make_unique<StockEngine>(network, batch_size, device);
+  return [device = at::Device(choice.device)](const Network& network, int /*batch_size*/) {
+    return std::make_unique<StockEngine>(network, device);
   };
 }
 

@@ -1,4 +1,4 @@
-// The engine on libtorch, and the choice between it and the fused one.
+// The engine on libtorch, and the choice between it and the fused ones.
 #pragma once
 
 #include <string>

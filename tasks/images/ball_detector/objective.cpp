@@ -53,29 +53,28 @@ class PatchObjective : public images::Objective {
     std::ranges::fill(biases, role_ == Role::positioner ? 0.5F : 0.0F);
   }
 
-  Sample draw(std::size_t example, int lane, Random& random) override {
+  Sample draw(std::size_t example, int place, Random& random) override {
     const Shape shape = patches_.shape;
     const nn::Distortion distortion = draw_distortion(recipe_, shape, random);
-    targets_.resize(lane + 1);
+    targets_.resize(place + 1);
     if (role_ == Role::positioner) {
       const Circle circle = circle_from(patches_[example].target, shape);
       const nn::Position centre = distortion.moved(
           {.x = static_cast<float>(circle.x), .y = static_cast<float>(circle.y)}, shape, shape);
-      targets_[lane] =
+      targets_[place] =
           outputs_for({.x = centre.x, .y = centre.y, .r = circle.r * distortion.zoom_x}, shape);
     } else {
-      targets_[lane][0] = patches_[example].target[0];
+      targets_[place][0] = patches_[example].target[0];
     }
     return {.image = example, .distortion = distortion};
   }
 
-  float replace_with_gradient(const nn::Planes& outputs, int samples) override {
-    const float share = 1.0F / static_cast<float>(samples * outputs.shape.channels);
+  float replace_with_gradient(nn::FeatureMaps outputs) override {
+    const float share = 1.0F / static_cast<float>(outputs.all().size());
     float total = 0;
-    for (int output = 0; output < outputs.shape.channels; ++output) {
-      for (int lane = 0; lane < samples; ++lane) {
-        float& value = outputs.plane(output)[lane];
-        const auto [loss, gradient] = loss_and_gradient(value, targets_[lane].at(output));
+    for (int sample = 0; sample < outputs.samples; ++sample) {
+      for (int output = 0; float& value : outputs.of(sample)) {
+        const auto [loss, gradient] = loss_and_gradient(value, targets_[sample].at(output++));
         total += loss;
         value = share * gradient;
       }
@@ -128,7 +127,7 @@ class PatchObjective : public images::Objective {
   Role role_;
   std::optional<Recipe> recipe_;
   const ImageSet& patches_;
-  std::vector<std::array<float, 3>> targets_;  // By lane.
+  std::vector<std::array<float, 3>> targets_;  // By place in the batch.
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "nn/training/planes.hpp"
+#include "nn/training/feature_maps.hpp"
 
 namespace brood::frames {
 
@@ -18,35 +18,36 @@ struct CellBox {
 
 class HeatMaps {
  public:
-  /// `side` counts a crop's cells. `weights` has one for each class.
-  HeatMaps(int side, const std::vector<double>& weights);
+  /// `rows` and `columns` count a crop's cells. `weights` has one for each class.
+  HeatMaps(int rows, int columns, const std::vector<double>& weights);
 
   /// The boxes may reach beyond the crop. In the `unknown` ones, their class is not taught to be
   /// absent.
-  void set(int lane, std::vector<CellBox> boxes, const std::vector<CellBox>& unknown = {});
+  void set(int place, std::vector<CellBox> boxes, const std::vector<CellBox>& unknown = {});
   /// As `Objective` has it.
-  float replace_with_gradient(const nn::Planes& outputs, int samples) const;
+  float replace_with_gradient(nn::FeatureMaps outputs) const;
 
  private:
   /// A cell near a box's centre, which learns to give that box.
   struct BoxTarget {
-    float weight = 0;
-    CellBox box = {};
+    int cell;
+    float weight;
+    CellBox box;
   };
   struct Crop {
-    std::vector<float> heat;  // [class][cell]
-    std::vector<BoxTarget> boxes;
+    std::vector<float> heat;       // [class][cell]
+    std::vector<BoxTarget> boxes;  // Of several for one cell, the last counts.
     float box_count = 0;
   };
 
   void add_peak(Crop& crop, const CellBox& box) const;
   void ignore(Crop& crop, const CellBox& box) const;
-  float box_loss(const Crop& crop, const nn::Planes& outputs, int lane, float share) const;
-  float score_loss(const nn::Planes& outputs, int samples, float share) const;
+  float box_loss(const Crop& crop, std::span<float> outputs, float share) const;
 
-  int side_;
+  int rows_;
+  int columns_;
   std::vector<float> weights_;
-  std::vector<Crop> crops_;  // By lane.
+  std::vector<Crop> crops_;  // By place in the batch.
 };
 
 }  // namespace brood::frames

@@ -24,13 +24,15 @@ constexpr double least_macs_per_pixel = 100;
 constexpr double most_training_bytes = 2.4e9;
 constexpr double most_test_bytes = 1e9;
 
-/// That of most frames. Others are stretched to it.
+/// The size of most frames, to which others are stretched. It is gray if all frames are.
 Shape usual_shape(const std::vector<Frame>& frames) {
   std::map<std::pair<int, int>, int> counts;
   for (const Frame& frame : frames) ++counts[{frame.height, frame.width}];
   const auto [height, width] =
       std::ranges::max_element(counts, {}, [](const auto& size) { return size.second; })->first;
-  return {.height = height, .width = width, .channels = 3};
+  return {.height = height,
+          .width = width,
+          .channels = std::ranges::max(frames, {}, &Frame::channels).channels};
 }
 
 Shape shrunk(Shape shape, double most_pixels) {
@@ -127,10 +129,12 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
   const double others = static_cast<double>(all.frames.size()) - tests;
   const double useful_pixels =
       std::max(64.0 * 64, settings.at("max_macs").get<double>() / least_macs_per_pixel);
-  const Shape stored = shrunk(native, std::min(useful_pixels, most_training_bytes / 3 / others));
+  const Shape stored =
+      shrunk(native, std::min(useful_pixels, most_training_bytes / native.channels / others));
   // Scaled only once, test frames give the figures that `brood evaluate` does.
-  const Shape of_test =
-      shrunk(native, std::max<double>(stored.pixels(), most_test_bytes / 3 / std::max(tests, 1.0)));
+  const Shape of_test = shrunk(
+      native,
+      std::max<double>(stored.pixels(), most_test_bytes / native.channels / std::max(tests, 1.0)));
 
   // The settings may ask for a class that the data declares, but never labels.
   images::Labels labelled(all.classes.size());

@@ -9,7 +9,7 @@ namespace {
 
 /// An epoch has about the pixels of 1,024 crops of 128x128, whatever the size of the data.
 std::size_t crops_per_epoch(Shape crop) {
-  return 32 * static_cast<std::size_t>(std::lround(32.0 * 128 * 128 / crop.pixels()));
+  return 32 * static_cast<std::size_t>(std::max(1L, std::lround(32.0 * 128 * 128 / crop.pixels())));
 }
 
 using datasets::ImageSet;
@@ -25,9 +25,12 @@ class CropObjective : public images::Objective {
         genes_(genome.frames.value_or(images::FrameGenes())),
         strength_(genome.recipe ? genome.recipe->augmentation : 0),
         input_(genome.input_for(frames.shape)),
-        crop_{.height = genes_.crop, .width = genes_.crop, .channels = input_.channels},
+        crop_{.height = genes_.crop_height.value_or(genes_.crop),
+              .width = genes_.crop,
+              .channels = input_.channels},
         stride_(genome.output_stride()),
-        heat_maps_(genes_.crop / std::max(stride_, 1), weights) {
+        heat_maps_(crop_.height / std::max(stride_, 1), crop_.width / std::max(stride_, 1),
+                   weights) {
     for (std::size_t frame = 0; frame < frames.size(); ++frame) {
       for (const Box& box : labels_.emplace_back(FrameLabels::in(frames[frame].target)).boxes)
         examples_.emplace_back(frame, box);
@@ -50,7 +53,7 @@ class CropObjective : public images::Objective {
     std::ranges::copy(std::array{0.0F, 0.0F, 0.7F, 0.7F}, biases.begin());
   }
 
-  Sample draw(std::size_t example, int lane, Random& random) override {
+  Sample draw(std::size_t example, int place, Random& random) override {
     auto [frame, around] = examples_[example];
     if (random.chance(0.3)) {
       frame = random.below(frames_.size());
@@ -66,15 +69,14 @@ class CropObjective : public images::Objective {
     for (const auto* some : {&labels.crowds, &labels.difficult}) {
       for (const Box& box : *some) unknown.push_back(in_cells(box, distortion));
     }
-    heat_maps_.set(lane, std::move(boxes), unknown);
+    heat_maps_.set(place, std::move(boxes), unknown);
     return {.image = frame, .distortion = distortion};
   }
 
-  float replace_with_gradient(const nn::Planes& outputs, int samples) override {
-    return heat_maps_.replace_with_gradient(outputs, samples);
+  float replace_with_gradient(nn::FeatureMaps outputs) override {
+    return heat_maps_.replace_with_gradient(outputs);
   }
 
-  /// Whole frames would take the engine several times the memory of the training.
   images::Validation validate(images::Predictor& network, const ImageSet& frames) const override {
     return {.outputs = head_.run(network.model(), frames)};
   }
@@ -97,14 +99,16 @@ class CropObjective : public images::Objective {
 
     // The box lands anywhere in the crop, but the crop stays within the frame if it can.
     const nn::Position unshifted = distortion.moved(centre_of(around), frame, crop_);
-    const auto shift = [&](float position, float zoomed_side) {
-      const auto side = static_cast<float>(genes_.crop);
+    const auto shift = [&](float position, float zoomed_side, int crop_side) {
+      const auto side = static_cast<float>(crop_side);
       const float wanted = side / 2 + either_way(0.4 * side, random) - position;
       const float most = std::max(0.0F, zoomed_side - side) / 2;
       return std::clamp(wanted, -most, most);
     };
-    distortion.shift_x = shift(unshifted.x, distortion.zoom_x * static_cast<float>(frame.width));
-    distortion.shift_y = shift(unshifted.y, distortion.zoom_y * static_cast<float>(frame.height));
+    distortion.shift_x =
+        shift(unshifted.x, distortion.zoom_x * static_cast<float>(frame.width), crop_.width);
+    distortion.shift_y =
+        shift(unshifted.y, distortion.zoom_y * static_cast<float>(frame.height), crop_.height);
 
     images::distort_light(distortion, strength_, random);
     images::distort_colour(distortion, genes_.recolouring, random);

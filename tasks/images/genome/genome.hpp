@@ -64,7 +64,8 @@ struct FrameGenes {
   bool gray = false;
   /// Each doubles the resolution, adds the last convolution of that resolution, and then convolves.
   std::vector<Convolution> joins = {};
-  int crop = 128;            // The side of a training sample.
+  int crop = 128;  // The width of a training sample, and its height unless that is given.
+  std::optional<int> crop_height = {};
   double zoom = 1.5;         // Crops are up to so many times larger or smaller than the input.
   double recolouring = 0.5;  // From 0 to 1.
 

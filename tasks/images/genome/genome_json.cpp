@@ -111,9 +111,11 @@ Dense read_dense(const Genes& genes) {
 FrameGenes read_frame_genes(const Genes& genes) {
   FrameGenes frames{.input_width = genes.integer("input_width", 32, 2048),
                     .gray = genes.flag("gray"),
-                    .crop = genes.multiple("crop", max_frame_stride, 256),
+                    .crop = genes.multiple("crop", max_frame_stride, 2048),
                     .zoom = genes.real("zoom", 1, 3),
                     .recolouring = genes.real("recolouring", 0, 1)};
+  if (genes.has("crop_height"))
+    frames.crop_height = genes.multiple("crop_height", max_frame_stride, 2048);
   for (const Genes& layer : genes.list("joins")) frames.joins.push_back(read_convolution(layer));
   return frames;
 }
@@ -184,6 +186,7 @@ Json ImageGenome::to_json() const {
                       {"crop", frames->crop},
                       {"zoom", frames->zoom},
                       {"recolouring", frames->recolouring}};
+    if (frames->crop_height) json["frames"]["crop_height"] = *frames->crop_height;
   }
   for (const Dense& layer : denses) {
     json["dense_layers"].push_back(

@@ -43,9 +43,9 @@ class ClassObjective : public images::Objective {
             .validations = 3};
   }
 
-  Sample draw(std::size_t example, int lane, Random& random) override {
-    labels_.resize(lane + 1);
-    labels_[lane] = static_cast<int>(images_[example].target[0]);
+  Sample draw(std::size_t example, int place, Random& random) override {
+    labels_.resize(place + 1);
+    labels_[place] = static_cast<int>(images_[example].target[0]);
     const float zoom = 1 + either_way(0.1 * strength_, random);
     nn::Distortion distortion{
         .rotation = either_way(0.17 * strength_, random),
@@ -60,18 +60,15 @@ class ClassObjective : public images::Objective {
     return {.image = example, .distortion = distortion};
   }
 
-  float replace_with_gradient(const nn::Planes& outputs, int samples) override {
-    const int classes = outputs.shape.channels;
-    const float share = 1 / static_cast<float>(samples);
-    std::vector<float> values(classes);
+  float replace_with_gradient(nn::FeatureMaps outputs) override {
+    const float share = 1 / static_cast<float>(outputs.samples);
     float loss = 0;
-    for (int lane = 0; lane < samples; ++lane) {
-      for (int label = 0; label < classes; ++label) values[label] = outputs.plane(label)[lane];
+    for (int sample = 0; sample < outputs.samples; ++sample) {
+      const std::span<float> values = outputs.of(sample);
       apply_softmax(values);
-      loss -= std::log(values[labels_[lane]] + 1e-30F);
-      values[labels_[lane]] -= 1;
-      for (int label = 0; label < classes; ++label)
-        outputs.plane(label)[lane] = share * values[label];
+      loss -= std::log(values[labels_[sample]] + 1e-30F);
+      values[labels_[sample]] -= 1;
+      for (float& value : values) value *= share;
     }
     return share * loss;
   }
@@ -88,7 +85,7 @@ class ClassObjective : public images::Objective {
   const ImageSet& images_;
   double strength_;
   bool mirrors_;
-  std::vector<int> labels_;  // By lane.
+  std::vector<int> labels_;  // By place in the batch.
 };
 
 class ClassHead : public images::Head {

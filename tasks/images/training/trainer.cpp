@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "common/time.hpp"
+#include "nn/forward.hpp"
 #include "nn/inheritance.hpp"
 #include "nn/training/batch.hpp"
 #include "nn/training/muon.hpp"
@@ -29,6 +30,26 @@ void require_finite(const std::vector<float>& numbers, std::string_view what) {
     throw Diverged("the training diverged: its {} are no longer finite", what);
 }
 
+/// `undecoded` is the model's network without its last layer.
+RunnableModel on_fused_engine(const nn::Model& trained, const nn::Network& undecoded) {
+  const auto model = std::make_shared<nn::Model>(trained);
+  const std::shared_ptr<nn::Engine> engine = nn::make_exact_fused_engine(undecoded, 1);
+  const Shape shape = undecoded.input();
+  const auto batch = std::make_shared<nn::Batch>(
+      nn::Sampling{.image = shape, .sample = shape, .resampling = nn::Resampling::nearest}, 1);
+  RunnableModel fused = runnable(model);
+  fused.run = [=](const RunnableModel::Tensors& inputs, std::int64_t /*images*/) {
+    const std::vector<std::uint8_t> pixels(inputs.at(0).begin(), inputs.at(0).end());
+    batch->clear();
+    batch->add(pixels, {});
+    batch->finish(0);
+    const nn::FeatureMaps last =
+        engine->forward({.batch = *batch, .parameters = model->parameters});
+    return RunnableModel::Tensors{nn::decode(*model, last.channels_last())};
+  };
+  return fused;
+}
+
 }  // namespace
 
 class Trainer : public Predictor {
@@ -38,6 +59,7 @@ class Trainer : public Predictor {
       : genome_(genome),
         recipe_(genome.recipe.value_or(Recipe())),
         images_(images),
+        outputs_(head.outputs()),
         batch_size_(training.batch_size),
         random_(training.seed),
         objective_(head.objective(genome, images)),
@@ -137,18 +159,17 @@ class Trainer : public Predictor {
       for (std::size_t i = first; i < std::min(first + batch_size_, images.size()); ++i)
         batch_.add(images[i].pixels, distort ? distort() : nn::Distortion());
       batch_.finish(static_cast<std::uint32_t>(outputs.size()));
-      const nn::Planes& last = engine_->forward(
-          {.inputs = batch_.inputs(), .samples = batch_.size(), .parameters = model_.parameters});
-      for (int lane = 0; lane < batch_.size(); ++lane) {
-        for (int output = 0; output < last.shape.channels; ++output)
-          outputs.push_back(last.plane(output)[lane]);
-      }
+      const nn::FeatureMaps last =
+          engine_->forward({.batch = batch_, .parameters = model_.parameters});
+      std::ranges::copy(last.all(), std::back_inserter(outputs));
     }
     require_finite(outputs, "outputs");
     return outputs;
   }
 
-  RunnableModel model() const override { return runnable(std::make_shared<nn::Model>(model_)); }
+  RunnableModel model() const override {
+    return on_fused_engine(model_, genome_.network(model_.network.input(), outputs_));
+  }
 
   Validation validate(const ImageSet& images) {
     require_finite(model_.parameters.weights, "weights");
@@ -214,16 +235,15 @@ class Trainer : public Predictor {
       batch_.add(images_[sample.image].pixels, sample.distortion);
     }
     batch_.finish(static_cast<std::uint32_t>(random_.next()));
-    return {.inputs = batch_.inputs(),
-            .samples = batch_.size(),
+    return {.batch = batch_,
             .parameters = model_.parameters,
             .dropout_key = static_cast<std::uint32_t>(random_.next())};
   }
 
   float learn(std::span<const std::size_t> examples) {
     const nn::Engine::Pass pass = training_pass(examples);
-    const nn::Planes& outputs = engine_->forward(pass);
-    const float loss = objective_->replace_with_gradient(outputs, batch_.size());
+    const nn::FeatureMaps outputs = engine_->forward(pass);
+    const float loss = objective_->replace_with_gradient(outputs);
     if (recipe_.mining > 0) note_errors(examples, outputs);
     engine_->backward(pass, gradients_);
     std::ranges::transform(summed_gradients_, gradients_, summed_gradients_.begin(), std::plus());
@@ -231,14 +251,11 @@ class Trainer : public Predictor {
   }
 
   /// Whatever the loss, the size of its gradient says how far off a sample is.
-  void note_errors(std::span<const std::size_t> examples, const nn::Planes& gradient) {
-    for (std::size_t lane = 0; lane < examples.size(); ++lane) {
+  void note_errors(std::span<const std::size_t> examples, nn::FeatureMaps gradient) {
+    for (int sample = 0; sample < gradient.samples; ++sample) {
       float error = 0;
-      for (int channel = 0; channel < gradient.shape.channels; ++channel) {
-        for (int pixel = 0; pixel < gradient.shape.pixels(); ++pixel)
-          error += std::abs(gradient.plane(channel)[pixel * gradient.lanes + lane]);
-      }
-      sampler_.note(examples[lane], error * static_cast<float>(examples.size()));
+      for (const float value : gradient.of(sample)) error += std::abs(value);
+      sampler_.note(examples[sample], error * static_cast<float>(gradient.samples));
     }
   }
 
@@ -251,6 +268,7 @@ class Trainer : public Predictor {
   const ImageGenome& genome_;
   Recipe recipe_;
   const ImageSet& images_;
+  Outputs outputs_;
   std::size_t batch_size_;
   Random random_;
   std::unique_ptr<Objective> objective_;

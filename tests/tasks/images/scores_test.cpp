@@ -135,14 +135,14 @@ TEST(Intervals, SixHitsOfSixAreNoCertainty) {
 }
 
 TEST(HeatMaps, AClassIsNotTaughtToBeAbsentWhereItIsUnknown) {
-  frames::HeatMaps maps(4, {1, 1});
+  frames::HeatMaps maps(4, 4, {1, 1});
   maps.set(0, {}, {{0, -9, -9, 2, 9}});
-  const nn::PlaneBuffer buffer({.height = 4, .width = 4, .channels = 6}, nn::lane_block);
-  std::fill_n(buffer.planes().values, buffer.planes().size(), 1.0F);
-  maps.replace_with_gradient(buffer.planes(), 1);
-  EXPECT_EQ(buffer.planes().at(4, 3, 1)[0], 0);
-  EXPECT_GT(buffer.planes().at(4, 3, 2)[0], 0);
-  EXPECT_GT(buffer.planes().at(5, 3, 1)[0], 0);
+  std::vector<float> values(96, 1);
+  const nn::FeatureMaps outputs{values.data(), {.height = 4, .width = 4, .channels = 6}, 1};
+  maps.replace_with_gradient(outputs);
+  EXPECT_EQ(outputs.plane(0, 4)[1], 0);
+  EXPECT_GT(outputs.plane(0, 4)[2], 0);
+  EXPECT_GT(outputs.plane(0, 5)[1], 0);
 }
 
 TEST(Boxes, OnlyPeaksThatNoSurerBoxCoversAreFound) {
@@ -160,22 +160,21 @@ TEST(Boxes, OnlyPeaksThatNoSurerBoxCoversAreFound) {
 }
 
 TEST(HeatMaps, TheGradientIsTheSlopeOfTheLoss) {
-  frames::HeatMaps maps(6, {2, 1});
+  frames::HeatMaps maps(5, 6, {2, 1});
   maps.set(0, {{0, 1.2F, 0.7F, 1.9F, 1.5F}, {1, 2, -1, 7, 5}, {1, -4, 4.5F, 0.5F, 9}});
   maps.set(1, {});
-  const nn::PlaneBuffer buffer({.height = 6, .width = 6, .channels = 6}, nn::lane_block);
-  const std::span values(buffer.planes().values, buffer.planes().size());
+  const Shape shape{.height = 5, .width = 6, .channels = 6};
+  std::vector<float> values(2 * shape.size());
   Random random(1);
   std::vector<float> start(values.size());
   std::ranges::generate(start, [&] { return random.uniform(-3, 3); });
   const auto loss_with = [&](std::size_t index, float step) {
     std::ranges::copy(start, values.begin());
     values[index] += step;
-    return maps.replace_with_gradient(buffer.planes(), 2);
+    return maps.replace_with_gradient({values.data(), shape, 2});
   };
   int steep = 0;
-  for (std::size_t index = 0; index < values.size(); index += nn::lane_block) {
-    if (index / nn::lane_block % 37 == 36) continue;  // Between two planes.
+  for (std::size_t index = 0; index < values.size(); ++index) {
     // An absolute error has a kink, so the slopes on both sides bound the gradient.
     const float before = (loss_with(index, 0) - loss_with(index, -0.01F)) / 0.01F;
     const float after = (loss_with(index, 0.01F) - loss_with(index, 0)) / 0.01F;

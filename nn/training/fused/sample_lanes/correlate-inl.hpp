@@ -1,40 +1,15 @@
 // The gradients of the weights of convolutions and dense layers.
-#if defined(BROOD_FUSED_CORRELATE_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef BROOD_FUSED_CORRELATE_INL
-#undef BROOD_FUSED_CORRELATE_INL
+#if defined(BROOD_FUSED_SAMPLE_LANES_CORRELATE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BROOD_FUSED_SAMPLE_LANES_CORRELATE_INL
+#undef BROOD_FUSED_SAMPLE_LANES_CORRELATE_INL
 #else
-#define BROOD_FUSED_CORRELATE_INL
+#define BROOD_FUSED_SAMPLE_LANES_CORRELATE_INL
 #endif
 
-#include "nn/training/fused/vectors-inl.hpp"
+#include "nn/training/fused/sample_lanes/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace brood::nn::fused::HWY_NAMESPACE {
-
-using Quad = hn::Vec128<float>;
-
-/// Adds a vector's halves until four lanes are left.
-template <class Wide>
-HWY_INLINE Quad fold(Wide value) {
-  if constexpr (std::is_same_v<Wide, Quad>) {
-    return value;
-  } else {
-    const hn::Half<hn::DFromV<Wide>> half;
-    return fold(hn::LowerHalf(half, value) + hn::UpperHalf(half, value));
-  }
-}
-
-/// Adds the totals of four vectors to four neighbouring floats, for less than four `total`s cost.
-HWY_INLINE void add_totals(const Vector (&sums)[4], float* to) {
-  const hn::Full128<float> quad;
-  const auto pair_sums = [](Quad low, Quad high) HWY_ATTR {
-    const hn::Full128<float> tag;
-    return hn::ConcatEven(tag, high, low) + hn::ConcatOdd(tag, high, low);
-  };
-  const Quad totals =
-      pair_sums(pair_sums(fold(sums[0]), fold(sums[1])), pair_sums(fold(sums[2]), fold(sums[3])));
-  hn::StoreU(hn::LoadU(quad, to) + totals, quad, to);
-}
+namespace brood::nn::fused::sample_lanes::HWY_NAMESPACE {
 
 struct Correlation {
   const TapPairs& pairs;
@@ -81,7 +56,9 @@ HWY_NOINLINE void correlate_tile(const Correlation& job, int output, int input) 
                       static_cast<std::size_t>(run.tap) * job.in.shape.channels + input;
     HWY_UNROLL(8) for (int o = 0; o < Outputs; ++o) {
       if constexpr (Inputs == 4) {
-        add_totals(sums[o], to + o * job.per_output);
+        const hn::Full128<float> quad;
+        float* const four = to + o * job.per_output;
+        hn::StoreU(hn::LoadU(quad, four) + totals_of(sums[o]), quad, four);
       } else {
         HWY_UNROLL(3)
         for (int i = 0; i < Inputs; ++i) to[o * job.per_output + i] += total(sums[o][i]);
@@ -143,7 +120,7 @@ inline void correlate_depthwise(const TapPairs& pairs, int tap_count, const Plan
   }
 }
 
-}  // namespace brood::nn::fused::HWY_NAMESPACE
+}  // namespace brood::nn::fused::sample_lanes::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -1,9 +1,9 @@
-#include "nn/training/fused/taps.hpp"
+#include "nn/training/fused/sample_lanes/taps.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-namespace brood::nn::fused {
+namespace brood::nn::fused::sample_lanes {
 namespace {
 
 constexpr int pixels_per_block = 32;
@@ -70,4 +70,4 @@ TapPairs::TapPairs(const Layer& layer, const TapLists& forward) {
   }
 }
 
-}  // namespace brood::nn::fused
+}  // namespace brood::nn::fused::sample_lanes

@@ -8,7 +8,7 @@
 
 #include "nn/network.hpp"
 
-namespace brood::nn::fused {
+namespace brood::nn::fused::sample_lanes {
 
 struct Tap {
   std::uint32_t pixel;
@@ -59,4 +59,4 @@ class TapPairs {
   std::vector<PixelSpan> spans_;
 };
 
-}  // namespace brood::nn::fused
+}  // namespace brood::nn::fused::sample_lanes

@@ -1,17 +1,17 @@
 // The layers that join resolutions: adding and upsampling.
-#if defined(BROOD_FUSED_JOIN_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef BROOD_FUSED_JOIN_INL
-#undef BROOD_FUSED_JOIN_INL
+#if defined(BROOD_FUSED_SAMPLE_LANES_JOIN_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BROOD_FUSED_SAMPLE_LANES_JOIN_INL
+#undef BROOD_FUSED_SAMPLE_LANES_JOIN_INL
 #else
-#define BROOD_FUSED_JOIN_INL
+#define BROOD_FUSED_SAMPLE_LANES_JOIN_INL
 #endif
 
 #include <algorithm>
 
-#include "nn/training/fused/vectors-inl.hpp"
+#include "nn/training/fused/sample_lanes/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace brood::nn::fused::HWY_NAMESPACE {
+namespace brood::nn::fused::sample_lanes::HWY_NAMESPACE {
 
 inline void add(const Planes& first, const Planes& second, const Planes& out) {
   for (std::size_t i = 0, end = out.size(); i < end; i += width)
@@ -46,7 +46,7 @@ inline void upsample_backward(const Planes& out_gradient, const Planes& in_gradi
   }
 }
 
-}  // namespace brood::nn::fused::HWY_NAMESPACE
+}  // namespace brood::nn::fused::sample_lanes::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -1,18 +1,19 @@
 // Bias or batch norm, activation, pooling and dropout in one sweep over a channel, and back.
 // The way back computes activations and masks again, which is cheaper than storing them.
-#if defined(BROOD_FUSED_FINISH_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef BROOD_FUSED_FINISH_INL
-#undef BROOD_FUSED_FINISH_INL
+#if defined(BROOD_FUSED_SAMPLE_LANES_FINISH_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BROOD_FUSED_SAMPLE_LANES_FINISH_INL
+#undef BROOD_FUSED_SAMPLE_LANES_FINISH_INL
 #else
-#define BROOD_FUSED_FINISH_INL
+#define BROOD_FUSED_SAMPLE_LANES_FINISH_INL
 #endif
 
 #include <algorithm>
 
 #include "nn/training/fused/activations-inl.hpp"
+#include "nn/training/fused/sample_lanes/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace brood::nn::fused::HWY_NAMESPACE {
+namespace brood::nn::fused::sample_lanes::HWY_NAMESPACE {
 
 inline Sums moments(const float* plane, int pixels, std::size_t lanes, const float* mask,
                     float centre) {
@@ -43,8 +44,8 @@ struct Sweep {
   static constexpr int window = P == Pooling::none ? 1 : 4;
 
   explicit Sweep(const ChannelFinish& channel)
-      : scale(all(channel.scale)),
-        shift(all(channel.shift)),
+      : scale(all(channel.affine.scale)),
+        shift(all(channel.affine.shift)),
         boost(all(1 / (1 - channel.dropout))),
         threshold(hn::Set(integers, dropout_threshold(channel.dropout))),
         drops(channel.dropout > 0),
@@ -113,7 +114,7 @@ struct Backward {
   static Sums run(const ChannelFinish& channel, const float* in, const float* out_gradient,
                   float* d) {
     const Sweep<P> sweep(channel);
-    const Vector mean = all(channel.mean);
+    const Vector mean = all(channel.affine.mean);
     Vector plain = all(0);
     Vector weighted = all(0);
     sweep.each_window([&](std::size_t from, std::size_t to) HWY_ATTR {
@@ -121,8 +122,9 @@ struct Backward {
       if constexpr (P == Pooling::maximum) {
         Vector x[4];
         HWY_UNROLL(4) for (int k = 0; k < 4; ++k) x[k] = load(in + from + sweep.corner(k));
-        const Vector best = channel.scale < 0 ? hn::Min(hn::Min(x[0], x[1]), hn::Min(x[2], x[3]))
-                                              : hn::Max(hn::Max(x[0], x[1]), hn::Max(x[2], x[3]));
+        const Vector best = channel.affine.scale < 0
+                                ? hn::Min(hn::Min(x[0], x[1]), hn::Min(x[2], x[3]))
+                                : hn::Max(hn::Max(x[0], x[1]), hn::Max(x[2], x[3]));
         Vector unspent = pass_back<A>(sweep.affine(best), gradient);
         plain += unspent;
         weighted = hn::MulAdd(unspent, best - mean, weighted);
@@ -147,15 +149,13 @@ struct Backward {
 };
 
 /// The instance of `Pass` for a layer's activation and pooling.
-template <template <Activation, Pooling> class Pass, int Index = 0>
+template <template <Activation, Pooling> class Pass>
 auto pass_for(const Finish& finish) {
-  constexpr auto activation = static_cast<Activation>(Index);
-  if constexpr (activation != Activation::tanh) {
-    if (finish.activation != activation) return pass_for<Pass, Index + 1>(finish);
-  }
-  if (finish.pooling == Pooling::maximum) return &Pass<activation, Pooling::maximum>::run;
-  if (finish.pooling == Pooling::average) return &Pass<activation, Pooling::average>::run;
-  return &Pass<activation, Pooling::none>::run;
+  return with_activation(finish.activation, [&]<Activation A>() {
+    if (finish.pooling == Pooling::maximum) return &Pass<A, Pooling::maximum>::run;
+    if (finish.pooling == Pooling::average) return &Pass<A, Pooling::average>::run;
+    return &Pass<A, Pooling::none>::run;
+  });
 }
 
 inline void finish(const ChannelFinish& channel, const float* in, float* out) {
@@ -177,24 +177,25 @@ inline Sums finish_backward(const ChannelFinish& channel, const float* in,
   return sums;
 }
 
-inline void normalise_backward(const ChannelFinish& channel, float slope, float offset,
+inline void normalise_backward(const ChannelFinish& channel, AffineGradient gradient,
                                const float* mask, const float* d, float* x) {
   const std::size_t lanes = channel.lanes;
   const std::size_t end = channel.layer->in.pixels() * lanes;
-  const Vector scale = all(channel.scale);
-  const Vector mean = all(channel.mean);
+  const auto [scale, slope, offset, mean] = gradient;
   for (std::size_t lane = 0; lane < lanes; lane += wide * width) {
     for (std::size_t i = lane; i < end; i += lanes) {
       HWY_UNROLL(4) for (int v = 0; v < wide; ++v) {
-        const Vector shared = hn::MulAdd(load(x + i + v * width) - mean, all(slope), all(offset));
-        store(hn::MulAdd(load(d + i + v * width), scale, shared) * load(mask + lane + v * width),
-              x + i + v * width);
+        const Vector shared =
+            hn::MulAdd(load(x + i + v * width) - all(mean), all(slope), all(offset));
+        store(
+            hn::MulAdd(load(d + i + v * width), all(scale), shared) * load(mask + lane + v * width),
+            x + i + v * width);
       }
     }
   }
 }
 
-}  // namespace brood::nn::fused::HWY_NAMESPACE
+}  // namespace brood::nn::fused::sample_lanes::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -5,13 +5,9 @@
 #include <hwy/aligned_allocator.h>
 
 #include "nn/network.hpp"
+#include "nn/training/noise.hpp"
 
-namespace brood::nn {
-
-/// Lanes come in blocks of this many, which every instruction set's vectors divide.
-constexpr int lane_block = 32;
-
-inline int lanes_for(int samples) { return (samples + lane_block - 1) / lane_block * lane_block; }
+namespace brood::nn::fused::sample_lanes {
 
 /// Does not own its values.
 struct Planes {
@@ -44,4 +40,4 @@ class PlaneBuffer {
   hwy::AlignedVector<float> values_;
 };
 
-}  // namespace brood::nn
+}  // namespace brood::nn::fused::sample_lanes

@@ -1,17 +1,17 @@
 // Convolutions and dense layers, forwards and for the gradient of their inputs.
-#if defined(BROOD_FUSED_CONVOLVE_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef BROOD_FUSED_CONVOLVE_INL
-#undef BROOD_FUSED_CONVOLVE_INL
+#if defined(BROOD_FUSED_SAMPLE_LANES_CONVOLVE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BROOD_FUSED_SAMPLE_LANES_CONVOLVE_INL
+#undef BROOD_FUSED_SAMPLE_LANES_CONVOLVE_INL
 #else
-#define BROOD_FUSED_CONVOLVE_INL
+#define BROOD_FUSED_SAMPLE_LANES_CONVOLVE_INL
 #endif
 
 #include <algorithm>
 
-#include "nn/training/fused/vectors-inl.hpp"
+#include "nn/training/fused/sample_lanes/lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
-namespace brood::nn::fused::HWY_NAMESPACE {
+namespace brood::nn::fused::sample_lanes::HWY_NAMESPACE {
 
 /// `Outputs` channels of the pixels from `first` to `last`, `Vectors` vectors of lanes at a time.
 /// The sums stay in registers, and each load feeds several of them.
@@ -101,7 +101,7 @@ inline void convolve_depthwise(const TapLists& taps, const float* weights, int t
   }
 }
 
-}  // namespace brood::nn::fused::HWY_NAMESPACE
+}  // namespace brood::nn::fused::sample_lanes::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -1,17 +1,15 @@
 // One network laid out for the fused kernels. All of its buffers are made at the start, and the way
 // back writes each gradient over the values that it belongs to, so a step allocates nothing.
 // docs/kernels.md explains the layout.
-#include "nn/training/engine.hpp"
+#include "nn/training/fused/sample_lanes/engine.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "common/errors.hpp"
-#include "nn/training/fused/kernels.hpp"
+#include "nn/training/fused/sample_lanes/kernels.hpp"
 #include "nn/training/noise.hpp"
 
-namespace brood::nn {
-namespace fused {
+namespace brood::nn::fused::sample_lanes {
 namespace {
 
 using Kind = Layer::Kind;
@@ -28,7 +26,6 @@ struct Stage {
   TapLists backward_taps = {};
   TapPairs pairs = {};
   std::vector<ChannelFinish> channels = {};
-  std::vector<float> inverse_deviations = {};
 };
 
 void copy_planes(const Planes& from, const Planes& to) {
@@ -37,11 +34,12 @@ void copy_planes(const Planes& from, const Planes& to) {
 
 class FusedEngine : public Engine {
  public:
-  FusedEngine(const Network& network, int batch_size) : mask_(lanes_for(batch_size)) {
+  FusedEngine(const Network& network, int batch_size)
+      : mask_(lanes_for(batch_size)), outputs_(batch_size * network.output().size()) {
     std::vector<int> readers(network.layers().size());
     for (const Layer& layer : network.layers()) {
       Stage stage{.layer = layer};
-      if (layer.kind != Kind::image) stage.out = allocate(layer.out);
+      stage.out = allocate(layer.out);
       for (const LayerId source : layer.sources) {
         Stage& before = stages_[source];
         stage.reads_image = before.layer.kind == Kind::image;
@@ -54,23 +52,22 @@ class FusedEngine : public Engine {
     }
   }
 
-  const Planes& forward(const Pass& pass) override {
-    std::fill(std::fill_n(mask_.begin(), pass.samples, 1.0F), mask_.end(), 0.0F);
+  FeatureMaps forward(const Pass& pass) override {
+    std::fill(std::fill_n(mask_.begin(), pass.batch.size(), 1.0F), mask_.end(), 0.0F);
+    kernels_.load_batch(pass.batch, stages_.front().out);
     for (std::size_t index = 1; index < stages_.size(); ++index) {
       Stage& stage = stages_[index];
-      if (stage.reads_image) stage.in.front() = pass.inputs;
       run_forward(stage, layer_key(pass.dropout_key.value_or(0), index), pass);
       for (const Planes& copy : stage.copies) copy_planes(stage.out, copy);
     }
-    return stages_.back().out;
+    return pair_outputs(pass, [](float in_lane, float& output) { output = in_lane; });
   }
 
   void backward(const Pass& pass, std::span<float> gradients) override {
     std::ranges::fill(gradients, 0.0F);
     // Lanes without a sample get a gradient of zero here, and so add nothing further back.
-    const Planes& outputs = stages_.back().out;
-    for (std::size_t pixel = 0; pixel < outputs.size(); pixel += outputs.lanes)
-      std::fill_n(outputs.values + pixel + pass.samples, outputs.lanes - pass.samples, 0.0F);
+    std::fill_n(stages_.back().out.values, stages_.back().out.size(), 0.0F);
+    pair_outputs(pass, [](float& in_lane, float gradient) { in_lane = gradient; });
 
     for (std::size_t index = stages_.size() - 1; index > 0; --index) {
       const Stage& stage = stages_[index];
@@ -80,6 +77,19 @@ class FusedEngine : public Engine {
   }
 
  private:
+  /// Calls `visit` with each value of the last layer, and with its place among the outputs.
+  FeatureMaps pair_outputs(const Pass& pass, const auto& visit) {
+    const Planes& last = stages_.back().out;
+    float* output = outputs_.data();
+    for (int sample = 0; sample < pass.batch.size(); ++sample) {
+      for (int channel = 0; channel < last.shape.channels; ++channel) {
+        for (int pixel = 0; pixel < last.shape.pixels(); ++pixel)
+          visit(last.plane(channel)[pixel * last.lanes + sample], *output++);
+      }
+    }
+    return {.values = outputs_.data(), .shape = last.shape, .samples = pass.batch.size()};
+  }
+
   Planes allocate(Shape shape) {
     return buffers_.emplace_back(shape, static_cast<int>(mask_.size())).planes();
   }
@@ -100,7 +110,6 @@ class FusedEngine : public Engine {
         break;
       case Kind::finish:
         stage.channels.resize(layer.out.channels);
-        stage.inverse_deviations.resize(layer.out.channels);
         scratch_.resize(std::max(scratch_.size(), mask_.size() * layer.in.pixels()));
         break;
       case Kind::image:
@@ -178,7 +187,7 @@ class FusedEngine : public Engine {
           kernels_.convolve_depthwise(stage.backward_taps, weights, layer.taps(), stage.out, in);
         break;
       case Kind::finish:
-        finish_backward(stage, pass.samples, gradients);
+        finish_backward(stage, pass.batch.size(), gradients);
         break;
       case Kind::add:
         for (const Planes& source : stage.in) copy_planes(stage.out, source);
@@ -207,46 +216,22 @@ class FusedEngine : public Engine {
       const auto values_before = static_cast<std::uint32_t>(in.lanes * layer.out.pixels() * c);
       channel = {.layer = &layer,
                  .lanes = in.lanes,
+                 .affine = ChannelAffine::of(layer, c, pass.parameters, moments_of(stage, c, pass)),
                  .dropout = pass.dropout_key ? layer.finish.dropout : 0,
                  .dropout_counter = dropout_key + values_before};
-      if (layer.finish.affine == Affine::bias)
-        channel.shift = pass.parameters.weights[layer.first_weight + c];
-      if (layer.finish.affine == Affine::batch_norm) normalise(stage, c, pass);
       kernels_.finish(channel, in.plane(c), stage.out.plane(c));
     }
   }
 
-  /// Sets a channel's scale and shift, from the batch in training and else from the statistics.
-  void normalise(Stage& stage, int channel, const Pass& pass) {
-    const Layer& layer = stage.layer;
-    const int channels = layer.out.channels;
-    auto& [weights, statistics] = pass.parameters;
-    float& running_mean = statistics[layer.first_statistic + channel];
-    float& running_variance = statistics[layer.first_statistic + channels + channel];
-    float mean = running_mean;
-    float variance = running_variance;
-    if (pass.dropout_key) {
-      // Sums about one of the values do not cancel, however far the mean is from zero.
-      const float* plane = stage.in.front().plane(channel);
-      const float centre = plane[layer.in.pixels() / 2 * mask_.size()];
-      const Sums sums =
-          kernels_.moments(plane, layer.in.pixels(), mask_.size(), mask_.data(), centre);
-      const auto count = static_cast<float>(layer.in.pixels() * pass.samples);
-      const float offset = sums.plain / count;
-      mean = centre + offset;
-      variance = std::max(sums.weighted / count - offset * offset, 0.0F);
-      if (count > 1) {
-        running_mean = std::lerp(running_mean, mean, norm_momentum);
-        running_variance =
-            std::lerp(running_variance, variance * count / (count - 1), norm_momentum);
-      }
-    }
-    const float inverse_deviation = 1 / std::sqrt(variance + norm_epsilon);
-    stage.inverse_deviations[channel] = inverse_deviation;
-    ChannelFinish& finish = stage.channels[channel];
-    finish.mean = mean;
-    finish.scale = weights[layer.first_weight + channel] * inverse_deviation;
-    finish.shift = weights[layer.first_weight + channels + channel] - mean * finish.scale;
+  /// Only a batch norm in training needs them.
+  std::optional<Moments> moments_of(const Stage& stage, int channel, const Pass& pass) const {
+    if (stage.layer.finish.affine != Affine::batch_norm || !pass.dropout_key) return std::nullopt;
+    const int pixels = stage.layer.in.pixels();
+    const float* plane = stage.in.front().plane(channel);
+    const float centre = plane[pixels / 2 * mask_.size()];
+    return Moments{.centre = centre,
+                   .sums = kernels_.moments(plane, pixels, mask_.size(), mask_.data(), centre),
+                   .count = static_cast<float>(pixels * pass.batch.size())};
   }
 
   void finish_backward(const Stage& stage, int samples, float* gradients) {
@@ -258,30 +243,24 @@ class FusedEngine : public Engine {
       float* in = stage.in.front().plane(c);
       const Sums sums = kernels_.finish_backward(channel, in, stage.out.plane(c),
                                                  normalises ? scratch_.data() : in);
-      if (layer.finish.affine == Affine::bias) gradients[c] += sums.plain;
-      if (!normalises) continue;
-      const float inverse_deviation = stage.inverse_deviations[c];
-      gradients[c] += sums.weighted * inverse_deviation;
-      gradients[layer.out.channels + c] += sums.plain;
-      const float share = -channel.scale / count;
-      kernels_.normalise_backward(channel,
-                                  share * sums.weighted * inverse_deviation * inverse_deviation,
-                                  share * sums.plain, mask_.data(), scratch_.data(), in);
+      const auto gradient = AffineGradient::of(layer, c, channel.affine, sums, count, gradients);
+      if (normalises)
+        kernels_.normalise_backward(channel, gradient, mask_.data(), scratch_.data(), in);
     }
   }
 
   const Kernels& kernels_ = kernels();
   hwy::AlignedVector<float> mask_;
   hwy::AlignedVector<float> scratch_;  // One plane.
+  std::vector<float> outputs_;
   std::vector<PlaneBuffer> buffers_;
   std::vector<Stage> stages_;
 };
 
 }  // namespace
-}  // namespace fused
 
-std::unique_ptr<Engine> make_fused_engine(const Network& network, int batch_size) {
-  return std::make_unique<fused::FusedEngine>(network, batch_size);
+std::unique_ptr<Engine> make_engine(const Network& network, int batch_size) {
+  return std::make_unique<FusedEngine>(network, batch_size);
 }
 
-}  // namespace brood::nn
+}  // namespace brood::nn::fused::sample_lanes
