@@ -96,8 +96,9 @@ void add_setting_flags(CLI::App& command, Json& settings,
 }
 
 void add_data_flags(CLI::App& command, Json& settings) {
-  add_setting_flags(command, settings,
-                    {"role", "ball_class", "resize", "mirror", "classes", "class_weights"});
+  add_setting_flags(
+      command, settings,
+      {"role", "ball_class", "resize", "mirror", "mirroring", "classes", "class_weights"});
   add_switch(command, settings, declared("colour"), "gray");
 }
 

@@ -6,7 +6,7 @@
 
 #include "finder.h"
 
-enum { most_boxes = 100 };
+enum { most_boxes = FINDER_MAX_BOXES };
 
 int main(int argc, char** argv) {
   if (argc != 2) {

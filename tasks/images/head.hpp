@@ -96,7 +96,8 @@ class Objective {
     nn::Sampling sampling;
     std::vector<int> classes;  // Of each example, so that classes can be balanced.
     std::size_t epoch_size;
-    int validations;  // So many points of the curve are worth their time.
+    int validations;                    // So many points of the curve are worth their time.
+    Json description = Json::object();  // What the data adds to the model's.
   };
   struct Sample {
     std::size_t image;

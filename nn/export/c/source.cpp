@@ -8,6 +8,7 @@
 #include "common/own_files.hpp"
 #include "nn/export/c/steps.hpp"
 #include "nn/export/c/text.hpp"
+#include "nn/max_boxes.hpp"
 
 namespace brood::nn::c {
 namespace {
@@ -109,7 +110,7 @@ class Writer {
     if (!finds_boxes()) return layer_floats() * sizeof(float);
     const Shape in = network_.input();
     const std::size_t peaks = network_.output().pixels() * classes_.size();
-    const std::size_t found_boxes = 100UL * 6;
+    const std::size_t found_boxes = 6 * max_boxes_in(model_.description);
     const std::size_t column_filters = 5UL * in.width;
     const std::size_t rows = (in.width + 2UL * 256) * in.channels;
     return sizeof(float) * (layer_floats() + output_size() + peaks + found_boxes + column_filters +
@@ -129,6 +130,7 @@ class Writer {
             : define("INPUTS", size_of_inputs(Layer::Kind::values)) + define("STATE", state_size());
     std::string text =
         inputs + define("OUTPUTS", output_size()) + define("SCRATCH_BYTES", scratch_bytes());
+    if (finds_boxes()) text += define("MAX_BOXES", max_boxes_in(model_.description));
     if (model_.description.contains("threshold"))
       text += define("THRESHOLD", float_literal(model_.description["threshold"]));
     return text;

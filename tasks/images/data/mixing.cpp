@@ -91,8 +91,18 @@ ImageSet mix_shards(Data& data, const DataFiles& earlier, const fs::path& shards
   const ImageSet form{.shape = own.shape,
                       .classes = classes_of_both(own.classes, old.classes, wanted),
                       .range = range_of_both(own.range, old.range)};
-  const auto old_split = [&](const fs::path& file, Split split) {
-    return adapted(datasets::map_data_file(file, split, earlier.shards), form, relabel);
+  // Held-out images may be larger than those for training.
+  const auto in_shape = [&](ImageSet images, Shape shape) {
+    ImageSet shaped = form;
+    shaped.shape = shape;
+    return adapted(std::move(images), std::move(shaped), relabel);
+  };
+  const auto own_split = [&](const std::string& index, Split split) {
+    const ImageSet images = datasets::map_shards(index, split, shards);
+    return in_shape(images, images.shape);
+  };
+  const auto old_split = [&](const fs::path& file, Split split, Shape shape) {
+    return in_shape(datasets::map_data_file(file, split, earlier.shards), shape);
   };
   Json& notes = data.summary["notes"];
   if (form.range != own.range)
@@ -101,12 +111,11 @@ ImageSet mix_shards(Data& data, const DataFiles& earlier, const fs::path& shards
     notes.push_back(
         fmt::format("The earlier images have no labels of {}.", fmt::join(added, ", ")));
 
-  ImageSet validation =
-      adapted(datasets::map_shards(data.training, Split::validation, shards), form, relabel);
+  ImageSet validation = own_split(data.training, Split::validation);
   const Names labelled = lacking_in(data.summary.value("unlabelled", Names()), own.classes);
   // Or else no threshold would be chosen for these classes, and nothing would keep them learned.
   if (const Names kept = lacking_in(labelled, form.classes); !kept.empty()) {
-    append_set(validation, old_split(earlier.training, Split::validation));
+    append_set(validation, old_split(earlier.training, Split::validation, validation.shape));
     notes.push_back(fmt::format(
         "The new images have no labels of {}, so the earlier validation split is used too.",
         fmt::join(kept, ", ")));
@@ -116,13 +125,11 @@ ImageSet mix_shards(Data& data, const DataFiles& earlier, const fs::path& shards
   training.add(Split::train, train, shards);
   training.add(Split::validation, validation, shards);
 
-  const ImageSet own_test = datasets::map_shards(data.test, Split::test, shards);
-  ImageSet form_of_test = form;
-  form_of_test.shape = own_test.shape;
   datasets::ShardIndex test;
-  test.add(Split::test, adapted(own_test, form_of_test, relabel), shards);
+  test.add(Split::test, own_split(data.test, Split::test), shards);
   datasets::ShardIndex earlier_test;
-  if (earlier.test) earlier_test.add(Split::test, old_split(*earlier.test, Split::test), shards);
+  if (earlier.test)
+    earlier_test.add(Split::test, old_split(*earlier.test, Split::test, form.shape), shards);
 
   const Names replaced = std::exchange(data.test_shards, test.shards());
   std::ranges::copy(earlier_test.shards(), std::back_inserter(data.test_shards));

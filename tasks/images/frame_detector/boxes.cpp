@@ -108,7 +108,8 @@ bool FrameLabels::is_open(int label) const {
          std::ranges::count(boxes, label, &Box::label) == 0;
 }
 
-std::vector<Box> find_boxes(std::span<const float> cells, int columns, int classes) {
+std::vector<Box> find_boxes(std::span<const float> cells, int columns, int classes,
+                            std::size_t max_boxes) {
   std::vector<Box> peaks = peaks_in(cells, columns, classes);
   std::ranges::stable_sort(peaks, std::greater(), &Box::score);
   std::vector<Box> found;

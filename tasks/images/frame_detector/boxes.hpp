@@ -54,11 +54,11 @@ struct FrameLabels {
 
 /// A cell has these before its classes' scores.
 constexpr int box_channels = 4;
-constexpr std::size_t max_boxes = 100;
 
 /// Takes a model's outputs for a frame, which have `columns` cells in a row. A box is a cell whose
 /// score is the highest of the 3x3 around it, and that overlaps no surer box of its class by more
-/// than half. They are clipped to the frame, and the surest come first.
-std::vector<Box> find_boxes(std::span<const float> cells, int columns, int classes);
+/// than half. They are clipped to the frame, and the surest come first, up to `max_boxes`.
+std::vector<Box> find_boxes(std::span<const float> cells, int columns, int classes,
+                            std::size_t max_boxes);
 
 }  // namespace brood::frames

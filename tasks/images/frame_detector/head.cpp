@@ -2,6 +2,7 @@
 
 #include "common/csv_output.hpp"
 #include "datasets/images/drawing.hpp"
+#include "nn/max_boxes.hpp"
 #include "tasks/images/frame_detector/loading.hpp"
 #include "tasks/images/frame_detector/objective.hpp"
 #include "tasks/images/frame_detector/scores.hpp"
@@ -24,7 +25,8 @@ Classes classes_in(const Json& description) {
 
 class BoxHead : public images::Head {
  public:
-  explicit BoxHead(const Json& description) : classes_(classes_in(description)) {}
+  explicit BoxHead(const Json& description)
+      : classes_(classes_in(description)), mirroring_(description.value("mirroring", "auto")) {}
 
   images::Outputs outputs() const override {
     return {box_channels + class_count(), images::Decoding::boxes, "boxes"};
@@ -32,7 +34,9 @@ class BoxHead : public images::Head {
 
   std::unique_ptr<images::Objective> objective(const images::ImageGenome& genome,
                                                const ImageSet& train) const override {
-    return make_objective(*this, genome, train, classes_.weights);
+    images::ImageGenome forced = genome;
+    if (forced.frames && mirroring_ != "auto") forced.frames->mirror = mirroring_ == "always";
+    return make_objective(*this, forced, train, classes_.weights);
   }
 
   std::vector<float> run(const RunnableModel& model, const ImageSet& frames) const override {
@@ -92,17 +96,20 @@ class BoxHead : public images::Head {
     const Shape input = images::input_shape(model);
     const double count = static_cast<double>(cells.size()) / (box_channels + class_count());
     const auto columns = std::lround(std::sqrt(count * input.width / input.height));
-    return find_boxes(cells, std::max(1, static_cast<int>(columns)), class_count());
+    return find_boxes(cells, std::max(1, static_cast<int>(columns)), class_count(),
+                      nn::max_boxes_in(model.description));
   }
 
   Classes classes_;
+  std::string mirroring_;
 };
 
 Json describe(const Json& settings, const std::vector<std::string>& classes) {
   require_classes(settings, classes);
   return {{"problem", problem_name},
           {"classes", classes},
-          {"class_weights", weights_of(settings, classes)}};
+          {"class_weights", weights_of(settings, classes)},
+          {"mirroring", settings.at("mirroring")}};
 }
 
 }  // namespace

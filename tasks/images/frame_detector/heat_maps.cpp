@@ -14,6 +14,28 @@ namespace {
 float width_of(const CellBox& box) { return box.right - box.left; }
 float height_of(const CellBox& box) { return box.bottom - box.top; }
 float area_of(const CellBox& box) { return width_of(box) * height_of(box); }
+float centre_x_of(const CellBox& box) { return (box.left + box.right) / 2; }
+float centre_y_of(const CellBox& box) { return (box.top + box.bottom) / 2; }
+
+/// Of a peak's heat along a side of its box, as a standard deviation.
+float spread_along(float side) { return std::max(0.4F, 0.13F * side); }
+/// Cells within so many spreads of a peak learn its box.
+constexpr float box_reach = 1.8F;
+
+/// A cell gives one box. Where a much smaller box has the cells at this one's centre, this one's
+/// peak moves up, to cells of its own.
+float peak_y_of(const CellBox& box, std::span<const CellBox> others) {
+  float y = centre_y_of(box);
+  for (const CellBox& other : others) {
+    const float across = box_reach * spread_along(width_of(other));
+    const float down = box_reach * spread_along(height_of(other));
+    const bool takes_centre = std::abs(centre_x_of(box) - centre_x_of(other)) < across &&
+                              std::abs(centre_y_of(box) - centre_y_of(other)) < down;
+    if (takes_centre && area_of(other) < 0.6F * area_of(box))
+      y = std::min(y, centre_y_of(other) - down - 1);
+  }
+  return std::max(y, std::min(box.top + 0.5F, centre_y_of(box)));
+}
 
 }  // namespace
 
@@ -30,7 +52,7 @@ void HeatMaps::set(int place, std::vector<CellBox> boxes, const std::vector<Cell
   crop.heat.assign(weights_.size() * rows_ * columns_, 0);
   crop.boxes.clear();
   crop.box_count = 0;
-  // A cell gives one box. The smaller comes last and wins, as the larger has other cells.
+  // Of two boxes that want a cell, the smaller comes last and wins, as the larger has other cells.
   std::ranges::stable_sort(boxes, std::greater(), area_of);
   const auto inside = [](float edge, int side) {
     return std::clamp(edge, 0.0F, static_cast<float>(side));
@@ -39,20 +61,20 @@ void HeatMaps::set(int place, std::vector<CellBox> boxes, const std::vector<Cell
     return CellBox{box.label, inside(box.left, columns_), inside(box.top, rows_),
                    inside(box.right, columns_), inside(box.bottom, rows_)};
   };
-  for (const CellBox& box : boxes) {
+  std::erase_if(boxes, [&](const CellBox& box) { return area_of(within_crop(box)) <= 0; });
+  for (std::size_t smaller = 1; const CellBox& box : boxes) {
     // As at a frame's edge, where a label covers what can be seen.
     const CellBox seen = within_crop(box);
-    if (area_of(seen) <= 0) continue;
-    area_of(seen) >= 0.4F * area_of(box) ? add_peak(crop, seen) : ignore(crop, seen);
+    const float y = peak_y_of(seen, std::span(boxes).subspan(smaller++));
+    area_of(seen) >= 0.4F * area_of(box) ? add_peak(crop, seen, y) : ignore(crop, seen);
   }
   for (const CellBox& box : unknown) ignore(crop, within_crop(box));
 }
 
-void HeatMaps::add_peak(Crop& crop, const CellBox& box) const {
-  const float x = (box.left + box.right) / 2;
-  const float y = (box.top + box.bottom) / 2;
-  const float spread_x = std::max(0.4F, 0.13F * width_of(box));
-  const float spread_y = std::max(0.4F, 0.13F * height_of(box));
+void HeatMaps::add_peak(Crop& crop, const CellBox& box, float y) const {
+  const float x = centre_x_of(box);
+  const float spread_x = spread_along(width_of(box));
+  const float spread_y = spread_along(height_of(box));
   const auto distance = [&](int row, int column) {
     const float across = (static_cast<float>(column) + 0.5F - x) / spread_x;
     const float down = (static_cast<float>(row) + 0.5F - y) / spread_y;
@@ -75,7 +97,7 @@ void HeatMaps::add_peak(Crop& crop, const CellBox& box) const {
       const float heat = std::exp((nearest - distance(row, column)) / 2);
       float& known = crop.heat[box.label * rows_ * columns_ + cell];
       known = std::max(known, heat);
-      if (heat < 0.2F) continue;
+      if (heat < std::exp(-box_reach * box_reach / 2)) continue;
       near_cells.emplace_back(cell, heat);
       total += heat;
     }
@@ -127,10 +149,9 @@ float HeatMaps::box_loss(const Crop& crop, std::span<float> outputs, float share
       outputs[index] = std::copysign(slope, values[index] - target);
     };
     const int row = cell / columns_;
-    learn(0, (box.left + box.right - 1) / 2 - static_cast<float>(cell % columns_),
+    learn(0, centre_x_of(box) - 0.5F - static_cast<float>(cell % columns_),
           2 / std::max(width_of(box), 1.0F));
-    learn(1, (box.top + box.bottom - 1) / 2 - static_cast<float>(row),
-          2 / std::max(height_of(box), 1.0F));
+    learn(1, centre_y_of(box) - 0.5F - static_cast<float>(row), 2 / std::max(height_of(box), 1.0F));
     learn(2, std::log(width_of(box)), 1);
     learn(3, std::log(height_of(box)), 1);
   }

@@ -40,7 +40,7 @@ class HeatMaps {
     float box_count = 0;
   };
 
-  void add_peak(Crop& crop, const CellBox& box) const;
+  void add_peak(Crop& crop, const CellBox& box, float y) const;
   void ignore(Crop& crop, const CellBox& box) const;
   float box_loss(const Crop& crop, std::span<float> outputs, float share) const;
 

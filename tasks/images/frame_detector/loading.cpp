@@ -10,6 +10,7 @@
 #include "datasets/shards/shards.hpp"
 #include "tasks/images/data/mixing.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
+#include "tasks/images/frame_detector/traits.hpp"
 #include "tasks/images/running.hpp"
 #include "tasks/images/scoring/commands.hpp"
 
@@ -22,7 +23,7 @@ using datasets::Frame;
 constexpr double least_macs_per_pixel = 100;
 /// Every machine maps the training frames once, whatever its number of slots.
 constexpr double most_training_bytes = 2.4e9;
-constexpr double most_test_bytes = 1e9;
+constexpr double most_held_out_bytes = 1e9;  // For each of the other two splits.
 
 /// The size of most frames, to which others are stretched. It is gray if all frames are.
 Shape usual_shape(const std::vector<Frame>& frames) {
@@ -111,6 +112,17 @@ images::Labels attested_labels(const datasets::LabelledFrames& data,
   return labels;
 }
 
+Traits traits_of(const Data& data, const fs::path& shards) {
+  return Traits::of(datasets::map_shards(data.training, Split::train, shards),
+                    datasets::map_shards(data.training, Split::validation, shards));
+}
+
+void add_traits(Data& data, const fs::path& shards) {
+  const Traits traits = traits_of(data, shards);
+  data.summary["traits"] = traits;
+  for (const std::string& remark : traits.remarks()) data.summary["notes"].push_back(remark);
+}
+
 }  // namespace
 
 Data load_frames(const Json& settings, const fs::path& path, const fs::path& shards) {
@@ -124,17 +136,21 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
   const ValueRange range = datasets::choose_range(all);
 
   const Shape native = usual_shape(all.frames);
-  const auto tests =
-      static_cast<double>(std::ranges::count(all.frames, Split::test, &Frame::split));
-  const double others = static_cast<double>(all.frames.size()) - tests;
+  const auto affordable_pixels = [&](Split split) {
+    const auto count = std::max<double>(
+        1, static_cast<double>(std::ranges::count(all.frames, split, &Frame::split)));
+    return (split == Split::train ? most_training_bytes : most_held_out_bytes) / native.channels /
+           count;
+  };
   const double useful_pixels =
       std::max(64.0 * 64, settings.at("max_macs").get<double>() / least_macs_per_pixel);
-  const Shape stored =
-      shrunk(native, std::min(useful_pixels, most_training_bytes / native.channels / others));
-  // Scaled only once, test frames give the figures that `brood evaluate` does.
-  const Shape of_test = shrunk(
-      native,
-      std::max<double>(stored.pixels(), most_test_bytes / native.channels / std::max(tests, 1.0)));
+  const Shape stored = shrunk(native, std::min(useful_pixels, affordable_pixels(Split::train)));
+  // Scaled only once, held-out frames give the figures that `brood evaluate` does.
+  const auto shape_of = [&](Split split) {
+    return split == Split::train
+               ? stored
+               : shrunk(native, std::max<double>(stored.pixels(), affordable_pixels(split)));
+  };
 
   // The settings may ask for a class that the data declares, but never labels.
   images::Labels labelled(all.classes.size());
@@ -142,10 +158,8 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
     for (const datasets::Box& box : frame.boxes) labelled[box.label] = box.label;
   }
   const auto split_of = [&](Split split) {
-    return unpacked(
-        frames_in(all, [&](Split own) { return own == split; }),
-        {.shape = split == Split::test ? of_test : stored, .classes = all.classes, .range = range},
-        labelled);
+    return unpacked(frames_in(all, [&](Split own) { return own == split; }),
+                    {.shape = shape_of(split), .classes = all.classes, .range = range}, labelled);
   };
   Data data = images::pack_shards(split_of, shards);
   std::vector<std::string> notes = all.remarks.sentences();
@@ -158,12 +172,14 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
     if (!labelled[i]) data.summary["unlabelled"].push_back(all.classes[i]);
   }
   data.fingerprint = std::move(all.fingerprint);
+  add_traits(data, shards);
   return data;
 }
 
 void mix_frames(const Json& settings, Data& data, const DataFiles& earlier,
                 const fs::path& shards) {
   images::mix_shards(data, earlier, shards, relabel_frame, settings.at("classes"));
+  data.summary["traits"] = traits_of(data, shards);
 }
 
 void require_classes(const Json& settings, const std::vector<std::string>& classes) {

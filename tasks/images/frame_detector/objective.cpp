@@ -1,5 +1,6 @@
 #include "tasks/images/frame_detector/objective.hpp"
 
+#include "nn/max_boxes.hpp"
 #include "tasks/images/augmentation.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
 #include "tasks/images/frame_detector/heat_maps.hpp"
@@ -44,7 +45,8 @@ class CropObjective : public images::Objective {
     return {.sampling = {.image = frames_.shape, .sample = crop_},
             .classes = std::move(classes),
             .epoch_size = crops_per_epoch(crop_),
-            .validations = 1};
+            .validations = 1,
+            .description = {{"max_boxes", max_boxes()}}};
   }
 
   /// Boxes of two cells a side, with scores of about 1%.
@@ -82,6 +84,13 @@ class CropObjective : public images::Objective {
   }
 
  private:
+  /// Twice those of the fullest frame, as other frames may be fuller and some finds are false.
+  std::size_t max_boxes() const {
+    std::size_t most = 0;
+    for (const FrameLabels& labels : labels_) most = std::max(most, labels.boxes.size());
+    return std::clamp(2 * most, nn::least_max_boxes, nn::most_max_boxes);
+  }
+
   nn::Position centre_of(const Box& box) const {
     return {.x = box.x * static_cast<float>(frames_.shape.width),
             .y = box.y * static_cast<float>(frames_.shape.height)};
@@ -93,7 +102,7 @@ class CropObjective : public images::Objective {
     const double stretch = std::exp(either_way(0.1 * strength_, random));
     nn::Distortion distortion{
         .rotation = either_way(0.1 * strength_, random),
-        .flip_x = random.chance(0.5),
+        .flip_x = genes_.mirror && random.chance(0.5),
         .zoom_x = static_cast<float>(zoom * stretch * input_.width / frame.width),
         .zoom_y = static_cast<float>(zoom / stretch * input_.height / frame.height)};
 

@@ -12,7 +12,11 @@ namespace brood::frames {
 namespace {
 
 Conditions conditions_of(const Json& settings, const Json& summary) {
-  return {.frame = datasets::shape_from(summary.at("shape")), .max_macs = settings.at("max_macs")};
+  const Json& mirroring = settings.at("mirroring");
+  return {.frame = datasets::shape_from(summary.at("shape")),
+          .max_macs = settings.at("max_macs"),
+          .traits = summary.value("traits", Traits()),
+          .mirror = mirroring == "auto" ? std::nullopt : std::optional(mirroring == "always")};
 }
 
 class FrameDetector : public images::ImageProblem {
@@ -29,6 +33,13 @@ class FrameDetector : public images::ImageProblem {
       const auto sized = breeder().resized(genome, static_cast<double>(conditions_.max_macs));
       if (breeder().allows(sized)) genomes.push_back(sized.to_json());
     }
+    return genomes;
+  }
+
+  std::vector<Genome> adopt(const Genome& foreign) const override {
+    std::vector<Genome> genomes = ImageProblem::adopt(foreign);
+    for (Genome& genome : genomes)
+      genome = keeping_classes(images::ImageGenome::from(genome), conditions_).to_json();
     return genomes;
   }
 
@@ -58,7 +69,10 @@ ProblemKind problem_kind() {
                                    "The classes to find. With none, all that the data has."),
                     Setting::object("class_weights",
                                     "How much classes count in training and in the fitness, such "
-                                    "as {\"ball\": 3}. The others count once.")},
+                                    "as {\"ball\": 3}. The others count once."),
+                    Setting::choice("mirroring", {"auto", "always", "never"},
+                                    "Whether training also sees frames mirrored. With auto, the "
+                                    "validation split decides.")},
        .make = make_frame_detector,
        .load_data = load_frames,
        .mix_data = mix_frames,

@@ -68,6 +68,9 @@ struct FrameGenes {
   std::optional<int> crop_height = {};
   double zoom = 1.5;         // Crops are up to so many times larger or smaller than the input.
   double recolouring = 0.5;  // From 0 to 1.
+  bool mirror = true;
+  /// The most crops in a batch. Large crops then take as many steps as small ones.
+  std::optional<int> batch = {};
 
   bool operator==(const FrameGenes&) const = default;
 };
@@ -86,6 +89,11 @@ struct ImageGenome {
   /// epochs, since more would cost a small network what the longer training gains.
   double weight_decay_for(double length) const {
     return recipe ? recipe->weight_decay * epochs / std::max<double>(length, epochs) : 0;
+  }
+
+  /// The samples in a batch, where the settings allow so many.
+  int batch_size(int most) const {
+    return frames && frames->batch ? std::min(*frames->batch, most) : most;
   }
 
   /// Why it has no network for images of this shape, if so.

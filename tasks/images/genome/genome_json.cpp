@@ -116,6 +116,8 @@ FrameGenes read_frame_genes(const Genes& genes) {
                     .recolouring = genes.real("recolouring", 0, 1)};
   if (genes.has("crop_height"))
     frames.crop_height = genes.multiple("crop_height", max_frame_stride, 2048);
+  if (genes.has("mirror")) frames.mirror = genes.flag("mirror");
+  if (genes.has("batch")) frames.batch = genes.integer("batch", 1, 1024);
   for (const Genes& layer : genes.list("joins")) frames.joins.push_back(read_convolution(layer));
   return frames;
 }
@@ -187,6 +189,8 @@ Json ImageGenome::to_json() const {
                       {"zoom", frames->zoom},
                       {"recolouring", frames->recolouring}};
     if (frames->crop_height) json["frames"]["crop_height"] = *frames->crop_height;
+    if (!frames->mirror) json["frames"]["mirror"] = false;
+    if (frames->batch) json["frames"]["batch"] = *frames->batch;
   }
   for (const Dense& layer : denses) {
     json["dense_layers"].push_back(

@@ -31,7 +31,7 @@ class CandidateTraining {
     const Time start = Clock::now();
     map_data(assignment);
     const ImageGenome genome = ImageGenome::from(payload.genome);
-    const Training training = training_for(assignment.settings, payload.plan.seed);
+    const Training training = training_for(genome, assignment.settings, payload.plan.seed);
     const auto from = nn::Checkpoint::unpack(read_file(assignment.shards / payload.checkpoint));
     RoundTrainer trainer(genome, train_, training);
     nn::RoundPlan plan = payload.plan;
@@ -58,18 +58,18 @@ class CandidateTraining {
     }
   }
 
-  Training training_for(const Json& settings, std::uint64_t seed) const {
+  Training training_for(const ImageGenome& genome, const Json& settings, std::uint64_t seed) const {
     return {.head = kind_.head,
             .description = kind_.describe(settings, train_.classes),
             .engine = engine_,
-            .batch_size = settings.at("batch_size"),
+            .batch_size = genome.batch_size(settings.at("batch_size")),
             .seed = seed};
   }
 
   Outcome evaluate(const ImageGenome& genome, std::uint64_t seed, Assignment& assignment) const {
     malloc_trim(0);  // Or a slot would keep the memory of its largest candidate for good.
     const Json& settings = assignment.settings;
-    Training training = training_for(settings, seed);
+    Training training = training_for(genome, settings, seed);
     if (assignment.start) training.start = nn::unpack(read_file(*assignment.start));
     const std::int64_t macs =
         genome.decoding_network(train_.shape, kind_.head(training.description)->outputs()).macs();

@@ -4,6 +4,7 @@
 #include "common/log.hpp"
 #include "nn/export/formats.hpp"
 #include "nn/model_file.hpp"
+#include "tasks/images/running.hpp"
 #include "tasks/images/training/local_rounds.hpp"
 #include "tasks/images/training/packed_data.hpp"
 
@@ -22,8 +23,8 @@ ImageSet training_images(const PackedData& data, bool takes_all) {
   if (!takes_all) return images;
   for (const Split split : {Split::validation, Split::test}) {
     const ImageSet more = data.split(split);
-    std::ranges::copy(more.examples, std::back_inserter(images.examples));
-    std::ranges::copy(more.storage, std::back_inserter(images.storage));
+    for (std::size_t i = 0; i < more.size(); ++i)
+      images.add(more[i].name, more[i].target, fitted(more.image(i), images.shape));
   }
   log::info("all {} images are trained on, so the figures below flatter the model", images.size());
   return images;
@@ -69,7 +70,7 @@ Findings train_genome(const ProblemKind& problem, const ImageKind& kind,
                     .engine = engine,
                     .seed = request.seed,
                     .start = request.start};
-  training.batch_size = request.batch_size.value_or(training.batch_size);
+  training.batch_size = request.batch_size.value_or(genome.batch_size(training.batch_size));
   const Outputs outputs = kind.head(training.description)->outputs();
   require_expressible(genome.decoding_network(images.shape, outputs), request.out);
   training.stop = request.catch_stop();

@@ -72,6 +72,7 @@ class Trainer : public Predictor {
         summed_gradients_(gradients_.size()),
         optimizer_(genome.optimizer, recipe_.weight_decay, gradients_.size()) {
     const nn::Network trained = genome.network(plan_.sampling.sample, head.outputs());
+    model_.description.update(plan_.description);
     if (recipe_.muon) muon_.emplace(trained);
     engine_ = training.engine(trained, training.batch_size);
     model_.parameters = trained.initial_parameters(random_);

@@ -152,7 +152,7 @@ TEST(Boxes, OnlyPeaksThatNoSurerBoxCoversAreFound) {
                                0.15, 0.5, 0.3, 0.4, 0.7,  // A peak, but the first box again.
                                0.5,  0.5, 0.1, 0.1, 0.1,  //
                                0.8,  0.5, 0.1, 0.1, 0.2};
-  const std::vector<frames::Box> found = frames::find_boxes(row, 6, 1);
+  const std::vector<frames::Box> found = frames::find_boxes(row, 6, 1, 100);
   ASSERT_EQ(found.size(), 2);
   EXPECT_FLOAT_EQ(found[0].x, 0.15F);
   EXPECT_FLOAT_EQ(found[0].width, 0.3F);
