@@ -75,12 +75,16 @@ def print_speed(name: str, environment: list[str], factor: float) -> None:
     runs = [(flags.other, 32), (BROOD, 32), (BROOD, 8)]
     rounds = [
         [
-            train(["env", *environment, program], genes, flags.data[0], epochs, f"--batch-size={size}")
+            train(
+                ["env", *environment, program], genes, flags.data[0], epochs, f"--batch-size={size}"
+            )
             for program, size in runs
         ]
         for _ in range(flags.rounds)
     ]
-    other, own, small = ([one["samples_per_second"] for one in run] for run in zip(*rounds, strict=True))
+    other, own, small = (
+        [one["samples_per_second"] for one in run] for run in zip(*rounds, strict=True)
+    )
     result = rounds[0][1]
     classes = sum(key.startswith("ap50_") for key in result["validation"])
     peak = float(subprocess.check_output([BROOD.with_name("brood-peak"), name]))

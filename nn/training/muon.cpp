@@ -24,12 +24,12 @@ class PaddedMatrix {
   /// Becomes `matrix` times its transpose.
   void set_to_gram_of(PaddedMatrix& matrix) {
     array() = 0;
-    fused::kernels().dot_rows(matrix.even_rows(), matrix.scattered_rows(), matrix.stride_,
-                              values_.data(), stride_);
+    fused::kernels().of_floats.dot_rows(matrix.even_rows(), matrix.scattered_rows(), matrix.stride_,
+                                        values_.data(), stride_);
   }
   void set_to_product(const PaddedMatrix& symmetric, const PaddedMatrix& right) {
-    fused::kernels().mix_rows(symmetric.values_.data(), symmetric.stride_, right.scattered_rows(),
-                              even_rows(), stride_);
+    fused::kernels().of_floats.mix_rows(symmetric.values_.data(), symmetric.stride_,
+                                        right.scattered_rows(), even_rows(), stride_);
   }
 
  private:

@@ -194,6 +194,21 @@ def test_a_file_that_was_not_named_is_replaced_only_if_brood_wrote_it(searched):
         assert "Look at contact-sheet-2.png" in audit.out
 
 
+def test_the_validation_figures_are_those_of_the_exported_model(searched):
+    flags = ["finder.onnx", "frames", "--split=validation", "--json"]
+    exported = searched.start("evaluate", *flags).result()
+    for key in ("map50", "false_finds_per_frame"):
+        assert searched.result["best"]["metrics"][key] == pytest.approx(exported[key], abs=0.002)
+
+
+def test_held_out_frames_are_trained_on_as_the_others_are(searched):
+    flags = ["finder.onnx", "frames", "--epochs=1", "--json"]
+    usual, of_all = (
+        searched.start("train", *flags, *more).result() for more in ([], ["--all-data"])
+    )
+    assert of_all["curves"]["loss"][0] < 1.15 * usual["curves"]["loss"][0]
+
+
 def test_a_genome_trains_on_either_engine(searched):
     searched.run("export", "study", "genome.json")
     file = searched.folder / "genome.json"

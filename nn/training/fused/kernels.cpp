@@ -17,12 +17,13 @@ HWY_BEFORE_NAMESPACE();
 namespace brood::nn::fused::HWY_NAMESPACE {
 
 const Kernels* table() {
-  static constexpr Kernels all{.mix_rows = mix_rows,
-                               .dot_rows = dot_rows,
-                               .update = update,
-                               .focal_loss = focal_loss,
-                               .warp = warp,
-                               .adjust_light = adjust_light};
+  static const Kernels all{.of_floats = products<false>,
+                           .of_pairs = products_of_pairs(),
+                           .pair_rows = pair_rows,
+                           .update = update,
+                           .focal_loss = focal_loss,
+                           .warp = warp,
+                           .adjust_light = adjust_light};
   return &all;
 }
 

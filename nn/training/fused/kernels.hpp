@@ -1,7 +1,9 @@
 // The kernels that need no engine's layout, for the best instruction set that this machine has.
 #pragma once
 
+#include <bit>
 #include <cstdint>
+#include <optional>
 
 #include "nn/training/distortion.hpp"
 #include "nn/training/optimizer.hpp"
@@ -38,7 +40,17 @@ struct ScatteredRows {
   std::span<const std::ptrdiff_t> starts;
 };
 
-struct Kernels {
+/// Two bfloat16 in the place of one float. One instruction multiplies two such pairs, and adds both
+/// products to a float.
+inline float pair_of(float low, float high) {
+  const auto rounded = [](float value) {
+    return (std::bit_cast<std::uint32_t>(value) + 0x8000) >> 16;
+  };
+  return std::bit_cast<float>(rounded(high) << 16 | rounded(low));
+}
+
+/// Products of matrices, in which each input is a float or else a pair.
+struct Products {
   /// Each row of `out` becomes a weighted sum of the rows of `in`. `factors` are as [row of
   /// in][row of out], and their rows lie `factor_stride` apart.
   void (*mix_rows)(const float* factors, std::size_t factor_stride, ScatteredRows in, EvenRows out,
@@ -47,6 +59,15 @@ struct Kernels {
   /// second].
   void (*dot_rows)(EvenRows first, ScatteredRows second, std::size_t length, float* sums,
                    std::size_t sum_stride);
+};
+
+struct Kernels {
+  Products of_floats;
+  /// Only where they are faster than products of floats.
+  std::optional<Products> of_pairs;
+  /// Makes `length` pairs, whose `high` halves are zeros from `high_length` on. `out` may be `low`.
+  void (*pair_rows)(const float* low, const float* high, std::size_t length,
+                    std::size_t high_length, float* out);
 
   void (*update)(const Update& update, std::size_t count, const float* gradients, float* weights,
                  float* first_moment, float* second_moment);

@@ -1,4 +1,4 @@
-// A distortion changes classes if a classifier that learns from distorted boxes too is clearly
+// A distortion changes classes if a classifier that learns from distorted boxes is clearly
 // worse on the validation split. The classifier takes the nearest thumbnail, which needs no
 // training.
 #include "tasks/images/frame_detector/traits.hpp"
@@ -16,7 +16,9 @@ namespace {
 using datasets::ImageSet;
 
 constexpr int thumbnail_side = 16;
-constexpr std::size_t most_thumbnails = 600;
+constexpr std::size_t most_thumbnails = 400;
+/// With fewer, even a harmless distortion would leave the validation boxes with no near copy.
+constexpr int distorted_copies = 8;
 
 struct BoxInFrame {
   std::size_t frame;
@@ -100,17 +102,23 @@ class NearestBoxes {
         questions_(thumbnails_of(validation, asked_, [](nn::Distortion&) {})),
         plain_(nearest_among([](nn::Distortion&) {})) {}
 
-  /// Whether distorted copies lose a fifth of some class's boxes, which chance does not explain.
+  /// Whether distorted copies in place of the plain ones lose a fifth of some class's boxes, which
+  /// chance does not explain.
   bool are_misled_by(const Distort& distort) const {
-    const std::vector<Nearest> distorted = nearest_among(distort);
+    std::vector<Nearest> distorted = nearest_among(distort);
+    for (int copy = 1; copy < distorted_copies; ++copy) {
+      std::ranges::transform(distorted, nearest_among(distort), distorted.begin(),
+                             [](Nearest first, Nearest second) {
+                               return second.distance < first.distance ? second : first;
+                             });
+    }
     std::vector<double> asked(train_.classes.size());
     std::vector<double> lost(asked.size());
     std::vector<double> changed(asked.size());
     for (std::size_t i = 0; i < asked_.size(); ++i) {
       const int label = asked_[i].box.label;
-      const Nearest& nearest =
-          distorted[i].distance < plain_[i].distance ? distorted[i] : plain_[i];
-      const int loss = int{plain_[i].label == label} - int{nearest.label == label};
+
+      const int loss = int{plain_[i].label == label} - int{distorted[i].label == label};
       ++asked[label];
       lost[label] += loss;
       changed[label] += std::abs(loss);
@@ -162,8 +170,8 @@ Traits Traits::of(const ImageSet& train, const ImageSet& validation) {
   const images::FrameGenes usual;
   return {.large_width = large_side(boxes, &Box::width),
           .large_height = large_side(boxes, &Box::height),
-          .mirroring_changes_classes =
-              nearest.are_misled_by([](nn::Distortion& distortion) { distortion.flip_x = true; }),
+          .mirroring_changes_classes = nearest.are_misled_by(
+              [&](nn::Distortion& distortion) { distortion.flip_x = random.chance(0.5); }),
           .colour_changes_classes = nearest.are_misled_by([&](nn::Distortion& distortion) {
             images::distort_colour(distortion, usual.recolouring, random);
           }),

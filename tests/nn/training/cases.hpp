@@ -69,7 +69,7 @@ struct TrainingCase {
     const int width =
         capacity < 70 && random.chance(0.5) ? random.between(30, 70) : random.between(5, 17);
     network.image({random.between(5, 11), width, random.chance(0.5) ? 1 : 3});
-    const int filters = random.between(1, 13);
+    const int filters = random.between(1, 17);
     const LayerId fine = add_block(network, filters, random.between(1, 2), true);
     const LayerId coarse = add_block(network, filters, 2, false);
     if (random.chance(0.3)) network.add(add_block(network, filters, 1, false), coarse);

@@ -1,10 +1,14 @@
 // The fused kernels against references that need no libtorch, so that the sanitizers run them too.
+#include "nn/training/fused/kernels.hpp"
 #include "nn/training/focal_loss.hpp"
 #include "nn/training/fused/pixel_lanes/engine.hpp"
 #include "nn/training/fused/sample_lanes/engine.hpp"
 #include "nn/training/optimizer.hpp"
 #include "tests/errors.hpp"
 #include "tests/nn/training/cases.hpp"
+#include "common/errors.hpp"
+#include <hwy/aligned_allocator.h>
+#include <numeric>
 
 namespace brood::nn {
 namespace {
@@ -71,7 +75,7 @@ TEST_P(Kernels, BothLayoutsGiveTheSameGradients) {
 }
 
 TEST_P(Kernels, StoringBfloat16ChangesTheGradientOnlySlightly) {
-  for (int number = 0; number < 8; number += 2) {
+  for (int number = 0; number < 16; number += 2) {
     TrainingCase test(number, /*smooth=*/true);
     std::vector<float> rounded;
     std::vector<float> exact;
@@ -81,6 +85,50 @@ TEST_P(Kernels, StoringBfloat16ChangesTheGradientOnlySlightly) {
                exact);
     EXPECT_LT(relative_error(rounded, exact), 0.02) << number;
     EXPECT_NE(rounded, exact) << number;
+  }
+}
+
+TEST_P(Kernels, MatricesOfAnySizeAreMultipliedAsFloatsAndAsPairs) {
+  Random random(1);
+  const fused::Kernels& kernels = fused::kernels();
+  for (int number = 0; number < 24; ++number) {
+    const int rows = random.between(1, 19);
+    const int others = random.between(1, 9);
+    const std::size_t length = fused::widest_vector * (number == 0 ? 70 : random.between(1, 7));
+    // Small whole numbers are exact in bfloat16. A pair holds its number twice.
+    const bool pairs = kernels.of_pairs && number % 2 == 1;
+    const auto draw = [&](std::size_t count) {
+      std::vector<float> plain(count);
+      std::ranges::generate(plain, [&] { return random.between(-9, 9); });
+      hwy::AlignedVector<float> given(plain.begin(), plain.end());
+      for (float& value : given) value = pairs ? fused::pair_of(value, value) : value;
+      return std::pair{plain, given};
+    };
+    auto [first, given_first] = draw(rows * length);
+    const auto [second, given_second] = draw(length + 3UL * others);
+    const auto [factors, given_factors] = draw(1UL * others * rows);
+    std::vector<std::ptrdiff_t> starts;
+    for (int other = 0; other < others; ++other) starts.push_back(3L * other);
+
+    const fused::Products products = pairs ? *kernels.of_pairs : kernels.of_floats;
+    hwy::AlignedVector<float> mixed(rows * length);
+    std::vector<float> dots(1UL * rows * others, 1);
+    products.mix_rows(given_factors.data(), rows, {given_second.data(), starts},
+                      {mixed.data(), length, rows}, length);
+    products.dot_rows({given_first.data(), length, rows}, {given_second.data(), starts}, length,
+                      dots.data(), others);
+
+    std::vector<float> expected_mix(mixed.size());
+    std::vector<float> expected_dots(dots.size(), 1);
+    for (std::size_t i = 0; i < mixed.size(); ++i) {
+      for (int other = 0; other < others; ++other) {
+        const float term = (pairs ? 2.0F : 1.0F) * second[starts[other] + i % length];
+        expected_mix[i] += term * factors[1UL * other * rows + i / length];
+        expected_dots[i / length * others + other] += term * first[i];
+      }
+    }
+    EXPECT_TRUE(std::ranges::equal(mixed, expected_mix)) << number;
+    EXPECT_EQ(dots, expected_dots) << number;
   }
 }
 

@@ -18,7 +18,8 @@ void orthogonalise(Matrix& matrix) {
 
 TEST(Muon, MakesSingularValuesAboutOneAndKeepsTheirDirections) {
   Random random(1);
-  for (const auto& [rows, columns] : {std::pair{3, 8}, {8, 3}, {5, 5}, {1, 4}}) {
+  for (const auto& [rows, columns] :
+       {std::pair{3, 8}, {8, 3}, {5, 5}, {1, 4}, {17, 35}, {50, 19}}) {
     const Eigen::VectorXf normal = Eigen::VectorXf::NullaryExpr(columns, [&] {
                                      return static_cast<float>(random.uniform(-1, 1));
                                    }).normalized();

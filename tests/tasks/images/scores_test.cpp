@@ -145,6 +145,21 @@ TEST(HeatMaps, AClassIsNotTaughtToBeAbsentWhereItIsUnknown) {
   EXPECT_GT(outputs.plane(0, 5)[1], 0);
 }
 
+TEST(HeatMaps, TwoBoxesWithOneCentreEachLearnTheirOwnBoxAtTheirPeak) {
+  frames::HeatMaps maps(9, 9, {1, 1});
+  maps.set(0, {{0, 1.5F, 1.5F, 7.5F, 7.5F}, {1, 3.5F, 3.5F, 5.5F, 5.5F}});
+  // Widths of four cells lie between the two boxes' own.
+  std::vector<float> values(6UL * 81, std::log(4.0F));
+  const nn::FeatureMaps outputs{values.data(), {.height = 9, .width = 9, .channels = 6}, 1};
+  maps.replace_with_gradient(outputs);
+  const auto width_gradient_at_peak = [&](int label) {
+    const std::span scores = outputs.plane(0, frames::box_channels + label);
+    return outputs.plane(0, 2)[std::ranges::min_element(scores) - scores.begin()];
+  };
+  EXPECT_LT(width_gradient_at_peak(0), 0);
+  EXPECT_GT(width_gradient_at_peak(1), 0);
+}
+
 TEST(Boxes, OnlyPeaksThatNoSurerBoxCoversAreFound) {
   const std::vector<float> row{0.1,  0.5, 0.4, 0.4, 0.9,  // Reaches beyond the frame.
                                0.9,  0.5, 0.1, 0.1, 0.8,  // Beside a higher score.

@@ -10,36 +10,32 @@ class Convolution {
  public:
   /// `output` is that of the finish layer after it.
   Convolution(LayerId id, Layout& layout, StoredLayer& output);
+  virtual ~Convolution() = default;
 
   void forward(const Engine::Pass& pass);
   /// Adds to `gradients`, which has one for each of the network's weights.
   void backward(const Engine::Pass& pass, std::span<float> gradients);
 
- private:
-  /// Makes planes as weighted sums of other planes.
-  struct Product {
-    std::vector<std::ptrdiff_t> starts;  // Of the planes that are read.
-    std::vector<std::uint32_t> weights;  // The index of each factor among the layer's weights.
-    std::vector<float> factors;          // As [plane that is read][plane that is written].
-  };
-
-  void load_factors(Product& product, const Parameters& parameters) const;
-  void compute_inputs(const Engine::Pass& pass, int first_sample, int samples);
-  void pass_back(const Engine::Pass& pass, int first_sample, int samples,
-                 std::span<float> gradients);
+ protected:
+  /// Rearranges the layer's own weights for the products of one direction.
+  virtual void load_forward_weights(const float* weights) = 0;
+  virtual void load_backward_weights(const float* weights) = 0;
+  /// Gives the output planes of a group, whose channel is to be ignored.
+  virtual Planes forward_group(const Engine::Pass& pass, Part group) = 0;
+  /// Computes the inputs again, as the steps and the weights' gradients need them.
+  virtual void backward_group(const Engine::Pass& pass, Part group, std::span<float> gradients) = 0;
 
   const Layer& layer_;
   const Grid& grid_;
   StoredLayer& output_;
-  int phases_;
-  int group_;
-  bool reads_image_;  // Then nothing needs its input's gradient.
+  int group_size_;
   std::unique_ptr<ChannelStep> steps_;
-  Planes in_;  // As [channel][phase].
-  Planes in_gradient_;
-  Planes out_;  // The values, or on the way back their gradient.
-  Product forward_;
-  std::vector<Product> backward_;  // One for each phase.
 };
+
+std::unique_ptr<Convolution> make_float_convolution(LayerId id, Layout& layout,
+                                                    StoredLayer& output);
+/// For a pointwise layer, where the kernels have products of pairs.
+std::unique_ptr<Convolution> make_paired_convolution(LayerId id, Layout& layout,
+                                                     StoredLayer& output);
 
 }  // namespace brood::nn::fused::pixel_lanes

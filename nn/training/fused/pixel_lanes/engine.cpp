@@ -3,10 +3,18 @@
 #include <algorithm>
 #include <ranges>
 
+#include "nn/training/fused/kernels.hpp"
 #include "nn/training/fused/pixel_lanes/convolution.hpp"
 
 namespace brood::nn::fused::pixel_lanes {
 namespace {
+
+/// With few channels, making the pairs costs more than their products save.
+bool gains_by_pairs(const Layer& layer, Precision precision) {
+  constexpr int least_channels = 8;
+  return precision == Precision::bfloat16 && fused::kernels().of_pairs && layer.kernel == 1 &&
+         layer.stride == 1 && std::min(layer.in.channels, layer.out.channels) >= least_channels;
+}
 
 class PixelEngine : public Engine {
  public:
@@ -20,13 +28,16 @@ class PixelEngine : public Engine {
       if (layer.kind != Layer::Kind::finish) continue;
       const auto stored = layout_.stored.try_emplace(id, layer, layout_.grids.of(layer.in),
                                                      batch_size, precision, layout_.arena);
-      convolutions_.emplace_back(layer.sources.front(), layout_, stored.first->second);
+      const LayerId source = layer.sources.front();
+      const auto make = gains_by_pairs(layout_.layer(source), precision) ? make_paired_convolution
+                                                                         : make_float_convolution;
+      convolutions_.push_back(make(source, layout_, stored.first->second));
     }
     last_steps_ = steps_to(network.last(), layout_, {1, layout_.arena});
   }
 
   FeatureMaps forward(const Pass& pass) override {
-    for (Convolution& convolution : convolutions_) convolution.forward(pass);
+    for (const auto& convolution : convolutions_) convolution->forward(pass);
     return each_output_plane(pass, [&](Part /*part*/, const float* plane, float* output) {
       for (int y = 0; y < grid_.height; ++y)
         output = std::copy_n(plane + y * grid_.pitch, grid_.width, output);
@@ -40,8 +51,8 @@ class PixelEngine : public Engine {
         std::copy_n(gradient, grid_.width, plane + y * grid_.pitch);
       last_steps_->backward(pass, part, plane, gradients);
     });
-    for (Convolution& convolution : std::views::reverse(convolutions_))
-      convolution.backward(pass, gradients);
+    for (const auto& convolution : std::views::reverse(convolutions_))
+      convolution->backward(pass, gradients);
   }
 
  private:
@@ -61,7 +72,7 @@ class PixelEngine : public Engine {
 
   Layout layout_;
   const Grid& grid_;  // That of the last layer.
-  std::vector<Convolution> convolutions_;
+  std::vector<std::unique_ptr<Convolution>> convolutions_;
   std::unique_ptr<ChannelStep> last_steps_;
   Planes plane_;
   std::vector<float> outputs_;

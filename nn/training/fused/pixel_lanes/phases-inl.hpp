@@ -16,85 +16,97 @@ namespace brood::nn::fused::pixel_lanes::HWY_NAMESPACE {
 
 using namespace fused::HWY_NAMESPACE;
 
-// A row's last vector reaches beyond the row, with zeros. Later rows are then written over those.
-HWY_INLINE auto lanes_before(int end, int first) {
-  return hn::FirstN(floats, std::clamp<int>(end - first, 0, width));
-}
-HWY_INLINE void store_row_part(Vector value, int x, int row_end, float* row) {
-  if (x + static_cast<int>(width) > row_end)
-    value = hn::IfThenElseZero(lanes_before(row_end, x), value);
-  hn::StoreU(value, floats, row + x);
-}
+/// Writes the last vector of each row. That vector reaches beyond the row with zeros, over which
+/// later rows are then written.
+struct RowEnd {
+  /// `last` is where the last vector starts.
+  RowEnd(std::size_t columns, std::size_t last) : within(hn::FirstN(floats, columns - last)) {}
 
-/// `read(sample, y, x)` gives the even and the odd columns from 2 * x on.
-HWY_INLINE void split_rows(Shape fine, int samples, const Grid& coarse, Planes out,
-                           const auto& read) {
+  HWY_INLINE void store(Vector value, float* to) const {
+    hn::StoreU(hn::IfThenElseZero(within, value), floats, to);
+  }
+
+  hn::Mask<Floats> within;
+};
+
+inline std::size_t last_vector_of(int columns) { return (columns - 1) / width * width; }
+
+/// `read(row, x)` gives the even and the odd columns from 2 * x on.
+template <class Value>
+HWY_INLINE void split_rows(const Value* in, Shape fine, std::size_t in_pitch, const Grid& coarse,
+                           Planes out, const auto& read) {
   const int rows = std::min(fine.height, 2 * coarse.height);
-  const int even_columns = coarse.width;
-  const int odd_columns = fine.width / 2;
-  const std::size_t size = coarse.size;
+  const std::size_t last = last_vector_of(coarse.width);
+  const RowEnd even_end(coarse.width, last);
+  const RowEnd odd_end(fine.width / 2, last);
   const std::size_t pitch = coarse.pitch;
-  for (int sample = 0; sample < samples; ++sample) {
-    for (int y = 0; y < rows; ++y) {
-      float* const row = out.values + y % 2 * 2 * out.stride + sample * size + y / 2 * pitch;
-      for (int x = 0; x < even_columns; x += width) {
-        const auto [even, odd] = read(sample, y, x);
-        store_row_part(even, x, even_columns, row);
-        store_row_part(odd, x, odd_columns, row + out.stride);
-      }
+  float* to = out[0];
+  float* to_next = out[2];
+  for (int y = 0; y < rows; ++y, in += in_pitch, to = std::exchange(to_next, to + pitch)) {
+    for (std::size_t x = 0; x < last; x += width) {
+      const auto [even, odd] = read(in, x);
+      hn::StoreU(even, floats, to + x);
+      hn::StoreU(odd, floats, to + out.stride + x);
     }
+    const auto [even, odd] = read(in, last);
+    even_end.store(even, to + last);
+    odd_end.store(odd, to + out.stride + last);
   }
 }
 
 inline void split_image(ImagePlane image, int stride, const Grid& grid, Planes out) {
-  const auto input = [=](Vector bytes) HWY_ATTR {
-    return hn::MulAdd(bytes, all(input_scale), all(image.offset));
-  };
-  const auto row = [=](std::size_t y) { return image.bytes + y * image.shape.width; };
+  const auto input = [offset = all(image.offset)](Vector bytes)
+                         HWY_ATTR { return hn::MulAdd(bytes, all(input_scale), offset); };
+  const std::size_t columns = image.shape.width;
   if (stride == 1) {
     for (int y = 0; y < grid.height; ++y) {
-      for (int x = 0; x < grid.width; x += width)
-        store_row_part(input(load_bytes(row(y) + x)), x, grid.width, out.values + y * grid.pitch);
+      for (std::size_t x = 0; x < columns; x += width)
+        store_up_to(columns - x, input(load_bytes(image.bytes + y * columns + x)),
+                    out[0] + y * grid.pitch + x);
     }
     return;
   }
-  split_rows(image.shape, 1, grid, out, [=](int /*sample*/, int y, std::size_t x) HWY_ATTR {
-    const hn::Rebind<std::uint16_t, Floats> pairs;
-    const auto bytes = hn::LoadU(hn::Repartition<std::uint8_t, decltype(pairs)>(), row(y) + 2 * x);
-    const Words pair = hn::PromoteTo(words, hn::BitCast(pairs, bytes));
-    return std::array{input(byte_of<0>(pair)), input(byte_of<1>(pair))};
-  });
+  split_rows(image.bytes, image.shape, columns, grid, out,
+             [=](const std::uint8_t* row, std::size_t x) HWY_ATTR {
+               const hn::Rebind<std::uint16_t, Floats> pairs;
+               const auto bytes =
+                   hn::LoadU(hn::Repartition<std::uint8_t, decltype(pairs)>(), row + 2 * x);
+               const Words pair = hn::PromoteTo(words, hn::BitCast(pairs, bytes));
+               return std::array{input(byte_of<0>(pair)), input(byte_of<1>(pair))};
+             });
 }
 
 inline void split(Extent fine, const float* in, const Grid& coarse, Planes out) {
-  split_rows({.height = fine.grid.height, .width = fine.grid.width}, fine.samples, coarse, out,
-             [in, size = fine.grid.size, pitch = fine.grid.pitch](int sample, int y, std::size_t x)
-                 HWY_ATTR {
-                   const float* const from = in + sample * size + y * pitch + 2 * x;
-                   const Vector low = hn::LoadU(floats, from);
-                   const Vector high = hn::LoadU(floats, from + width);
-                   return std::array{hn::ConcatEven(floats, high, low),
-                                     hn::ConcatOdd(floats, high, low)};
-                 });
+  const auto read = [](const float* row, std::size_t x) HWY_ATTR {
+    const Vector low = hn::LoadU(floats, row + 2 * x);
+    const Vector high = hn::LoadU(floats, row + 2 * x + width);
+    return std::array{hn::ConcatEven(floats, high, low), hn::ConcatOdd(floats, high, low)};
+  };
+  const Shape shape{.height = fine.grid.height, .width = fine.grid.width};
+  for (int sample = 0; sample < fine.samples;
+       ++sample, in += fine.grid.size, out.values += coarse.size)
+    split_rows(in, shape, fine.grid.pitch, coarse, out, read);
 }
 
 inline void interleave(const Grid& coarse, Planes in, Extent fine, float* out) {
   const int rows = std::min(fine.grid.height, 2 * coarse.height);
   const int columns = std::min(fine.grid.width, 2 * coarse.width);
+  const std::size_t last = last_vector_of(columns);
+  const RowEnd end(columns, last);
   const std::size_t in_pitch = coarse.pitch;
   const std::size_t out_pitch = fine.grid.pitch;
-  for (int sample = 0; sample < fine.samples;
-       ++sample, in.values += coarse.size, out += fine.grid.size) {
-    for (int y = 0; y < rows; ++y) {
-      const float* const from = in.values + y % 2 * 2 * in.stride + y / 2 * in_pitch;
-      float* const row = out + y * out_pitch;
-      for (int x = 0; x < columns; x += 2 * width) {
-        const Vector even = hn::LoadU(floats, from + x / 2);
-        const Vector odd = hn::LoadU(floats, from + in.stride + x / 2);
-        store_row_part(hn::InterleaveWholeLower(floats, even, odd), x, columns, row);
-        if (const int next = x + static_cast<int>(width); next < columns)
-          store_row_part(hn::InterleaveWholeUpper(floats, even, odd), next, columns, row);
-      }
+  for (int sample = 0; sample < fine.samples; ++sample) {
+    const float* from = in[0] + sample * coarse.size;
+    const float* from_next = in[2] + sample * coarse.size;
+    float* to = out + sample * fine.grid.size;
+    for (int y = 0; y < rows;
+         ++y, to += out_pitch, from = std::exchange(from_next, from + in_pitch)) {
+      const auto read = [&](std::size_t x) HWY_ATTR {
+        return hn::InterleaveWholeLower(floats, hn::LoadU(floats, from + x / 2),
+                                        hn::LoadU(floats, from + in.stride + x / 2));
+      };
+      for (std::size_t x = 0; x < last; x += width) hn::StoreU(read(x), floats, to + x);
+      end.store(read(last), to + last);
     }
   }
 }

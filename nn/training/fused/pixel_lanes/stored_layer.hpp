@@ -9,7 +9,9 @@ namespace brood::nn::fused::pixel_lanes {
 
 /// One channel of some neighbouring samples of a batch.
 struct Part {
-  int channel;
+  Part in(int other_channel) const { return {other_channel, first_sample, samples}; }
+
+  int channel = 0;
   int first_sample;
   int samples;
 };
