@@ -6,8 +6,6 @@
 
 #include "finder.h"
 
-enum { most_boxes = FINDER_MAX_BOXES };
-
 int main(int argc, char** argv) {
   if (argc != 2) {
     fprintf(stderr, "usage: find-balls PICTURE.png\n");
@@ -30,8 +28,8 @@ int main(int argc, char** argv) {
                              .stride = (int)PNG_IMAGE_ROW_STRIDE(picture),
                              .format = FINDER_RGB};
   static float scratch[FINDER_SCRATCH_BYTES / sizeof(float)];
-  finder_box boxes[most_boxes];
-  const int count = finder_detect(&frame, boxes, most_boxes, scratch);
+  finder_box boxes[FINDER_MAX_BOXES];
+  const int count = finder_detect(&frame, boxes, FINDER_MAX_BOXES, scratch);
   for (const finder_box* box = boxes; box < boxes + count; ++box) {
     printf("%s %.2f at %.1f, %.1f, size %.1f x %.1f\n", finder_classes[box->label], box->score,
            box->x, box->y, box->width, box->height);
