@@ -54,8 +54,7 @@ void run_data(DataFlags& flags) {
   producer::StudyArguments& study = flags.study;
   const PathKind kind = producer::require_kind(study.source, {PathKind::data, PathKind::study_file},
                                                "data takes data or a study file");
-  // A search would read a pipe as its study file, and wait on it.
-  if (kind == PathKind::unknown_json && study.flags.data.empty())
+  if (kind == PathKind::data && study.flags.data.empty())
     study.flags.data = std::exchange(study.source, {});
   const datasets::Audit audit = audit_of(study.request());
   print(flags.json ? to_text(audit.to_json()) + '\n' : log::printable(audit.to_text()));

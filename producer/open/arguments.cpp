@@ -25,14 +25,14 @@ StudyRequest read_source(const fs::path& source, const StudyRequest& flags) {
   if (!source.empty() && is_out(source) && flags.data.empty()) {
     kind = data;
   } else if (!source.empty()) {
-    kind = require_kind(source, {data, study_file, ditef_state},
+    kind = require_kind(source, {study_file, data, ditef_state},
                         "a search takes data or a study file");
   }
   if (!flags.data.empty() && !is_out(flags.data))
     require_kind(flags.data, {data}, "--data takes data");
 
   if (kind == ditef_state) return request_from_ditef(source);
-  if (kind == study_file || kind == unknown_json) return StudyRequest::read(source);
+  if (kind == study_file) return StudyRequest::read(source);
   if (source.empty()) return {};
   if (!flags.data.empty())
     throw Misuse("both {} and --data name the data; pass one of them", source.string());

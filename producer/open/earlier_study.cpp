@@ -41,8 +41,7 @@ void require_random_origin(const Definition& definition) {
 /// A leader's validations are one network, of which only the fittest is taken.
 std::string inherit_models(StudyReader& earlier, const std::string& earlier_role,
                            const Roles::Entry& role, OpenedStudy& study) {
-  std::vector<Kept> kept = earlier.kept(earlier_role);
-  std::ranges::stable_sort(kept, std::greater(), &Kept::fitness);
+  const std::vector<Kept> kept = earlier.kept(earlier_role);
   std::vector<IndividualId> taken;
   std::set<Genome> seen;
   for (const IndividualId id : std::views::transform(kept, &Kept::id)) {

@@ -25,7 +25,7 @@ NetworkSource NetworkSource::read(const fs::path& path, std::optional<Individual
                                      "train takes a genome, a study's folder or an ONNX model");
   if (individual && kind != study_folder)
     throw Misuse("--individual is for a study's folder, which {} is not", path.string());
-  if (kind != study_folder && kind != onnx_model) {
+  if (kind == genome) {
     Json genes = read_json(path);
     return {.path = path,
             .problem = {.name = problem_named_in(genes)},

@@ -134,10 +134,12 @@ PathKind require_kind(const fs::path& path, std::initializer_list<PathKind> want
   const auto wants = [&](PathKind one) { return std::ranges::count(wanted, one) > 0; };
   if (wants(kind)) return kind;
   if (kind == PathKind::missing) throw Error("{} does not exist; {}", path.string(), expectation);
-  if (kind == PathKind::table && wants(PathKind::data)) return kind;
+  if (kind == PathKind::table && wants(PathKind::data)) return PathKind::data;
   if (kind == PathKind::unknown_json) {
-    if (wants(PathKind::study_file) || wants(PathKind::genome) || wants(PathKind::data))
-      return kind;
+    for (const PathKind one : wanted) {
+      if (one == PathKind::study_file || one == PathKind::genome || one == PathKind::data)
+        return one;
+    }
   }
   const auto [what, remedy] = advice_for(kind, path);
   throw Misuse("{} is {}, but {}.\n{}", path.string(), what, expectation, remedy);

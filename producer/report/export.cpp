@@ -31,9 +31,7 @@ IndividualId choose(StudyReader& reader, const Roles& roles, const ExportRequest
   if (!best) throw Error("no individual of {} has succeeded yet", study);
   if (request.limits.empty()) return best->id;
 
-  std::vector<Kept> kept = reader.kept(role->name);
-  std::ranges::stable_sort(kept, std::greater(), &Kept::fitness);
-  for (const Kept& one : kept) {
+  for (const Kept& one : reader.kept(role->name)) {
     if (is_within(reader, one.id, request.limits)) return one.id;
   }
   throw Error("{} kept no model that is so cheap; search with that limit", study);

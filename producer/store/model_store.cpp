@@ -11,10 +11,6 @@ bool holds(const std::vector<Kept>& kept, IndividualId id) {
 
 }  // namespace
 
-ModelStore::ModelStore(std::vector<Kept> kept) : kept_(std::move(kept)) {
-  std::ranges::stable_sort(kept_, std::greater(), &Kept::fitness);
-}
-
 KeepRule ModelStore::rule() const {
   KeepRule rule;
   if (kept_.size() >= fittest) rule.fitness_above = kept_[fittest - 1].fitness;

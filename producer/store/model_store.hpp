@@ -9,7 +9,8 @@ class ModelStore {
  public:
   static constexpr std::size_t fittest = 5;
 
-  explicit ModelStore(std::vector<Kept> kept = {});
+  /// `kept` has the order of `StudyReader::kept`.
+  explicit ModelStore(std::vector<Kept> kept = {}) : kept_(std::move(kept)) {}
 
   /// It only ever gets stricter, so a model that is wanted now was wanted when its task left.
   KeepRule rule() const;

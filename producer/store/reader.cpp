@@ -116,7 +116,7 @@ std::vector<Kept> StudyReader::kept(const std::string& role) {
   std::vector<Kept> all;
   for (auto rows = database_.query(
            "SELECT id, fitness, quality, cost FROM kept CROSS JOIN individuals USING (id) "
-           "WHERE role = ?",
+           "WHERE role = ? ORDER BY fitness DESC, id",
            role);
        rows.next();) {
     all.push_back({.id = rows.integer(0), .fitness = rows.real(1)});

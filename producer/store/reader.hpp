@@ -25,7 +25,7 @@ class StudyReader {
   /// Only once a `StudyWriter` has brought the database to the current format.
   Json search_state();
   std::vector<Batch> open_batches();
-  /// The role is empty in a study that has only one.
+  /// The fittest first, and among equals the earliest. The role is empty in a study with only one.
   std::vector<Kept> kept(const std::string& role);
   std::optional<Population::Member> best(const std::string& role);
   /// The fittest first.
