@@ -44,9 +44,9 @@ with new_lab() as lab:
     with contextlib.closing(sqlite3.connect(lab.folder / "study/study.db")) as database:
         rows = database.execute("SELECT outcome FROM details").fetchall()
 
-spells = [json.loads(outcome)["metrics"] for (outcome,) in rows]
-busy = sum(max(0, min(end, spell["end"]) - max(start, spell["start"])) for spell in spells)
-tasks = sum(start < spell["end"] <= end for spell in spells)
+runs = [json.loads(outcome)["metrics"] for (outcome,) in rows]
+busy = sum(max(0, min(end, run["end"]) - max(start, run["start"])) for run in runs)
+tasks = sum(start < run["end"] <= end for run in runs)
 print_head(["slots", "busy", "tasks a second", "machines", "downloads of the data"])
 share = busy / slots / (end - start)
 print_row(f"{slots:,}", f"{share:.1%}", f"{tasks / (end - start):,.0f}", flags.machines, int(sent))

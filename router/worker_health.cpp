@@ -54,17 +54,17 @@ void WorkerHealth::note_lease(Subject subject, Time now) {
   if (!is_set_aside(subject)) return;
   const std::scoped_lock lock(mutex_);
   Record& record = change(subject, now);
-  record.is_on_trial = true;
+  record.is_probed = true;
   record.lengthen_pause();
-  // A trial may never be reported. One that hangs should be over before the next starts.
-  record.next_trial = after(now, record.pause + record.last_failure_took);
+  // A probe may never be reported. One that hangs should be over before the next starts.
+  record.next_probe = after(now, record.pause + record.last_failure_took);
 }
 
 void WorkerHealth::note_success(Subject subject, Time now) {
   const std::scoped_lock lock(mutex_);
   Record& record = change(subject, now);
-  if (record.is_on_trial) {
-    record.is_set_aside = record.is_on_trial = false;
+  if (record.is_probed) {
+    record.is_set_aside = record.is_probed = false;
     record.failed.reset();
     record.runs = 0;
     ++record.verdicts;
@@ -80,7 +80,7 @@ void WorkerHealth::note_failure(Subject subject, const std::string& error, Secon
   record.add_run(/*has_failed=*/true);
   record.last_error = both_ends_of(error);
   record.last_failure_took = took;
-  if (std::exchange(record.is_on_trial, false)) record.next_trial = after(now, record.pause);
+  if (std::exchange(record.is_probed, false)) record.next_probe = after(now, record.pause);
 }
 
 void WorkerHealth::compare(Subject subject, const std::string& finisher, Time now) {
@@ -95,7 +95,7 @@ void WorkerHealth::compare(Subject subject, const std::string& finisher, Time no
   Record& record = change(subject, now);
   record.is_set_aside = true;
   record.lengthen_pause();
-  record.next_trial = after(now, record.pause);
+  record.next_probe = after(now, record.pause);
   ++record.verdicts;
   any_set_aside_ = true;
 }
@@ -105,7 +105,7 @@ std::size_t WorkerHealth::allowance(Subject subject, Time now) const {
   const std::scoped_lock lock(mutex_);
   const Record& record = read(subject);
   if (!record.is_set_aside) return SIZE_MAX;
-  return now >= record.next_trial ? 1 : 0;
+  return now >= record.next_probe ? 1 : 0;
 }
 
 bool WorkerHealth::is_set_aside(Subject subject) const {
@@ -155,9 +155,9 @@ std::string WorkerHealth::recent_changes(Time now) const {
                          {"last_error", record.failed.any() ? record.last_error : ""},
                          {"last_failure_took_s", record.last_failure_took.count()},
                          {"is_set_aside", record.is_set_aside},
-                         {"is_on_trial", record.is_on_trial},
+                         {"is_on_trial", record.is_probed},
                          {"pause_s", record.pause.count()},
-                         {"next_trial_s", Seconds(record.next_trial - now).count()},
+                         {"next_trial_s", Seconds(record.next_probe - now).count()},
                          {"verdicts", record.verdicts},
                          {"changes", record.changes}});
     }
@@ -175,9 +175,9 @@ void WorkerHealth::merge(std::string_view changes, Time now) {
                   .last_error = entry.at("last_error"),
                   .last_failure_took = Seconds(entry.at("last_failure_took_s").get<double>()),
                   .is_set_aside = entry.at("is_set_aside"),
-                  .is_on_trial = entry.at("is_on_trial"),
+                  .is_probed = entry.at("is_on_trial"),
                   .pause = Seconds(entry.at("pause_s").get<double>()),
-                  .next_trial = after(now, Seconds(entry.at("next_trial_s").get<double>())),
+                  .next_probe = after(now, Seconds(entry.at("next_trial_s").get<double>())),
                   .verdicts = entry.at("verdicts"),
                   .changes = entry.at("changes"),
                   .changed = now};

@@ -13,7 +13,7 @@
 
 namespace brood::router {
 
-/// A worker that is set aside gets one task now and then, as a trial, until it finishes one. All of
+/// A worker that is set aside gets one task now and then, as a probe, until it finishes one. All of
 /// this is in memory only. Any thread may call it.
 class WorkerHealth {
  public:
@@ -29,7 +29,7 @@ class WorkerHealth {
   /// fails more often than `finisher` does, by more than chance explains.
   void compare(Subject subject, const std::string& finisher, Time now);
 
-  /// How many tasks it may take: none, one as a trial, or `SIZE_MAX`.
+  /// How many tasks it may take: none, one as a probe, or `SIZE_MAX`.
   std::size_t allowance(Subject subject, Time now) const;
   bool is_set_aside(Subject subject) const;
   std::uint64_t successes(Subject subject) const;
@@ -63,9 +63,9 @@ class WorkerHealth {
     Seconds last_failure_took{};
 
     bool is_set_aside = false;
-    bool is_on_trial = false;
+    bool is_probed = false;
     Seconds pause{};
-    Time next_trial;
+    Time next_probe;
 
     // Of two routers' records, the one with more verdicts is newer, or else that with more changes.
     std::uint64_t verdicts = 0;

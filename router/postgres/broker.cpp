@@ -300,7 +300,7 @@ class SharedBroker : public Broker {
            return [=, this, changed = expire_and_plan(database, own)] {
              for (const TaskId id : closed) held_.erase(id);
              count(changed);
-             // Nothing notifies of a trial that falls due, or of a lease that was rolled back.
+             // Nothing notifies of a probe that falls due, or of a lease that was rolled back.
              wake_workers_for_retries();
              wake_workers();
              again();

@@ -298,7 +298,7 @@ void SqliteBroker::offer_to_idle_workers(const Task& task) {
   }
 }
 
-/// For what changes with time alone: workers leave, and trials fall due.
+/// For what changes with time alone: workers leave, and probes fall due.
 void SqliteBroker::advance_retries() {
   if (!queue_.has_retries() && !roster_.health().any_set_aside()) return;
   if (since(started_) > Retries::time_to_reconnect) queue_.plan_retries();

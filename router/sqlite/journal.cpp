@@ -56,15 +56,15 @@ void Journal::start() {
       store.save(*changes, std::chrono::system_clock::now());
       return [this, changes, has_room = store.has_room()] {
         has_room_ = has_room;
-        succeed(*changes);
+        on_saved(*changes);
       };
     } catch (const std::exception& error) {
-      return [this, cause = std::string(error.what())] { fail(cause); };
+      return [this, cause = std::string(error.what())] { on_failed(cause); };
     }
   });
 }
 
-void Journal::succeed(std::vector<TaskFile::Change>& changes) {
+void Journal::on_saved(std::vector<TaskFile::Change>& changes) {
   if (std::exchange(failing_, false)) log::info("the store takes writes again");
   const Commit commit = std::exchange(current_, {});
   busy_ = false;
@@ -82,7 +82,7 @@ void Journal::succeed(std::vector<TaskFile::Change>& changes) {
 }
 
 // The next commit may build on the failed one, so it fails with it.
-void Journal::fail(const std::string& cause) {
+void Journal::on_failed(const std::string& cause) {
   if (!std::exchange(failing_, true)) log::warn("{}; refusing new work until that changes", cause);
   busy_ = false;
   Commit failed = std::exchange(current_, {});

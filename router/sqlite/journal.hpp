@@ -45,8 +45,8 @@ class Journal {
 
   void schedule();
   void start();
-  void succeed(std::vector<TaskFile::Change>& changes);
-  void fail(const std::string& cause);
+  void on_saved(std::vector<TaskFile::Change>& changes);
+  void on_failed(const std::string& cause);
   void tick();
 
   EventLoop& loop_;

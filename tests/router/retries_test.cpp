@@ -197,7 +197,7 @@ TEST(Retries, ATaskStopsWaitingForAWorkerThatLeaves) {
   EXPECT_NE(queue.take(workers["here"].offer, {}), nullptr);
 }
 
-TEST(Retries, WithOnlyAWorkerThatIsSetAsideTasksWaitAndItsTrialsAreFew) {
+TEST(Retries, WithOnlyAWorkerThatIsSetAsideTasksWaitAndItsProbesAreFew) {
   SimulatedLab lab(1);
   lab.join_sound("sound");
   lab.join_broken("broken");
