@@ -3,12 +3,14 @@
 
 #include <cstddef>
 
+// Clang only lints and sanitizes. It leaves out some constructors that a cloned function calls.
+#ifdef __clang__
+#define BROOD_FOR_EACH_PROCESSOR
+#define BROOD_FOR_EACH_FAMILY
+#else
 /// Compiles a function, with what it inlines, for AVX2 too. Without FMA, both give the same bits.
 #define BROOD_FOR_EACH_PROCESSOR [[gnu::target_clones("avx2", "default")]]
 /// The same with AVX-512 and FMA, whose roundings differ, and with all that it calls inlined.
-#ifdef __clang__  // It only lints, and refuses these two together.
-#define BROOD_FOR_EACH_FAMILY
-#else
 #define BROOD_FOR_EACH_FAMILY \
   [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"), gnu::flatten]]
 #endif
