@@ -13,11 +13,15 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-add_compile_options(-Wall -Wextra -Werror)
 include_directories(${PROJECT_SOURCE_DIR})
 if(BROOD_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  # nlohmann::json casts any number to the integer that is asked for, without a check of its range.
+  set(sanitizers -fsanitize=address,undefined,vptr -fno-sanitize=float-cast-overflow)
+  # Warnings are left to the release build and to clang-tidy.
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -w)
+  add_link_options(${sanitizers})
+else()
+  add_compile_options(-Wall -Wextra -Werror)
 endif()
 
 find_package(Boost 1.91 CONFIG REQUIRED COMPONENTS json url)
@@ -58,4 +62,16 @@ if(BROOD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+
+# The release build has no precompiled headers: clang-tidy takes its flags, and cannot read GCC's.
+if(BROOD_SANITIZE)
+  target_precompile_headers(brood_common PRIVATE
+    <algorithm> <chrono> <cmath> <condition_variable> <deque> <filesystem> <fstream> <functional>
+    <map> <memory> <mutex> <numeric> <optional> <ranges> <set> <span> <thread> <unordered_map>
+    <boost/algorithm/string.hpp> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
+  foreach(target brood brood-tests brood_datasets brood_evaluations brood_genomes brood_kernels
+                 brood_nn brood_producer brood_program brood_router brood_worker)
+    target_precompile_headers(${target} REUSE_FROM brood_common)
+  endforeach()
 endif()

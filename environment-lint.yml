@@ -1,4 +1,4 @@
-# The linters and type checkers of `./run lint`.
+# The linters and type checkers of `./run lint`, and the compiler of `./run sanitize`.
 name: brood-lint
 channels:
   - conda-forge

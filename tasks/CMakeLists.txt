@@ -16,7 +16,7 @@ target_link_libraries(brood_genomes
   PUBLIC brood_datasets brood_nn
   PRIVATE brood_kernels Eigen3::Eigen yaml-cpp::yaml-cpp ZLIB::ZLIB)
 set_source_files_properties(time_series/machine/machine.cpp
-  PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math")
+  PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(brood_evaluations STATIC ${evaluations})
 target_link_libraries(brood_evaluations PUBLIC brood_genomes brood_kernels)
