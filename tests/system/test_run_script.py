@@ -1,4 +1,4 @@
-"""How ./run gets a package manager and an environment."""
+"""How ./run gets a package manager and an environment, and runs steps in the background."""
 
 import functools
 import hashlib
@@ -10,7 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.system.harness import ROOT
+from tests.system.harness import ROOT, is_running, until
 
 TOOLS = ["bash", "cat", "chmod", "curl", "mkdir", "mv", "rm", "sha256sum", "uname"]
 MANAGER = b'#!/bin/sh\necho "$0 $*" >> calls\nmkdir -p "$5"\n'
@@ -61,3 +61,22 @@ def test_a_manager_on_the_path_is_used(tmp_path, set_up, name):
     (tmp_path / "bin" / name).chmod(0o755)
     assert set_up().returncode == 0
     assert f"bin/{name} env create" in (tmp_path / "calls").read_text()
+
+
+def run_with_jobs(folder, script):
+    command = ["bash", "-euc", f'source "$0"; {script}', ROOT / "scripts/background.sh"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
+
+
+def test_a_job_in_the_background_stops_at_its_first_failure_and_fails_the_run(tmp_path):
+    steps = "steps() { echo first; false; echo second; }"
+    result = run_with_jobs(tmp_path, f"{steps}; start_job a when_idle steps; finish_job a; echo on")
+    assert (result.returncode, result.stdout) == (1, "first\n")
+    assert "a has failed" in result.stderr
+
+
+def test_a_run_that_fails_leaves_no_program_of_its_jobs(tmp_path):
+    steps = "steps() { sleep 600 & echo $! >pid; wait; }"
+    script = f"{steps}; start_job a steps; until [[ -s pid ]]; do sleep 0.02; done; exit 3"
+    assert run_with_jobs(tmp_path, script).returncode == 3
+    until(lambda: not is_running(int((tmp_path / "pid").read_text())))
