@@ -1,6 +1,4 @@
 // Prints the GFLOP/s of one core's multiply-adds, with AVX-512 unless the argument is `AVX2`.
-#include <immintrin.h>
-
 #include <algorithm>
 #include <chrono>
 #include <iostream>
@@ -12,23 +10,29 @@ constexpr int repeats = 1'000'000;
 /// Enough independent sums to hide the latency of a multiply-add.
 constexpr int chains = 12;
 
-/// Only inlined into a function with the right target does it compile.
-template <class Vector>
+/// The compiler cannot know its value, and so computes every sum.
+volatile float unknown = 0.5F;
+
+/// It is compiled for the instruction set of the function that it is inlined into.
+template <int Floats>
 [[gnu::always_inline]] inline void multiply_and_add() {
-  Vector sums[chains] = {};  // NOLINT(modernize-avoid-c-arrays): std::array drops the vector's attributes.
-  const Vector factor = {};
+  using Vector [[gnu::vector_size(Floats * sizeof(float))]] = float;
+  const Vector factor = Vector{} + unknown;
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array would drop the size of the vector.
+  Vector sums[chains];
+  for (Vector& sum : sums) sum = factor + unknown;
   for (int i = 0; i < repeats; ++i) {
 #pragma GCC unroll chains
-    for (Vector& sum : sums) {
-      Vector value = sum;
-      asm volatile("vfmadd231ps %1, %1, %0" : "+v"(value) : "v"(factor));
-      sum = value;
-    }
+    for (Vector& sum : sums) sum = sum * factor + factor;
+  }
+#pragma GCC unroll chains
+  for (const Vector& sum : sums) {
+    for (int lane = 0; lane < Floats; ++lane) unknown = sum[lane] / 2;
   }
 }
 
-[[gnu::target("avx2,fma")]] void run_avx2() { multiply_and_add<__m256>(); }
-[[gnu::target("avx512f")]] void run_avx512() { multiply_and_add<__m512>(); }
+[[gnu::target("avx2,fma")]] void run_avx2() { multiply_and_add<8>(); }
+[[gnu::target("avx512f")]] void run_avx512() { multiply_and_add<16>(); }
 
 }  // namespace
 

@@ -19,10 +19,14 @@ constexpr bool has_many_registers = width == 16;
 
 template <bool Pairs>
 HWY_INLINE Vector multiply_add(Vector first, Vector second, Vector sum) {
-  if constexpr (!Pairs) return hn::MulAdd(first, second, sum);
-  // Highway has this instruction only in a further target, for which all kernels would be compiled.
-  asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(first.raw), "v"(second.raw));
-  return sum;
+  if constexpr (Pairs) {
+    // Highway has this instruction only in a further target, for which all kernels would be
+    // compiled.
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sum.raw) : "v"(first.raw), "v"(second.raw));
+    return sum;
+  } else {
+    return hn::MulAdd(first, second, sum);
+  }
 }
 
 struct Mix {

@@ -21,12 +21,13 @@ Convolution separable(int filters, int stride = 1) {
   return {.separable = true, .filters = filters, .stride = stride, .batch_norm = true};
 }
 
-/// A batch keeps about the same pixels, so that a training has as many steps with any crops.
+/// A batch keeps about the same pixels, so that a training has as many steps with any crops. Fewer
+/// than 16 crops would show a step too few objects for the usual learning rate.
 void set_crop(FrameGenes& genes, int width, int height) {
   constexpr int batch_pixels = 32 * 96 * 96;
   genes.crop = width;
   genes.crop_height = height == width ? std::nullopt : std::optional(height);
-  genes.batch = std::clamp(batch_pixels / (width * height), 4, 32);
+  genes.batch = std::clamp(batch_pixels / (width * height), 16, 32);
 }
 
 /// Its input has as many pixels as `macs_per_pixel` affords, or as the frames have.
