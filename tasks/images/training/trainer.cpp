@@ -5,13 +5,12 @@
 #include <ranges>
 
 #include "common/time.hpp"
-#include "nn/forward.hpp"
 #include "nn/inheritance.hpp"
 #include "nn/training/batch.hpp"
 #include "nn/training/muon.hpp"
 #include "tasks/images/data/training_record.hpp"
-#include "tasks/images/running.hpp"
 #include "tasks/images/scoring/report.hpp"
+#include "tasks/images/training/fused_model.hpp"
 #include "tasks/images/training/sampler.hpp"
 
 namespace brood::images {
@@ -28,26 +27,6 @@ double rate_at(const ImageGenome& genome, double epoch) {
 void require_finite(const std::vector<float>& numbers, std::string_view what) {
   if (!std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); }))
     throw Diverged("the training diverged: its {} are no longer finite", what);
-}
-
-/// `undecoded` is the model's network without its last layer.
-RunnableModel on_fused_engine(const nn::Model& trained, const nn::Network& undecoded) {
-  const auto model = std::make_shared<nn::Model>(trained);
-  const std::shared_ptr<nn::Engine> engine = nn::make_exact_fused_engine(undecoded, 1);
-  const Shape shape = undecoded.input();
-  const auto batch = std::make_shared<nn::Batch>(
-      nn::Sampling{.image = shape, .sample = shape, .resampling = nn::Resampling::nearest}, 1);
-  RunnableModel fused = runnable(model);
-  fused.run = [=](const RunnableModel::Tensors& inputs, std::int64_t /*images*/) {
-    const std::vector<std::uint8_t> pixels(inputs.at(0).begin(), inputs.at(0).end());
-    batch->clear();
-    batch->add(pixels, {});
-    batch->finish(0);
-    const nn::FeatureMaps last =
-        engine->forward({.batch = *batch, .parameters = model->parameters});
-    return RunnableModel::Tensors{nn::decode(*model, last.channels_last())};
-  };
-  return fused;
 }
 
 }  // namespace
