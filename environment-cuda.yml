@@ -16,6 +16,8 @@ dependencies:
   - cli11
   - eigen
   - fmt
+  - font-ttf-dejavu-sans-mono
+  - freetype
   - giflib
   - hdf5
   - icu

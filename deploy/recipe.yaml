@@ -27,6 +27,8 @@ requirements:
     - cli11
     - eigen
     - fmt
+    - font-ttf-dejavu-sans-mono
+    - freetype
     - giflib
     - hdf5
     - icu
