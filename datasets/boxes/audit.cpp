@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "datasets/images/drawing.hpp"
+#include "datasets/images/labelled_images.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -22,11 +25,14 @@ Image thumbnail_of(const Frame& frame, const std::vector<std::string>& classes) 
   };
   const Image image = read_image(frame.file);
   Image thumbnail = scaled(image, whole(image), shrunk(frame.width), shrunk(frame.height));
+  std::vector<DrawnBox> boxes;
   for (const Box& box : frame.boxes) {
     const auto [left, top, width, height] = box.area();
-    draw_box(thumbnail, {left * factor, top * factor, width * factor, height * factor},
-             class_colour(box.label), classes[box.label].substr(0, 20));
+    boxes.push_back({{left * factor, top * factor, width * factor, height * factor},
+                     class_colour(box.label),
+                     fmt::format("{:.20}", classes[box.label])});
   }
+  draw_boxes(thumbnail, boxes);
   return thumbnail;
 }
 
@@ -52,11 +58,9 @@ Image sheet_block_of(Split split, const FramesOfSplit& frames,
   for (int i = 0; i < shown; ++i) {
     const int left = sheet_gap + i % thumbnails_per_row * (thumbnail_side + sheet_gap);
     const int top = title_height + i / thumbnails_per_row * row_height;
-    const std::string& name = frame_shown(i).name;
-    const std::size_t room = std::min<std::size_t>(name.size(), thumbnail_side / character_width);
     paste(block, thumbnails[i], left, top);
-    draw_text(block, left, top + thumbnails[i].height + 1, name.substr(name.size() - room),
-              sheet_background);
+    draw_text(block, left, top + thumbnails[i].height + 1,
+              end_that_fits(frame_shown(i).name, thumbnail_side), sheet_background);
   }
   return block;
 }
@@ -129,6 +133,27 @@ Audit audit_of(const LabelledFrames& data) {
   }
   audit.contact_sheet = std::move(sheet);
   return audit;
+}
+
+bool looks_like_recordings(const fs::path& path) {
+  constexpr std::size_t images_read = 24;
+  if (!fs::is_directory(path)) return false;
+  const std::vector<std::string> files = find_images(path);
+  std::map<fs::path, std::pair<int, int>> sizes;  // By folder.
+  for (std::size_t i = 0; i < files.size(); i += files.size() / images_read + 1) {
+    try {
+      const Image image = read_image(path / files[i]);
+      const std::pair size(image.width, image.height);
+      if (std::max(image.width, image.height) <= max_small_image_side ||
+          sizes.try_emplace(fs::path(files[i]).parent_path(), size).first->second != size)
+        return false;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): an audit names the damaged files.
+    }
+  }
+  // Photographs that were collected for classes come in many sizes, and a team has few cameras.
+  std::set<std::pair<int, int>> cameras;
+  for (const auto& [folder, size] : sizes) cameras.insert(size);
+  return !cameras.empty() && cameras.size() <= 3;
 }
 
 }  // namespace brood::datasets

@@ -1,39 +1,28 @@
 #include "datasets/images/drawing.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
-#include <map>
+#include <optional>
+
+#include "datasets/images/lettering.hpp"
 
 namespace brood::datasets {
 namespace {
 
-constexpr int glyph_width = 5;
-constexpr int glyph_height = 7;
+struct Rectangle {
+  int right() const { return left + width; }
+  int bottom() const { return top + height; }
+  double size() const { return 1.0 * width * height; }
+  double shared_with(const Rectangle& other) const {
+    return 1.0 * std::max(0, std::min(right(), other.right()) - std::max(left, other.left)) *
+           std::max(0, std::min(bottom(), other.bottom()) - std::max(top, other.top));
+  }
 
-/// A byte for each row, from the top, whose five low bits are its pixels.
-std::uint64_t glyph_of(unsigned char character) {
-  static const std::map<int, std::uint64_t> glyphs{
-      {'0', 0x0e11131519110e}, {'1', 0x040c040404040e}, {'2', 0x0e11010204081f},
-      {'3', 0x1e01010e01011e}, {'4', 0x02060a121f0202}, {'5', 0x1f101e0101110e},
-      {'6', 0x0608101e11110e}, {'7', 0x1f010204080808}, {'8', 0x0e11110e11110e},
-      {'9', 0x0e11110f01020c}, {'A', 0x0e11111f111111}, {'B', 0x1e11111e11111e},
-      {'C', 0x0e11101010110e}, {'D', 0x1e11111111111e}, {'E', 0x1f10101e10101f},
-      {'F', 0x1f10101e101010}, {'G', 0x0e11101711110f}, {'H', 0x1111111f111111},
-      {'I', 0x0e04040404040e}, {'J', 0x0702020202120c}, {'K', 0x11121418141211},
-      {'L', 0x1010101010101f}, {'M', 0x111b1515111111}, {'N', 0x11191915131311},
-      {'O', 0x0e11111111110e}, {'P', 0x1e11111e101010}, {'Q', 0x0e11111115120d},
-      {'R', 0x1e11111e141211}, {'S', 0x0f10100e01011e}, {'T', 0x1f040404040404},
-      {'U', 0x1111111111110e}, {'V', 0x11111111110a04}, {'W', 0x11111115151b11},
-      {'X', 0x11110a040a1111}, {'Y', 0x11110a04040404}, {'Z', 0x1f01020408101f},
-      {' ', 0x00000000000000}, {'.', 0x00000000000c0c}, {',', 0x000000000c0408},
-      {':', 0x000c0c000c0c00}, {'-', 0x0000000e000000}, {'_', 0x0000000000001f},
-      {'/', 0x01010204081010}, {'(', 0x02040808080402}, {')', 0x08040202020408},
-      {'%', 0x19190204081313}, {'+', 0x0004041f040400}, {'=', 0x00001f001f0000},
-      {'>', 0x08040201020408}, {'?', 0x0e110102040004}};
-  const auto found = glyphs.find(std::toupper(character));
-  return found == glyphs.end() ? glyphs.at('?') : found->second;
-}
+  int left;
+  int top;
+  int width;
+  int height;
+};
 
 void fill_rectangle(Image& image, int left, int top, int width, int height, Colour colour) {
   for (int y = std::max(top, 0); y < std::min(top + height, image.height); ++y) {
@@ -42,8 +31,72 @@ void fill_rectangle(Image& image, int left, int top, int width, int height, Colo
   }
 }
 
-int text_width(std::string_view text) {
-  return static_cast<int>(text.size()) * character_width + 1;
+void draw_lettering(Image& image, const Image& letters, int left, int top, Colour background) {
+  const bool is_bright = 3 * background[0] + 6 * background[1] + background[2] > 1200;
+  const int ink = is_bright ? 0 : 255;
+  auto cover = letters.pixels.begin();
+  for (int y = 0; y < letters.height; ++y) {
+    for (int x = 0; x < letters.width; ++x, ++cover) {
+      Colour colour = background;
+      for (std::uint8_t& level : colour) level += (ink - level) * *cover / 255;
+      fill_rectangle(image, left + x, top + y, 1, 1, colour);
+    }
+  }
+}
+
+/// Gives the outline's outer edges.
+Rectangle draw_outline(Image& image, const DrawnBox& box, int line) {
+  // An edge on or beyond the image's is drawn just inside, so that it shows.
+  const auto inside = [&](double place, int size) {
+    return static_cast<int>(std::fmax(line, std::fmin(std::round(place), size - line)));
+  };
+  const int left = inside(box.area.left, image.width) - line;
+  const int top = inside(box.area.top, image.height) - line;
+  const int right = inside(box.area.left + box.area.width, image.width);
+  const int bottom = inside(box.area.top + box.area.height, image.height);
+  for (const int y : {top, bottom})
+    fill_rectangle(image, left, y, right + line - left, line, box.colour);
+  for (const int x : {left, right}) fill_rectangle(image, x, top, line, bottom - top, box.colour);
+  return {left, top, std::max(1, right + line - left), std::max(1, bottom + line - top)};
+}
+
+/// Around the box, then just inside it, and then a line further off.
+std::vector<Rectangle> places_for(const Image& letters, const Rectangle& box, const Image& image) {
+  const int width = letters.width;
+  const int height = letters.height;
+  std::vector<Rectangle> places;
+  const auto add = [&](int left, int top) {
+    places.push_back({std::max(0, std::min(left, image.width - width)),
+                      std::max(0, std::min(top, image.height - height)), width, height});
+  };
+  const auto add_rows = [&](int upper, int lower) {
+    for (const int top : {upper, lower}) {
+      for (const int left : {box.left, box.right() - width}) add(left, top);
+    }
+  };
+  add_rows(box.top - height, box.bottom());
+  for (const int left : {box.right(), box.left - width}) add(left, box.top);
+  add_rows(box.top, box.bottom() - height);
+  add_rows(box.top - 2 * height, box.bottom() + height);
+  return places;
+}
+
+/// Empty if each of the places touches a caption.
+std::optional<Rectangle> best_place(std::vector<Rectangle> places,
+                                    const std::vector<Rectangle>& boxes,
+                                    const std::vector<Rectangle>& captions) {
+  std::erase_if(places, [&](const Rectangle& place) {
+    return std::ranges::any_of(
+        captions, [&](const Rectangle& other) { return place.shared_with(other) > 0; });
+  });
+  if (places.empty()) return std::nullopt;
+  // A small share of a large box does not count, so that captions stay close to their own boxes.
+  const auto twentieths_hidden = [&](const Rectangle& place) {
+    double sum = 0;
+    for (const Rectangle& box : boxes) sum += std::floor(20 * place.shared_with(box) / box.size());
+    return sum;
+  };
+  return std::ranges::min(places, {}, twentieths_hidden);
 }
 
 }  // namespace
@@ -84,43 +137,33 @@ void paste(Image& image, const Image& part, int left, int top) {
 void draw_text(Image& image, int left, int top, std::string_view text, Colour background,
                int scale) {
   image = with_channels(std::move(image), 3);
-  const bool is_bright = 3 * background[0] + 6 * background[1] + background[2] > 1200;
-  const Colour ink = is_bright ? Colour{0, 0, 0} : Colour{255, 255, 255};
-  fill_rectangle(image, left, top, text_width(text) * scale, text_height * scale, background);
-  for (const char character : text) {
-    const std::uint64_t glyph = glyph_of(character);
-    for (int row = 0; row < glyph_height; ++row) {
-      for (int column = 0; column < glyph_width; ++column) {
-        const int bit = 8 * (glyph_height - 1 - row) + glyph_width - 1 - column;
-        if ((glyph >> bit & 1) == 0) continue;
-        fill_rectangle(image, left + (1 + column) * scale, top + (1 + row) * scale, scale, scale,
-                       ink);
-      }
-    }
-    left += character_width * scale;
-  }
+  draw_lettering(image, lettered(text, text_height * scale), left, top, background);
 }
 
-void draw_box(Image& image, const Area& area, Colour colour, std::string_view label) {
-  constexpr int pixels_per_step = 500;
+std::string_view end_that_fits(std::string_view text, int width) {
+  const auto is_within_character = [](char byte) { return (byte & 0xC0) == 0x80; };
+  while (!text.empty() &&
+         (is_within_character(text.front()) || lettered(text, text_height).width > width))
+    text.remove_prefix(1);
+  return text;
+}
+
+void draw_boxes(Image& image, const std::vector<DrawnBox>& boxes) {
   image = with_channels(std::move(image), 3);
-  const int line = 1 + std::max(image.width, image.height) / pixels_per_step;
-  // An edge on or beyond the image's is drawn just inside, so that it shows.
-  const auto inside = [&](double place, int size) {
-    return static_cast<int>(std::fmax(line, std::fmin(std::round(place), size - line)));
-  };
-  const int left = inside(area.left, image.width) - line;
-  const int top = inside(area.top, image.height) - line;
-  const int right = inside(area.left + area.width, image.width);
-  const int bottom = inside(area.top + area.height, image.height);
-  for (const int y : {top, bottom})
-    fill_rectangle(image, left, y, right + line - left, line, colour);
-  for (const int x : {left, right}) fill_rectangle(image, x, top, line, bottom - top, colour);
-  if (label.empty()) return;
-  const int height = text_height * line;
-  const int above_or_below = top >= height ? top - height : bottom;
-  draw_text(image, std::max(0, std::min(left, image.width - text_width(label) * line)),
-            above_or_below + height <= image.height ? above_or_below : top, label, colour, line);
+  const int side = std::max(image.width, image.height);
+  std::vector<Rectangle> outlines;
+  outlines.reserve(boxes.size());
+  for (const DrawnBox& box : boxes) outlines.push_back(draw_outline(image, box, 1 + side / 500));
+
+  std::vector<Rectangle> captions;
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    if (boxes[i].caption.empty()) continue;
+    const Image letters = lettered(boxes[i].caption, std::max(text_height, side / 45));
+    const auto place = best_place(places_for(letters, outlines[i], image), outlines, captions);
+    if (!place) continue;
+    draw_lettering(image, letters, place->left, place->top, boxes[i].colour);
+    captions.push_back(*place);
+  }
 }
 
 }  // namespace brood::datasets

@@ -16,14 +16,22 @@ Colour class_colour(int label);
 Image filled_image(int width, int height, Colour colour);
 void paste(Image& image, const Image& part, int left, int top);
 
-constexpr int text_height = 9;
-constexpr int character_width = 6;
-/// One line in capitals, on a bar of `background`. Rare characters show as `?`.
+constexpr int text_height = 13;
+/// One line of UTF-8, on a bar of `background`.
 void draw_text(Image& image, int left, int top, std::string_view text, Colour background,
                int scale = 1);
+/// As many whole characters from the end of `text` as `draw_text` fits into `width` pixels.
+std::string_view end_that_fits(std::string_view text, int width);
 
-/// An outline just outside `area`, with `label` above it unless that is empty. Lines and letters
-/// grow with the image, and a gray image becomes a colour one.
-void draw_box(Image& image, const Area& area, Colour colour, std::string_view label = {});
+struct DrawnBox {
+  Area area;
+  Colour colour;
+  std::string caption = {};
+};
+
+/// Outlines just outside their areas. Each caption goes where it hides least of the boxes, and
+/// never on another caption; where there is no room for all, the first boxes get theirs. Lines and
+/// letters grow with the image, and a gray image becomes a colour one.
+void draw_boxes(Image& image, const std::vector<DrawnBox>& boxes);
 
 }  // namespace brood::datasets

@@ -1,6 +1,8 @@
 #include <sys/stat.h>
 
+#include <set>
 #include "common/crypto.hpp"
+
 #include "datasets/images/drawing.hpp"
 #include "datasets/images/image_file.hpp"
 #include "tests/datasets/user_files.hpp"
@@ -125,7 +127,7 @@ TEST(Scaling, KeepsThePixelsAtTheSameSizeAndAveragesThemAtASmallerOne) {
 
 TEST(Drawing, ABoxSurroundsItsAreaAndMayLieAnywhere) {
   Image image{.height = 30, .width = 40, .pixels = std::vector<std::uint8_t>(1200)};
-  draw_box(image, {.left = 10, .top = 15, .width = 5, .height = 5}, {255, 0, 0}, "ball 0.9");
+  draw_boxes(image, {{{.left = 10, .top = 15, .width = 5, .height = 5}, {255, 0, 0}, "ball 0.9"}});
   const auto red_at = [&](std::size_t x, std::size_t y) {
     return image.pixels.at(3 * (y * 40 + x));
   };
@@ -133,9 +135,39 @@ TEST(Drawing, ABoxSurroundsItsAreaAndMayLieAnywhere) {
       (std::array{red_at(8, 17), red_at(9, 17), red_at(10, 17), red_at(14, 17), red_at(15, 17)}),
       ElementsAre(0, 255, 0, 0, 255));
   EXPECT_EQ(red_at(30, 5), 255);
-  draw_box(image, {.left = -1e12, .top = NAN, .width = 1e30, .height = 5}, {9, 0, 0},
-           "gr\xc3\xbcn");
+  draw_boxes(image, {{{.left = -1e12, .top = NAN, .width = 1e30, .height = 5}, {9, 0, 0}}});
   EXPECT_EQ(red_at(39, 29), 9);
+}
+
+TEST(Drawing, EachLetterHasItsOwnShape) {
+  std::set<std::vector<std::uint8_t>> pictures;
+  const std::array words{"größer", "GRÖßER", "grosser", "größér", "gr??er", "мяч", "луч", "\xff"};
+  for (const char* word : words) {
+    Image image = filled_image(80, text_height, {0, 0, 0});
+    draw_text(image, 0, 0, word, {255, 255, 255});
+    pictures.insert(image.pixels);
+  }
+  EXPECT_EQ(pictures.size(), words.size());
+  EXPECT_THAT(std::string(end_that_fits("ööööööööööööx", 30)), testing::MatchesRegex("(ö){2,3}x"));
+}
+
+TEST(Drawing, CaptionsCoverNeitherEachOtherNorSmallBoxes) {
+  const auto pixels_of = [](const Image& image, Colour colour) {
+    int count = 0;
+    for (auto pixel = image.pixels.begin(); pixel != image.pixels.end(); pixel += 3)
+      count += std::equal(colour.begin(), colour.end(), pixel) ? 1 : 0;
+    return count;
+  };
+  std::vector<DrawnBox> boxes;
+  for (const auto& [left, top] : {std::pair(100.0, 100.0), {115, 100}, {105, 86}, {130, 104}})
+    boxes.push_back({{left, top, 8, 8}, class_colour(static_cast<int>(boxes.size())), "ball 0.93"});
+  Image together = filled_image(320, 240, {0, 60, 0});
+  draw_boxes(together, boxes);
+  for (const DrawnBox& box : boxes) {
+    Image alone = filled_image(320, 240, {0, 60, 0});
+    draw_boxes(alone, {box});
+    EXPECT_EQ(pixels_of(together, box.colour), pixels_of(alone, box.colour));
+  }
 }
 
 }  // namespace

@@ -205,15 +205,17 @@ std::unique_ptr<images::Scores> score(Role role, const ImageSet& patches,
 Image enlarged_with(const Image& patch, std::span<const Circle> circles) {
   Image picture = images::enlarged(patch);
   const double zoom = static_cast<double>(picture.width) / patch.width;
+  std::vector<datasets::DrawnBox> boxes;
   for (const Circle& circle : circles) {
     const bool is_guess = &circle == &circles.back();
     const Area around{.left = zoom * (circle.x - circle.r),
                       .top = zoom * (circle.y - circle.r),
                       .width = 2 * zoom * circle.r,
                       .height = 2 * zoom * circle.r};
-    datasets::draw_box(picture, around, datasets::class_colour(is_guess ? 0 : 1),
-                       is_guess ? "found" : "labelled");
+    boxes.push_back(
+        {around, datasets::class_colour(is_guess ? 0 : 1), is_guess ? "found" : "labelled"});
   }
+  datasets::draw_boxes(picture, boxes);
   return picture;
 }
 

@@ -70,20 +70,20 @@ class BoxHead : public images::Head {
                                    Image* picture) const override {
     if (classes_.thresholds.size() != classes_.names.size())
       throw Misuse("{} holds no thresholds; pass --threshold", model.name);
-    if (picture != nullptr) *picture = image;
     const double width = image.width;
     const double height = image.height;
     std::vector<std::string> rows;
+    std::vector<datasets::DrawnBox> drawn;
     for (const Box& box : find(model, image)) {
       if (box.score < classes_.thresholds[box.label]) continue;
       const std::string& name = classes_.names[box.label];
       rows.push_back(fmt::format("{},{},{:.3f},{:.3f},{:.3f},{:.3f}", csv_text(name), box.score,
                                  box.x * width, box.y * height, box.width * width,
                                  box.height * height));
-      if (picture == nullptr) continue;
-      datasets::draw_box(*picture, box.area_in(width, height), datasets::class_colour(box.label),
-                         fmt::format("{} {:.2f}", name, box.score));
+      drawn.push_back({box.area_in(width, height), datasets::class_colour(box.label),
+                       fmt::format("{} {:.2f}", name, box.score)});
     }
+    if (picture != nullptr) datasets::draw_boxes(*picture = image, drawn);
     return rows;
   }
 

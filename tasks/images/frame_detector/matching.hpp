@@ -28,6 +28,18 @@ inline std::vector<std::optional<std::size_t>> match_boxes(const std::vector<Box
   return matches;
 }
 
+/// The class of the labelled box that a find overlaps most, among those of other classes.
+inline std::optional<int> other_class_under(const Box& found, const std::vector<Box>& labelled,
+                                            double least_overlap) {
+  std::optional<int> label;
+  for (const Box& box : labelled) {
+    if (box.label == found.label || overlap(found, box) < least_overlap) continue;
+    least_overlap = overlap(found, box);
+    label = box.label;
+  }
+  return label;
+}
+
 /// Whether a find that matches no labelled box is not held against the model.
 inline bool is_excused(const Box& found, const FrameLabels& labels, double least_overlap) {
   const auto lies_on_one = [&](const std::vector<Box>& boxes, const auto& measure) {

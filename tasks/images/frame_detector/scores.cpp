@@ -1,8 +1,8 @@
 #include "tasks/images/frame_detector/scores.hpp"
 
 #include "common/log.hpp"
-#include "datasets/images/drawing.hpp"
 #include "tasks/images/frame_detector/matching.hpp"
+#include "tasks/images/frame_detector/review.hpp"
 #include "tasks/images/scoring/precision_recall.hpp"
 #include "tasks/images/scoring/report.hpp"
 #include "tasks/images/scoring/report_rows.hpp"
@@ -37,13 +37,6 @@ struct ScoredFrame {
   FrameLabels labels;
   std::vector<Box> found;
   std::array<std::vector<std::optional<std::size_t>>, least_overlaps.size()> matches = {};
-};
-
-enum class Verdict { found, missed, false_find };
-constexpr std::array verdict_names{"found", "missed", "false"};
-struct JudgedBox {
-  Box box;
-  Verdict verdict;
 };
 
 class BoxScores : public images::Scores {
@@ -134,36 +127,11 @@ class BoxScores : public images::Scores {
                          {"precision", precision},
                          {"recall", recall}});
     }
-    Json::array_t pictures;
-    for (std::size_t i = 0; i < frames_.size(); ++i) {
-      const std::vector<JudgedBox> judged = judge(frames_[i]);
-      if (mistakes_in(judged) == 0) continue;
-      pictures.push_back({{"index", i},
-                          {"file", images_[i].name},
-                          {"aspect", 1.0 * images_.shape.width / images_.shape.height},
-                          {"mistakes", mistakes_in(judged)},
-                          {"boxes", boxes_to_json(judged)}});
-    }
-    return {{"kind", "boxes"},
-            {"classes", classes},
-            {"frames", images::first_by(pictures, "mistakes", true, "pictures")}};
+    return review_of(std::move(classes), judged_frames(), images_);
   }
 
   void draw_mistakes(const images::MistakeVisitor& visit) const override {
-    constexpr std::array<datasets::Colour, 3> colours{
-        {{60, 220, 60}, {255, 200, 0}, {255, 70, 70}}};
-    for (std::size_t i = 0; i < frames_.size(); ++i) {
-      const std::vector<JudgedBox> judged = judge(frames_[i]);
-      if (mistakes_in(judged) == 0) continue;
-      const Image frame = images_.image(i);
-      Image picture = scaled(frame, whole(frame), 2 * frame.width, 2 * frame.height);
-      for (const auto& [box, verdict] : judged) {
-        const auto kind = static_cast<std::size_t>(verdict);
-        datasets::draw_box(picture, box.area_in(picture.width, picture.height), colours.at(kind),
-                           fmt::format("{} {}", verdict_names.at(kind), classes_.names[box.label]));
-      }
-      visit("", images_[i].name, std::move(picture));
-    }
+    draw_frames_with_mistakes(judged_frames(), images_, classes_.names, visit);
   }
 
   std::string details(const images::NamedScores& splits, const Aims& aims) const override {
@@ -225,12 +193,15 @@ class BoxScores : public images::Scores {
   }
   bool is_called(const Box& box) const { return box.score >= classes_.thresholds[box.label]; }
 
-  std::vector<JudgedBox> judge(const ScoredFrame& frame) const {
-    std::vector<JudgedBox> judged;
+  JudgedFrame judge(const ScoredFrame& frame) const {
+    JudgedFrame judged;
     for (std::size_t i = 0; i < frame.found.size(); ++i) {
-      if (is_called(frame.found[i]) && frame.counts(i))
-        judged.push_back(
-            {frame.found[i], frame.matches[0][i] ? Verdict::found : Verdict::false_find});
+      const Box& box = frame.found[i];
+      if (!is_called(box) || !frame.counts(i)) continue;
+      judged.push_back(frame.matches[0][i] ? JudgedBox{box, Verdict::found}
+                                           : JudgedBox{box, Verdict::false_find,
+                                                       other_class_under(box, frame.labels.boxes,
+                                                                         least_overlaps[0])});
     }
     const std::vector<bool> hits = hits_in(frame);
     for (std::size_t i = 0; i < hits.size(); ++i) {
@@ -239,22 +210,11 @@ class BoxScores : public images::Scores {
     return judged;
   }
 
-  static std::ptrdiff_t mistakes_in(const std::vector<JudgedBox>& judged) {
-    return std::ssize(judged) - std::ranges::count(judged, Verdict::found, &JudgedBox::verdict);
-  }
-
-  static Json boxes_to_json(const std::vector<JudgedBox>& judged) {
-    Json boxes = Json::array();
-    for (const auto& [box, verdict] : judged) {
-      boxes.push_back({{"class", box.label},
-                       {"verdict", verdict_names.at(static_cast<std::size_t>(verdict))},
-                       {"x", box.x},
-                       {"y", box.y},
-                       {"width", box.width},
-                       {"height", box.height}});
-      if (verdict != Verdict::missed) boxes.back()["score"] = box.score;
-    }
-    return boxes;
+  std::vector<JudgedFrame> judged_frames() const {
+    std::vector<JudgedFrame> judged;
+    judged.reserve(frames_.size());
+    for (const ScoredFrame& frame : frames_) judged.push_back(judge(frame));
+    return judged;
   }
 
   std::string recall_in(SizeRange range, std::size_t label) const {
