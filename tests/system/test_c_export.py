@@ -109,6 +109,18 @@ def test_names_stay_text_and_the_report_gives_the_memory(finder):
     assert f"bytes of weights, and needs {model['SCRATCH_BYTES']} bytes of scratch" in finder.report
 
 
+def test_a_source_refuses_the_header_of_another_model(finder, tmp_path):
+    def errors():
+        command = [GCC, *STRICT, "-fsyntax-only", tmp_path / "finder.c"]
+        return subprocess.run(command, capture_output=True, text=True, check=False).stderr
+
+    shutil.copy(finder.folder / "finder.c", tmp_path)
+    assert errors() == ""
+    other = finder.models["gray"].header.replace("GRAY_", "FINDER_").replace("gray_", "finder_")
+    (tmp_path / "finder.h").write_text(other)
+    assert "The header is of another model" in errors()
+
+
 def test_it_needs_only_maths_and_has_nothing_writable(finder):
     finder.run("export", "s", '2 "cams"\\.c')
     [source] = finder.folder.glob("2*.c")

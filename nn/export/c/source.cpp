@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "common/crypto.hpp"
 #include "common/own_files.hpp"
 #include "nn/export/c/steps.hpp"
 #include "nn/export/c/text.hpp"
@@ -23,6 +24,7 @@ class Writer {
   Writer(const Model& model, const std::string& stem)
       : model_(model),
         network_(model.network),
+        stem_(stem),
         prefix_(stem),
         plan_(model),
         classes_(model.description.value("classes", std::vector<std::string>())),
@@ -39,18 +41,16 @@ class Writer {
     text += prefix_.in(
         "#ifndef BROOD_@NAME@_H\n#define BROOD_@NAME@_H\n\n#include <stdint.h>\n\n"
         "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
-    text += sizes() + class_declarations() + '\n';
-    text += takes_image() ? prefix_.in(image_comment) : prefix_.in(step_comment);
-    text += signature() + ";\n";
-    text += range_declarations();
-    if (finds_boxes()) text += prefix_.in(detect_header_text);
+    text += "/* The .c file refuses a header with another number here. */\n" +
+            define("HEADER_ID", header_id()) + '\n' + declarations();
     return text + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
   }
 
-  /// It repeats the header, whose file may have a name that no #include can give.
+  /// It repeats the header, whose file may be elsewhere, or have a name that no #include can give.
   std::string source() const {
     const PrintedSteps steps(plan_, model_);
-    std::string text = header() + "\n#include <math.h>\n#include <string.h>\n\n";
+    std::string text = header_include() + header() + header_check();
+    text += "\n#include <math.h>\n#include <string.h>\n\n";
     text += fmt::format("{}\n{}{}\n{} {{\n", layers_text, steps.constants, class_definitions(),
                         signature());
     text += "  float* const memory = (float*)scratch + (0 - (uintptr_t)scratch) % 32 / 4;\n";
@@ -63,9 +63,9 @@ class Writer {
     return text + prefix_.in(detect_text);
   }
 
-  std::string memory() const {
-    return fmt::format("As C, it has {} bytes of weights, and needs {} bytes of scratch.\n",
-                       PrintedSteps(plan_, model_).weight_bytes, scratch_bytes());
+  Memory memory() const {
+    return {.weight_bytes = PrintedSteps(plan_, model_).weight_bytes,
+            .scratch_bytes = scratch_bytes()};
   }
 
  private:
@@ -119,6 +119,39 @@ class Writer {
 
   std::string define(std::string_view name, const auto& value) const {
     return fmt::format("#define {}_{} {}\n", prefix_.macro, name, value);
+  }
+
+  std::string declarations() const {
+    return sizes() + class_declarations() + '\n' +
+           prefix_.in(takes_image() ? image_comment : step_comment) + signature() + ";\n" +
+           range_declarations() + (finds_boxes() ? prefix_.in(detect_header_text) : "");
+  }
+
+  /// It differs between any two models whose headers differ.
+  std::string header_id() const {
+    return "0x" + sha256(model_.legend + declarations()).substr(0, 8) + "UL";
+  }
+
+  /// Empty for a name that no #include can give.
+  std::string header_include() const {
+    const auto is_unfit = [](unsigned char byte) {
+      return byte < ' ' || std::string_view("\"'\\?*/\x7f").find(static_cast<char>(byte)) !=
+                               std::string_view::npos;
+    };
+    if (std::ranges::any_of(stem_, is_unfit)) return "";
+    return fmt::format(
+        "/* The header is read first if it is at hand, so that it is checked below. */\n"
+        "#ifdef __has_include\n#if __has_include(\"{0}.h\")\n#include "
+        "\"{0}.h\"\n#endif\n#endif\n\n",
+        stem_);
+  }
+
+  /// A caller with another model's header would make its buffers too small.
+  std::string header_check() const {
+    return prefix_.in(fmt::format(
+        "\n#if !defined(@NAME@_HEADER_ID) || @NAME@_HEADER_ID != {}\n"
+        "#error \"The header is of another model than this file. Export both again.\"\n#endif\n",
+        header_id()));
   }
 
   std::string sizes() const {
@@ -187,6 +220,7 @@ class Writer {
 
   const Model& model_;
   const Network& network_;
+  std::string stem_;
   Prefix prefix_;
   Plan plan_;
   std::vector<std::string> classes_;
@@ -209,6 +243,12 @@ void require_may_write_header(const fs::path& source) {
                       "give the model another name");
 }
 
-std::string memory_of(const Model& model) { return Writer(model, "").memory(); }
+Memory memory_needed_by(const Model& model) { return Writer(model, "").memory(); }
+
+std::string memory_of(const Model& model) {
+  const auto [weight_bytes, scratch_bytes] = memory_needed_by(model);
+  return fmt::format("As C, it has {} bytes of weights, and needs {} bytes of scratch.\n",
+                     weight_bytes, scratch_bytes);
+}
 
 }  // namespace brood::nn::c
