@@ -1,5 +1,7 @@
 #include "producer/report/tuning.hpp"
 
+#include "producer/store/queries.hpp"
+#include "producer/tuning/effects.hpp"
 #include "producer/tuning/estimate.hpp"
 #include "producer/tuning/trials.hpp"
 
@@ -7,7 +9,6 @@ namespace brood::producer {
 namespace {
 
 constexpr std::size_t fewest_trials_for_effects = 8;
-constexpr int band_steps = 20;
 
 Trials trials_in(StudyReader& reader, const TunableProblem& problem) {
   Trials trials(problem);
@@ -28,33 +29,20 @@ Point recommended_point(StudyReader& reader, const Trials& trials, const Surroga
   return was_tried ? guess : problem.point_of(problem.genome_at(guess));
 }
 
-/// `point` with each of the axis's values in turn.
-std::vector<Point> along(std::size_t axis, const Point& point, const Axes& axes, int steps) {
-  std::vector<double> places = axes[axis].choices;
-  for (int step = 0; axes[axis].choices.empty() && step <= steps; ++step)
-    places.push_back(1.0 * step / steps);
-  std::vector<Point> points(places.size(), point);
-  for (std::size_t i = 0; i < places.size(); ++i) points[i][axis] = places[i];
-  return points;
-}
-
-/// For each axis, how the expected score varies when a trial takes its value from another trial.
-/// So it tells of the region that was searched. They add up to 1.
-std::vector<double> importances(const Surrogate& model) {
-  Random random(1);
-  std::vector<Point> points(40);
-  for (Point& point : points) point = random.pick(model.tried());
-  const std::vector<Forecast> before = model.at(points);
-  std::vector<double> shares(model.axes().size());
-  for (std::size_t axis = 0; axis < shares.size(); ++axis) {
-    std::vector<Point> changed = points;
-    for (Point& point : changed) point[axis] = random.pick(model.tried())[axis];
-    for (std::size_t i = 0; const Forecast& after : model.at(changed))
-      shares[axis] += std::pow((after.expected - before[i++].expected) / model.spread(), 2);
+/// The first trials, which are the most varied, and an even sample of the rest.
+std::vector<Observation> trials_from_all_over(StudyReader& reader, const TunableProblem& problem) {
+  constexpr std::int64_t count = 600;
+  std::set<IndividualId> ids;
+  for (const IndividualId id : select_ids(reader, {.is_descending = false}, 0, count))
+    ids.insert(id);
+  for (const IndividualRow& row : even_sample(reader, count)) ids.insert(row.id);
+  std::vector<Observation> trials;
+  for (const IndividualId id : ids) {
+    const Outcome outcome = reader.outcome(id).value_or(Outcome{});
+    if (outcome.is_struck) continue;
+    trials.push_back({problem.point_of(reader.genome(id).value_or(Genome())), outcome.fitness});
   }
-  const double sum = std::accumulate(shares.begin(), shares.end(), 1e-300);
-  for (double& share : shares) share /= sum;
-  return shares;
+  return trials;
 }
 
 }  // namespace
@@ -74,7 +62,9 @@ std::optional<Recommendation> recommendation_of(StudyReader& reader, const Probl
                         .low = low,
                         .high = high,
                         .risk = estimate.risk,
-                        .trials = static_cast<std::size_t>(estimate.trials)};
+                        .trials = estimate.trials,
+                        .metric = tunable->objectives().front(),
+                        .is_rough = trials.size() < trials_for_an_interval};
 }
 
 std::optional<std::vector<FrontTrial>> pareto_front_of(StudyReader& reader,
@@ -103,22 +93,18 @@ std::optional<std::vector<FrontTrial>> pareto_front_of(StudyReader& reader,
 void add_effects(Json& parameters, StudyReader& reader, const Problem& problem) {
   const auto* tunable = problem.as<TunableProblem>();
   if (tunable == nullptr || tunable->dimensions() > max_modelled_axes) return;
-  const Trials trials = trials_in(reader, *tunable);
-  if (trials.size() < fewest_trials_for_effects || !trials.any_succeeded()) return;
-  const Surrogate model = trials.model();
-  const Point centre = recommended_point(reader, trials, model, *tunable);
-  const std::vector<Observation> observations = trials.observations();
-  const std::vector<double> shares = importances(model);
+  const std::vector<Observation> trials = trials_from_all_over(reader, *tunable);
+  if (trials.size() < fewest_trials_for_effects) return;
+  const auto shares = importances_of(tunable->axes(), trials);
   for (Json& parameter : parameters) {
     const std::size_t axis = parameter.at("axis");
-    parameter["importance"] = shares[axis];
-    const std::vector<Point> points = along(axis, centre, model.axes(), band_steps);
-    for (std::size_t i = 0; const Forecast& forecast : model.at(points)) {
-      const Estimate estimate = modelled_estimate(forecast, model, observations);
-      parameter["band"].push_back({{"value", tunable->value_on(axis, points[i++][axis])},
-                                   {"mean", estimate.expected},
-                                   {"low", estimate.low},
-                                   {"high", estimate.high}});
+    parameter["importance"] = shares ? (*shares)[axis] : 0;
+    parameter["band"] = Json::array();
+    for (const auto& [place, mean, low, high] : trend_along(axis, tunable->axes(), trials)) {
+      parameter["band"].push_back({{"value", tunable->value_on(axis, place)},
+                                   {"mean", mean},
+                                   {"low", low},
+                                   {"high", high}});
     }
   }
 }

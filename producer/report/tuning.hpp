@@ -13,9 +13,12 @@ struct Recommendation {
   double expected = 0;
   double low = 0;
   double high = 0;
-  double risk = 0;         // Of a fall.
-  std::size_t trials = 0;  // That these parameters have had.
-  NLOHMANN_DEFINE_TYPE_INTRUSIVE(Recommendation, parameters, expected, low, high, risk, trials)
+  double risk = 0;          // Of a fall.
+  std::size_t trials = 0;   // That these parameters have had.
+  std::string metric = {};  // That `expected` is of.
+  bool is_rough = false;    // The study has too few trials to know its noise.
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(Recommendation, parameters, expected, low, high, risk, trials,
+                                 metric, is_rough)
 };
 
 /// Empty unless the problem is noisy and a trial has succeeded.
@@ -33,7 +36,7 @@ struct FrontTrial {
 std::optional<std::vector<FrontTrial>> pareto_front_of(StudyReader& reader, const Problem& problem);
 
 /// Gives each of `TunableProblem::parameters` its `importance` and its `band`, once there are
-/// enough trials for a model.
+/// enough trials. Every importance is 0 if no effect stands out from the noise.
 void add_effects(Json& parameters, StudyReader& reader, const Problem& problem);
 
 }  // namespace brood::producer

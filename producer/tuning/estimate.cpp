@@ -1,6 +1,7 @@
 #include "producer/tuning/estimate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 
@@ -66,8 +67,7 @@ Estimate believable(Estimate estimate, const std::vector<Observation>& trials) {
   return estimate;
 }
 
-}  // namespace
-
+/// The model's own mean and interval, kept within what the scores of `trials` make believable.
 Estimate modelled_estimate(const Forecast& forecast, const Surrogate& model,
                            const std::vector<Observation>& trials) {
   const double expected = forecast.expected;
@@ -84,6 +84,24 @@ Estimate modelled_estimate(const Forecast& forecast, const Surrogate& model,
   return believable(estimate, trials);
 }
 
+/// Where one more score would lie, by Student's distribution. A few scores can agree by chance, so
+/// their deviation is taken to be at least a tenth of their size.
+Estimate estimate_from_few(double expected, const std::vector<Observation>& trials,
+                           double fall_score) {
+  // The 97.5% quantiles for 1 to 9 scores. One score alone has that of two.
+  constexpr std::array student{12.71, 12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31};
+  std::vector<double> scores;
+  scores.reserve(trials.size());
+  for (const Observation& trial : trials) scores.push_back(trial.score.value_or(fall_score));
+  const double deviation =
+      std::max(scores.size() > 1 ? Moments::of(scores).deviation : 0, std::abs(expected) / 10);
+  const double reach = student.at(scores.size() - 1) * deviation *
+                       std::sqrt(1 + 1 / static_cast<double>(scores.size()));
+  return {.low = expected - reach, .high = expected + reach};
+}
+
+}  // namespace
+
 Estimate estimate_at(const Point& point, std::vector<Observation> trials, const Surrogate& model) {
   const auto own = static_cast<std::size_t>(std::ranges::count(trials, point, &Observation::point));
   Estimate estimate = modelled_estimate(model.at({point}).front(), model, trials);
@@ -93,6 +111,8 @@ Estimate estimate_at(const Point& point, std::vector<Observation> trials, const 
     const Surrogate linear(model.axes(), trials, true);
     estimate.widen_to(modelled_estimate(linear.at({point}).front(), linear, trials));
   }
+  if (trials.size() < trials_for_an_interval)
+    estimate.widen_to(estimate_from_few(estimate.expected, trials, model.fall_score()));
   if (own < trials_that_confirm && trials.size() <= Surrogate::most_trials / 2) return estimate;
 
   std::ranges::stable_sort(

@@ -9,6 +9,8 @@ namespace brood::producer {
 
 /// From this many trials of one point on, their own mean is believed rather than a model.
 constexpr std::size_t trials_that_confirm = 10;
+/// Fewer trials in all say too little of the noise for an interval that can be relied on.
+constexpr std::size_t trials_for_an_interval = 10;
 
 /// Higher is better, and falls are included.
 struct Estimate {
@@ -26,9 +28,5 @@ struct Estimate {
 
 /// `model` is fitted to `trials`.
 Estimate estimate_at(const Point& point, std::vector<Observation> trials, const Surrogate& model);
-
-/// The model's own mean and interval, kept within what the scores of `trials` make believable.
-Estimate modelled_estimate(const Forecast& forecast, const Surrogate& model,
-                           const std::vector<Observation>& trials);
 
 }  // namespace brood::producer

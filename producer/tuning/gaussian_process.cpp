@@ -29,8 +29,9 @@ ArrayXXd differing(const VectorXd& first, const VectorXd& second) {
 }  // namespace
 
 GaussianProcess::GaussianProcess(const Axes& axes, MatrixXd points, const VectorXd& scores,
-                                 bool is_noisy)
-    : is_ordered_(std::ssize(axes)),
+                                 bool is_noisy, Purpose purpose)
+    : purpose_(purpose),
+      is_ordered_(std::ssize(axes)),
       points_(std::move(points)),
       offset_(scores.mean()),
       unit_((scores.array() - offset_).matrix().stableNorm() / std::sqrt(scores.size())) {
@@ -42,7 +43,7 @@ GaussianProcess::GaussianProcess(const Axes& axes, MatrixXd points, const Vector
 }
 
 VectorXd GaussianProcess::bowl(const MatrixXd& points) const {
-  const double scale = 12 / std::sqrt(is_ordered_.size());
+  const double scale = purpose_ == Purpose::search ? 12 / std::sqrt(is_ordered_.size()) : 0;
   return scale * ((points.array() - 0.5).square() - 0.05).matrix() * is_ordered_.matrix();
 }
 
@@ -104,14 +105,19 @@ VectorXd GaussianProcess::likelihood_gradient() {
 
 /// Climbs to the likeliest settings by Rprop, which needs only the gradient's signs.
 void GaussianProcess::fit(bool is_noisy) {
-  std::vector priors(is_ordered_.size(), Prior{0.4 * std::sqrt(is_ordered_.size()), 0.6});
+  const bool searches = purpose_ == Purpose::search;
+  const double diagonal = std::sqrt(is_ordered_.size());
+  std::vector priors(is_ordered_.size(),
+                     searches ? Prior{0.4 * diagonal, 0.6} : Prior{2 * diagonal, 1.5});
   priors.push_back({1.5, 0.7});
   priors.push_back(is_noisy ? Prior{0.5, 1} : Prior{0.02, 2});
   logs_.resize(std::ssize(priors));
   for (Index i = 0; i < logs_.size(); ++i) logs_[i] = std::log(priors[i].median);
+  // From long scales, the climb would take a wavy effect for noise and never find it.
+  if (!searches) logs_.head(is_ordered_.size()).setConstant(std::log(0.15 * diagonal));
 
   VectorXd steps = VectorXd::Constant(logs_.size(), 0.2);
-  for (int iteration = 0; iteration < 16; ++iteration) {
+  for (int iteration = 0; iteration < (searches ? 16 : 30); ++iteration) {
     const VectorXd gradient = likelihood_gradient();
     for (Index i = 0; i < logs_.size(); ++i) {
       const auto [median, deviation] = priors[i];
@@ -125,12 +131,27 @@ void GaussianProcess::fit(bool is_noisy) {
 
 GaussianProcess::Belief GaussianProcess::at(const MatrixXd& points) const {
   const MatrixXd cross = covariance(points, distances(points));
-  const VectorXd depths = bowl(points);
   const Eigen::ArrayXd prior =
-      std::exp(2 * log_signal()) + offset_variance + bowl_variance * depths.array().square();
+      std::exp(2 * log_signal()) + offset_variance + bowl_variance * bowl(points).array().square();
   const Eigen::ArrayXd explained = cholesky_.matrixL().solve(cross).colwise().squaredNorm();
-  return {.mean = offset_ + unit_ * (cross.transpose() * weights_ - bowl_depth * depths).array(),
-          .deviation = unit_ * (prior - explained).max(0).sqrt()};
+  return {.mean = mean_from(cross, points), .deviation = unit_ * (prior - explained).max(0).sqrt()};
+}
+
+Eigen::ArrayXd GaussianProcess::mean_at(const MatrixXd& points) const {
+  return mean_from(covariance(points, distances(points)), points);
+}
+
+Eigen::ArrayXd GaussianProcess::mean_from(const MatrixXd& cross, const MatrixXd& points) const {
+  return offset_ + unit_ * (cross.transpose() * weights_ - bowl_depth * bowl(points)).array();
+}
+
+/// By equation 5.12 of the book.
+double GaussianProcess::predicted_share() const {
+  const MatrixXd inverse = cholesky_.solve(MatrixXd::Identity(points_.rows(), points_.rows()));
+  const Eigen::ArrayXd misses = weights_.array() / inverse.diagonal().array();
+  // The few trials at a cliff are always missed by far, which squares would make too much of.
+  const double by_distance = misses.abs().mean() / residuals_.array().abs().mean();
+  return 1 - std::min(misses.square().mean(), by_distance * by_distance);
 }
 
 void GaussianProcess::assume(const MatrixXd& points) {

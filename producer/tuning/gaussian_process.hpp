@@ -11,9 +11,13 @@ namespace brood::producer {
 /// Points are the rows of a matrix.
 class GaussianProcess {
  public:
+  /// To `search`, the prior expects every axis to matter, and the best to lie inside the ranges. To
+  /// `explain` the scores, it expects neither.
+  enum class Purpose { search, explain };
+
   /// It takes time in the cube of the points, of which there must be one at least.
   GaussianProcess(const Axes& axes, Eigen::MatrixXd points, const Eigen::VectorXd& scores,
-                  bool is_noisy);
+                  bool is_noisy, Purpose purpose = Purpose::search);
 
   /// Of the true score, without the noise.
   struct Belief {
@@ -21,6 +25,10 @@ class GaussianProcess {
     Eigen::ArrayXd deviation;
   };
   Belief at(const Eigen::MatrixXd& points) const;
+  /// Far quicker.
+  Eigen::ArrayXd mean_at(const Eigen::MatrixXd& points) const;
+  /// About the share of the scores' variance that it predicts when each point in turn is left out.
+  double predicted_share() const;
 
   /// Takes it that these will score as it expects, so that they are no longer worth a try.
   void assume(const Eigen::MatrixXd& points);
@@ -36,10 +44,12 @@ class GaussianProcess {
   Eigen::VectorXd bowl(const Eigen::MatrixXd& points) const;
   Eigen::ArrayXXd distances(const Eigen::MatrixXd& points) const;
   Eigen::MatrixXd covariance(const Eigen::MatrixXd& points, const Eigen::ArrayXXd& distances) const;
+  Eigen::ArrayXd mean_from(const Eigen::MatrixXd& cross, const Eigen::MatrixXd& points) const;
   void condition(const Eigen::ArrayXXd& distances);
   Eigen::VectorXd likelihood_gradient();
   void fit(bool is_noisy);
 
+  Purpose purpose_;
   Eigen::ArrayXd is_ordered_;  // 1 or 0, by axis.
   Eigen::MatrixXd points_;
   double offset_;

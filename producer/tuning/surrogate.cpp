@@ -40,13 +40,6 @@ Point most_promising(std::vector<Observation> trials, bool is_noisy) {
   return std::ranges::max(best, {}, median_nearby).point;
 }
 
-/// Whole numbers lie in the middle of equal shares of their axis.
-double on_grid(double place, const Axis& axis) {
-  place = std::clamp(place, 0.0, 1.0);
-  if (axis.values == 0) return place;
-  return (std::min(std::floor(place * axis.values), axis.values - 1) + 0.5) / axis.values;
-}
-
 }  // namespace
 
 struct Surrogate::Models {
@@ -148,6 +141,12 @@ Point Surrogate::climb(Point point, const Worth& worth, const Point& centre, dou
     point = best_of(points, worth);
   }
   return point;
+}
+
+double on_grid(double place, const Axis& axis) {
+  place = std::clamp(place, 0.0, 1.0);
+  if (axis.values == 0) return place;
+  return (std::min(std::floor(place * axis.values), axis.values - 1) + 0.5) / axis.values;
 }
 
 double squared_distance(const Point& first, const Point& second) {

@@ -71,6 +71,9 @@ class Surrogate {
   std::unique_ptr<Models> models_;
 };
 
+/// Whole numbers lie in the middle of equal shares of their axis.
+double on_grid(double place, const Axis& axis);
+
 double squared_distance(const Point& first, const Point& second);
 
 /// Moved by normal noise, and each choice with a chance to another. It stays in the unit cube.

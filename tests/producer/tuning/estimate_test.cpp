@@ -25,6 +25,12 @@ bool holds(const Estimate& estimate, double truth) {
   return estimate.low <= truth && truth <= estimate.high;
 }
 
+TEST(Estimate, TwoTrialsThatAgreeByChanceGiveNoNarrowInterval) {
+  const std::vector<Observation> trials{{{0.2, 0.2}, 0.50}, {{0.7, 0.6}, 0.51}};
+  const Estimate estimate = estimate_at({0.7, 0.6}, trials, Surrogate(Axes(2), trials, true));
+  EXPECT_TRUE(holds(estimate, 0.3) && holds(estimate, 0.7));
+}
+
 TEST(Estimate, TheIntervalOfRepeatedTrialsHoldsTheirMeanUnderSkewedNoise) {
   const Point point{0.3, 0.3};
   Random random(1);
