@@ -1,4 +1,4 @@
-# The optimisers that `./run bench peers` and `tuning` measure beside brood, in `.conda/peers`.
+# The peers of `./run bench importance`, `peers` and `tuning`, in `.conda/peers`.
 name: brood-peers
 channels:
   - conda-forge
@@ -9,4 +9,5 @@ dependencies:
   - optuna
   - python=3.13
   - pytorch=*=cpu*
+  - scikit-learn
   - scipy
