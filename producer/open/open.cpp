@@ -176,6 +176,7 @@ void store_data(OpenedStudy& study, const fs::path& path, StudyReader* earlier) 
   definition.training_shards = data.training_shards;
   definition.test_shards = data.test_shards;
   definition.data_summary = data.summary;
+  definition.data_summary["name"] = fs::weakly_canonical(fs::absolute(path)).filename().string();
 }
 
 /// Leaves out the genomes that are beyond the limits.

@@ -20,6 +20,17 @@ bool has_setting(const ProblemKind& kind, const std::string& name) {
   return std::ranges::count(kind.settings, name, &Setting::name) > 0;
 }
 
+bool can_read(const ProblemKind& kind, const fs::path& data) try {
+  if (kind.recognises == nullptr || !kind.recognises(data))
+    require_readable(kind, Json::object(), data);
+  return true;
+} catch (const Error& error) {
+  const std::string_view cause = error.what();
+  return std::ranges::any_of(kind.settings, [&](const Setting& setting) {
+    return cause.find(flag_of(setting.name)) != std::string_view::npos;
+  });
+}
+
 }  // namespace
 
 const ProblemKind& choose_problem(const fs::path& data, const Json& settings) {
@@ -52,6 +63,14 @@ const ProblemKind& choose_problem(const fs::path& data, const Json& settings) {
   // A table needs settings that only a study file gives.
   if (fs::is_regular_file(data)) throw Misuse("{}", message);
   throw Error("{}", message);
+}
+
+std::vector<std::string> problems_that_fit(const fs::path& data) {
+  std::vector<std::string> names;
+  for (const ProblemKind* kind : by_precedence()) {
+    if (can_read(*kind, data)) names.push_back(kind->name);
+  }
+  return names;
 }
 
 std::string describe_choice(const ProblemKind& kind) {

@@ -9,6 +9,10 @@ namespace brood::producer {
 /// none recognises the data.
 const ProblemKind& choose_problem(const std::filesystem::path& data, const Json& settings);
 
+/// The names of the problems that read the data, or would with other settings. The likeliest come
+/// first. It may read all of the data several times.
+std::vector<std::string> problems_that_fit(const std::filesystem::path& data);
+
 /// A sentence that tells the user of the choice.
 std::string describe_choice(const ProblemKind& kind);
 
