@@ -4,10 +4,11 @@
 #include "common/crypto.hpp"
 #include "common/log.hpp"
 #include "datasets/audit.hpp"
+#include "datasets/boxes/audit.hpp"
 #include "datasets/images/drawn_files.hpp"
 #include "producer/open/arguments.hpp"
 #include "producer/open/path_kind.hpp"
-#include "tasks/contract/problem.hpp"
+#include "producer/open/problem_choice.hpp"
 
 namespace brood::cli {
 namespace {
@@ -65,12 +66,29 @@ void run_data(DataFlags& flags) {
   flags.json ? log::info("{}", advice) : print('\n' + advice + '\n');
 }
 
+/// Folders of whole frames are taken for classes only if the user says so.
+producer::Choice suggested_problem(const producer::StudyRequest& request) {
+  const auto recognises = [&](const ProblemKind& kind) {
+    return kind.recognises != nullptr && kind.recognises(request.data);
+  };
+  if (std::ranges::none_of(problem_kinds(), recognises) &&
+      datasets::looks_like_recordings(request.data)) {
+    throw Misuse(
+        "these look like camera frames with no labels. A detector needs a box around each object, "
+        "so label them and bring the labels too. If each folder is a class, choose the classifier "
+        "as the problem");
+  }
+  return producer::problem_of(request);
+}
+
 /// For `brood serve`, which audits data in a child process.
 Json audit_for_lab(const Json& asked) try {
   confine_reading({asked.at("readable").get<fs::path>()});
   producer::StudyRequest request{.data = asked.at("data").get<fs::path>()};
+  if (asked.at("question") == "fitting")
+    return {{"problems", producer::problems_that_fit(request.data)}};
   request.problem = asked.at("problem").is_null()
-                        ? producer::problem_of(request)
+                        ? suggested_problem(request)
                         : producer::Choice::from(asked["problem"], "problem");
   const datasets::Audit audit = audit_of(request);
   return {{"problem", request.problem->name},

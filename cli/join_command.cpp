@@ -12,16 +12,22 @@ std::string worker_command(const std::string& url, std::string_view token) {
                      token.empty() ? "" : fmt::format("BROOD_TOKEN={} ", token), shell_word(url));
 }
 
+/// Quoted even where a shell does not need that, as the user puts in a command with spaces.
+std::string program_word(const std::string& run) {
+  const std::string word = shell_word(run);
+  return word == run ? "'" + run + "'" : word;
+}
+
 }  // namespace
 
 std::string join_command(const std::string& url, std::string_view token,
                          const producer::Definition& study, const ProgramFlags& programs) {
   std::string flags;
-  for (const std::string& run : programs.runs) flags += " --run " + shell_word(run);
+  for (const std::string& run : programs.runs) flags += " --run " + program_word(run);
   for (const std::string& run : programs.runs_with_flags)
-    flags += " --run-with-flags " + shell_word(run);
+    flags += " --run-with-flags " + program_word(run);
   if (flags.empty() && study.make_roles().main().problem->as<TunableProblem>() != nullptr)
-    flags = " --run " + shell_word(producer::task_types_of(study).front() + "=YOUR_PROGRAM");
+    flags = " --run " + program_word(producer::task_types_of(study).front() + "=YOUR_PROGRAM");
   return worker_command(url, token) + flags;
 }
 
