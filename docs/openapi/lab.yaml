@@ -40,6 +40,7 @@ paths:
       responses: { "200": *study, default: *problem }
     patch:
       summary: Pause, stop, resume or extend it. Without `state`, it runs unless it was paused
+      description: A resume at a limit that is reached answers 400, with that limit as the `field`.
       requestBody:
         content:
           application/json:
@@ -75,10 +76,30 @@ paths:
           description: Settings are as in the producer's `/v1/schema`.
           content: { application/json: { schema: { $ref: "#/components/schemas/Kinds" } } }
         default: *problem
+  /v1/fitting/problems:
+    post:
+      summary: The problems that can read some data, the likeliest first
+      requestBody: { content: { application/json: { schema: { required: [data], properties: { data: { type: string } } } } } }
+      responses:
+        "200":
+          description: Some may need a setting first.
+          content: { application/json: { schema: { $ref: "#/components/schemas/FittingProblems" } } }
+        default: *problem
+  /v1/fitting/algorithms:
+    post:
+      summary: The algorithms that can search a problem, which is given as in a study file
+      requestBody: { content: { application/json: { schema: { required: [problem] } } } }
+      responses:
+        "200":
+          description: With `takes_trials`, the study can be run by hand.
+          content: { application/json: { schema: { $ref: "#/components/schemas/FittingAlgorithms" } } }
+        default: *problem
   /v1/data:
     get:
-      summary: The first 500 entries of a folder of data; at the top, the uploads come first
-      parameters: [{ name: data, in: query, schema: { type: string } }]
+      summary: Up to 500 entries of a folder of data; at the top, the uploads come first
+      parameters:
+        - { name: data, in: query, schema: { type: string } }
+        - { name: offset, in: query, schema: { type: integer, default: 0 } }
       responses:
         "200":
           description: An entry's `data` is its name in a study.
@@ -87,6 +108,7 @@ paths:
   /v1/audits:
     post:
       summary: What `brood data` says of some data. With no `problem`, it suggests one
+      description: For folders of whole frames without labels it suggests none, and answers 400.
       requestBody: { content: { application/json: { schema: { $ref: "#/components/schemas/AuditRequest" } } } }
       responses:
         "200":
@@ -125,6 +147,8 @@ components:
         name: &text { type: string }
         state: { enum: [loading, running, paused, ended, failed] }
         failure: *text
+        waits_as: { type: string, description: Why a study that is `running` has nothing evaluated just now. }
+        runs_elsewhere: { const: true, description: A brood that is not this server's runs it. }
         problem: *text
         algorithm: *text
         data: { type: string, description: The same for studies of the same files. }
@@ -145,20 +169,30 @@ components:
         name: *text
         help: *text
         settings: { type: array, items: { $ref: "producer.yaml#/components/schemas/Setting" } }
+        main_setting: { type: [string, "null"], description: Of a problem; a form asks for it first. }
         takes_data: { type: boolean, description: Only a problem has it. }
     Kinds:
       required: [problems, algorithms]
       properties:
         problems: &kinds { type: array, items: { $ref: "#/components/schemas/Kind" } }
         algorithms: *kinds
+    FittingProblems:
+      required: [problems]
+      properties: { problems: *texts }
+    FittingAlgorithms:
+      required: [algorithms, usual, takes_trials]
+      properties: { algorithms: *texts, usual: *text, takes_trials: { type: boolean } }
     DataList:
-      required: [entries, has_root]
+      required: [entries, offset, limit, total, has_root]
       properties:
         entries:
           type: array
           items:
             required: [name, data, is_folder]
             properties: { name: *text, data: *text, is_folder: { type: boolean } }
+        offset: { type: integer }
+        limit: { type: integer }
+        total: { type: integer }
         has_root: { type: boolean }
     AuditRequest:
       required: [data]

@@ -28,6 +28,11 @@ paths:
   /v1/report:
     get:
       summary: What the terminal prints at the end, with the test split's figures
+      parameters:
+        - name: page
+          in: query
+          description: With any value, a study that is not running answers at once, and is scored meanwhile.
+          schema: { type: string }
       responses:
         "200":
           description: "`text` is null until the study has finished and is scored."
@@ -71,7 +76,7 @@ paths:
         - { name: state, in: query, description: A failure's fitness is null., schema: { enum: [succeeded, any] } }
       responses:
         "200":
-          description: Up to 60 parameters, for the best and an even sample of 600 individuals. From eight trials on, each has an `importance` and a `band`.
+          description: Up to 60 parameters, for the best and an even sample of 600 individuals. From eight trials on, each has an `importance` and a `band`. Trials that were struck out are left out.
           content: { application/json: { schema: { $ref: "#/components/schemas/Parameters" } } }
         default: *problem
   /v1/recommendation:
@@ -84,7 +89,10 @@ paths:
         default: *problem
   /v1/trials:
     get:
-      summary: The open trials and the last 50 that were told. These routes answer 409 without `--by-hand`
+      summary: The open trials, and those that were told, the latest first. These routes answer 409 without `--by-hand`
+      parameters:
+        - { name: offset, in: query, schema: { type: integer, default: 0 } }
+        - { name: limit, in: query, schema: { type: integer, default: 200, maximum: 1000 } }
       responses:
         "200":
           description: "`metrics` are the keys that a result needs."
@@ -112,7 +120,7 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/Trial" } } }
         default: *problem
     put:
-      summary: Correct a trial's result
+      summary: Correct a trial's result, also once the study has ended
       requestBody: *told
       responses: { "200": *trial, default: *problem }
     delete:
@@ -203,7 +211,7 @@ paths:
         - &stem { name: name, in: query, description: Of the files and of C's functions., schema: { type: string } }
       responses:
         "200":
-          description: A format may have several files, such as a source and its header.
+          description: A format may have several files, such as a source and its header. It has one of the `downloads`.
           content: { application/json: { schema: { $ref: "#/components/schemas/ModelFiles" } } }
         default: *problem
   /v1/individuals/{id}/model:
@@ -213,9 +221,9 @@ paths:
         - *id
         - *stem
         - { name: format, in: query, schema: { type: string, default: onnx } }
-        - { name: file, in: query, description: The default is the format's first., schema: { type: string } }
+        - { name: file, in: query, description: "The default is the format's first. `NAME.zip` has them all.", schema: { type: string } }
       responses:
-        "200": { description: The file., content: { application/octet-stream: {} } }
+        "200": { description: The file., content: { application/octet-stream: {}, application/zip: {} } }
         default: *problem
   /v1/individuals/{id}/review:
     get:
@@ -245,19 +253,25 @@ paths:
                       kind: { const: confusion }
                       counts: { type: array, description: A row for each true class. }
                       wrong: *patches
-                  - required: [kind, classes, frames]
+                  - required: [kind, classes, confusions, sample, frames]
                     properties:
                       kind: { const: boxes }
-                      classes: { items: { required: [name, threshold, ap50, precision, recall] } }
+                      classes: { items: { required: [name, threshold, ap50, precision, recall, found, missed, "false"] } }
+                      confusions:
+                        description: How often a false box of the class `guess` lies on an object of the class `truth`.
+                        items: { required: [truth, guess, count] }
+                      sample:
+                        description: Up to three frames from all over the split, which are the same for every model.
+                        items: &frame
+                          required: [index, file, aspect, boxes]
+                          properties:
+                            boxes:
+                              description: A box's centre and size are fractions of the frame. A false one may have `lies_on`, a class.
+                              items: { required: [class, verdict, x, y, width, height] }
                       frames:
                         required: [total, pictures]
                         properties:
-                          pictures:
-                            description: The worst first. A box's centre and size are fractions of the frame.
-                            items:
-                              required: [index, file, aspect, boxes]
-                              properties:
-                                boxes: { items: { required: [class, verdict, x, y, width, height] } }
+                          pictures: { description: "Those with a mistake, the worst first.", items: *frame }
         default: *problem
   /v1/individuals/{id}/view:
     get:
@@ -330,8 +344,8 @@ components:
         best: &best { oneOf: [{ $ref: "#/components/schemas/Member" }, { type: "null" }] }
     Study:
       required:
-        [name, version, state, phase, reason, problem, algorithm, seed, notes, axes, display, roles,
-         evaluations, failed, in_flight, leaders, seconds, seconds_left, stop, best]
+        [name, version, state, phase, reason, runs_elsewhere, problem, algorithm, seed, data, notes, axes,
+         display, roles, evaluations, failed, in_flight, leaders, seconds, seconds_left, stop, best]
       additionalProperties: false
       properties:
         name: *text
@@ -339,9 +353,11 @@ components:
         state: { enum: [running, paused, read_only] }
         phase: { enum: [running, waiting, paused, finished, read_only] }
         reason: { type: [string, "null"], description: Why it waits or has finished. }
+        runs_elsewhere: { type: boolean, description: It is read-only here while another brood runs it. }
         problem: { $ref: "#/components/schemas/Settings" }
         algorithm: { $ref: "#/components/schemas/Settings" }
         seed: *integer
+        data: { type: [string, "null"], description: The name of its folder or file. Studies of earlier versions have none. }
         notes: &texts { type: array, items: *text }
         axes: *axes
         display:
@@ -389,8 +405,16 @@ components:
         stop: { $ref: "#/components/schemas/Stop" }
         best: *best
     Report:
-      required: [text, show_command]
-      properties: { text: *maybe_text, show_command: *text }
+      required: [text, tested, show_command]
+      properties:
+        text: *maybe_text
+        tested:
+          description: The best of each role, with its metrics on the test split.
+          type: array
+          items:
+            required: [id, metrics, shortfall]
+            properties: { id: *integer, metrics: { type: object, additionalProperties: true }, shortfall: *text }
+        show_command: *text
     FailureGroups:
       required: [read, causes, groups]
       properties:
@@ -433,6 +457,7 @@ components:
         role: *maybe_text
         fitness: { type: [number, "null"], description: Null if it failed. }
         cause: { type: string, description: Of a failure in a page of individuals. }
+        is_struck: { type: boolean, description: "A trial that was struck out has no fitness, but is no failure." }
         quality: *maybe
         cost: *maybe
         kept: *flag
@@ -490,13 +515,19 @@ components:
             ancestors: *rows
             children: *rows
     ModelFiles:
-      required: [files]
+      required: [files, downloads, memory]
       properties:
-        files:
+        files: &files
           type: array
           items:
             required: [format, format_name, name]
             properties: { format: *text, format_name: *text, name: *text }
+        downloads: *files
+        memory:
+          description: That the model takes as C.
+          type: [object, "null"]
+          required: [weight_bytes, scratch_bytes]
+          properties: { weight_bytes: *integer, scratch_bytes: *integer }
     Progress:
       required: [improvements, front, sample]
       properties:
@@ -513,15 +544,18 @@ components:
         log: *flag
         choices: &list { type: array, items: {} }
         values: *list
-        importance: *number
+        importance: { type: number, description: Its share of the variance. All are 0 if no effect stands out. }
         band:
+          description: The mean fitness of the trials near each value, and the range that holds 95% of them.
           type: array
           items:
             required: [value, mean, low, high]
             properties: { value: {}, mean: *number, low: *number, high: *number }
     Parameters:
-      required: [id, fitness, parameters, offset, limit, total]
+      required: [id, fitness, succeeded, failed, parameters, offset, limit, total]
       properties:
+        succeeded: { type: integer, description: In the whole study. }
+        failed: *integer
         id: *integers
         fitness: *maybes
         parameters: { type: array, items: { $ref: "#/components/schemas/Parameter" } }
@@ -536,19 +570,29 @@ components:
         state: { enum: [succeeded, failed, struck], description: An open one has none. }
         metrics: *values
     Trials:
-      required: [open, told, metrics]
+      required: [open, told, offset, limit, total, metrics]
       properties:
         open: &trials { type: array, items: { $ref: "#/components/schemas/Trial" } }
         told: *trials
+        offset: *integer
+        limit: *integer
+        total: { type: integer, description: Of those that were told. }
         metrics: *texts
     Recommendation:
       required: [recommended, objectives, front]
       properties:
         recommended:
           type: [object, "null"]
-          required: [parameters, expected, low, high, risk, trials]
+          required: [parameters, expected, low, high, risk, trials, metric, is_rough]
           properties:
-            { parameters: *values, expected: *number, low: *number, high: *number, risk: *number, trials: *integer }
+            parameters: *values
+            expected: *number
+            low: *number
+            high: *number
+            risk: *number
+            trials: { type: integer, description: Of these very parameters. }
+            metric: { type: string, description: That `expected` is of. }
+            is_rough: { type: boolean, description: The study has fewer than ten trials. }
         objectives: *texts
         front: { type: [array, "null"], items: { $ref: "#/components/schemas/Trial" } }
     Population:

@@ -79,6 +79,9 @@ struct AlgorithmKind {
   /// Its saved state refers to the genomes of individuals, so the study must store them all.
   bool looks_up_genomes = false;
   bool observes = false;
+  /// The genomes that it takes, for a form that must offer algorithms before any data is loaded.
+  enum class Takes { any, vectors, decisions, its_own };
+  Takes takes = Takes::its_own;
 };
 
 /// For an algorithm that searches one problem, and knows no roles.

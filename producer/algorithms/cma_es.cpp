@@ -250,7 +250,8 @@ AlgorithmKind cma_es_kind() {
                                      "The deviation of the noise at each start; for a parameter, "
                                      "as a share of its range.")},
           .make = make_algorithm<CmaEs>,
-          .origins = {sampled_origin()}};
+          .origins = {sampled_origin()},
+          .takes = AlgorithmKind::Takes::vectors};
 }
 
 }  // namespace brood::producer

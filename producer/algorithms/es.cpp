@@ -30,7 +30,8 @@ AlgorithmKind es_kind() {
           .help = "An evolution strategy with fixed noise, which waits for each generation.",
           .settings = FixedStrategy::settings(),
           .make = make_algorithm<Canonical>,
-          .origins = {sampled_origin()}};
+          .origins = {sampled_origin()},
+          .takes = AlgorithmKind::Takes::vectors};
 }
 
 }  // namespace brood::producer

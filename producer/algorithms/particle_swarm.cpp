@@ -95,7 +95,8 @@ AlgorithmKind particle_swarm_kind() {
           .help = "A swarm whose particles move on one by one, as their results come.",
           .settings = {Setting::integer("members", 20, 2, 10'000, "How many particles it has.")},
           .make = make_algorithm<ParticleSwarm>,
-          .origins = {{Origin::sample, "The place of a particle"}}};
+          .origins = {{Origin::sample, "The place of a particle"}},
+          .takes = AlgorithmKind::Takes::vectors};
 }
 
 }  // namespace brood::producer

@@ -25,7 +25,8 @@ AlgorithmKind random_search_kind() {
   return {.name = "random",
           .help = "Draws every genome afresh.",
           .make = make_for_all_roles<RandomSearch>,
-          .origins = {random_origin()}};
+          .origins = {random_origin()},
+          .takes = AlgorithmKind::Takes::any};
 }
 
 }  // namespace brood::producer

@@ -283,7 +283,8 @@ AlgorithmKind sliding_kind() {
                       {Origin::crossover, "A mutated crossover"},
                       {Origin::migration, "A migrant: a copy"},
                       {Origin::import, "Taken from DiTEF"}},
-          .looks_up_genomes = true};
+          .looks_up_genomes = true,
+          .takes = AlgorithmKind::Takes::any};
 }
 
 }  // namespace brood::producer

@@ -27,7 +27,8 @@ AlgorithmKind steady_state_es_kind() {
           .help = "A strategy that never waits, and never forgets its best.",
           .settings = FixedStrategy::settings(),
           .make = make_algorithm<SteadyState>,
-          .origins = {sampled_origin()}};
+          .origins = {sampled_origin()},
+          .takes = AlgorithmKind::Takes::vectors};
 }
 
 }  // namespace brood::producer

@@ -124,7 +124,8 @@ AlgorithmKind tree_search_kind() {
           .settings = {Setting::real("exploration", 0.3, 0, 10,
                                      "How much it favours options that it has seldom taken.")},
           .make = make_algorithm<TreeSearch>,
-          .origins = {{Origin::tree, "Chosen in the tree"}}};
+          .origins = {{Origin::tree, "Chosen in the tree"}},
+          .takes = AlgorithmKind::Takes::decisions};
 }
 
 }  // namespace brood::producer

@@ -49,7 +49,8 @@ AlgorithmKind vopaes_kind() {
           .help = "Like es, but it never waits: it averages only elites of one version.",
           .settings = FixedStrategy::settings(),
           .make = make_algorithm<Vopaes>,
-          .origins = {sampled_origin()}};
+          .origins = {sampled_origin()},
+          .takes = AlgorithmKind::Takes::vectors};
 }
 
 }  // namespace brood::producer

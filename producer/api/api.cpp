@@ -29,11 +29,12 @@ std::string with_host_of(const http::Request& request, const std::string& comman
 
 }  // namespace
 
-Api::Api(StudyFolder folder, std::optional<Live> live)
+Api::Api(StudyFolder folder, std::optional<Live> live, Correct correct)
     : reader_(std::move(folder)),
       definition_(reader_.definition()),
       roles_(definition_.make_roles()),
-      live_(std::move(live)) {}
+      live_(std::move(live)),
+      correct_(std::move(correct)) {}
 
 std::vector<Api::Operation> Api::operations() {
   constexpr bool live = true;
@@ -45,7 +46,7 @@ std::vector<Api::Operation> Api::operations() {
           {"GET", "/v1/progress", &Api::get_progress},
           {"GET", "/v1/parameters", &Api::get_parameters},
           {"GET", "/v1/recommendation", &Api::get_recommendation},
-          {"GET", "/v1/trials", &Api::list_trials, live},
+          {"GET", "/v1/trials", &Api::list_trials},
           {"POST", "/v1/trials", &Api::ask_trial, live},
           {"POST", "/v1/trials/{id}", &Api::tell_trial, live},
           {"PUT", "/v1/trials/{id}", &Api::tell_trial, live},
@@ -68,11 +69,13 @@ std::vector<Api::Operation> Api::operations() {
 
 http::Response Api::get_study(const http::Request& request) {
   if (live_ && request.parameter("page")) live_->open_pages.note_one();
-  const Study::Status status =
+  Study::Status status =
       live_ ? live_->study.saved_status() : Study::Status{.tally = reader_.tally()};
+  // A study by hand that has ended stays open for corrections.
+  if (is_by_hand() && status.finished) status.is_closed = true;
   const Tally& tally = status.tally;
   Json display = describe_display(*roles_.main().problem, definition_);
-  if (live_ && live_->study.is_by_hand()) display["pages"].push_back("trials");
+  if (is_by_hand()) display["pages"].push_back("trials");
   const Phase phase = live_ ? Phase::of(status, live_->cluster.load())
                             : Phase{StudyState::ended, met_condition(tally)};
   const auto left = live_ && !status.is_closed ? seconds_left(tally) : std::nullopt;
@@ -81,16 +84,18 @@ http::Response Api::get_study(const http::Request& request) {
                  {"state", coarse_name(phase.state, live_.has_value())},
                  {"phase", phase_name(phase.state, live_.has_value())},
                  {"reason", phase.reason.empty() ? Json() : Json(phase.reason)},
+                 {"runs_elsewhere", !live_ && reader_.folder().is_in_use()},
                  {"problem", definition_.problem.to_json()},
                  {"algorithm", algorithm_of(definition_).to_json()},
                  {"seed", definition_.seed},
+                 {"data", definition_.data_summary.value("name", Json())},
                  {"notes", definition_.data_summary.at("notes")},
                  {"axes", tradeoff_names_of(*roles_.main().problem)},
                  {"display", display},
                  {"roles", describe_roles()},
                  {"evaluations", tally.evaluations},
                  {"failed", tally.failed},
-                 {"in_flight", status.in_flight},
+                 {"in_flight", status.is_closed ? 0 : status.in_flight},
                  {"leaders", leaders_json(tally)},
                  {"seconds", tally.seconds},
                  {"seconds_left", left ? Json(*left) : Json()},
@@ -111,16 +116,28 @@ http::Response Api::patch_study(const http::Request& request) {
   return get_study(request);
 }
 
-http::Response Api::get_report(const http::Request&) {
-  if (live_) {
-    report_ = live_->open_pages.take_report();
-  } else if (!report_) {
-    Results results(reader_);
-    report_ = describe_result(results, results.summary());
+http::Response Api::get_report(const http::Request& request) {
+  Json report = live_ ? live_->open_pages.take_report() : stored_report(!request.parameter("page"));
+  if (report.is_null()) report = {{"text", nullptr}, {"tested", Json::array()}};
+  report["show_command"] = "brood show " + shell_word(fs::absolute(reader_.folder().path));
+  return answer(report);
+}
+
+Json Api::stored_report(bool waits) {
+  const auto is_ready = [&](Seconds wait) {
+    return report_.wait_for(wait) == std::future_status::ready;
+  };
+  const std::string tally = to_text(reader_.tally().to_json());
+  if (!report_.valid() || (tally != reported_tally_ && is_ready(Seconds(0)))) {
+    reported_tally_ = tally;
+    // Scoring the test split may take minutes, in which the other routes must answer.
+    report_ = std::async(std::launch::async, [folder = reader_.folder()] {
+      StudyReader reader(folder);
+      Results results(reader);
+      return report_for_pages(results, results.summary());
+    });
   }
-  return answer(
-      {{"text", report_ ? Json(*report_) : Json()},
-       {"show_command", "brood show " + shell_word(fs::absolute(reader_.folder().path))}});
+  return waits || is_ready(Seconds(0.2)) ? report_.get() : Json();
 }
 
 http::Response Api::get_failures(const http::Request&) { return answer(group_failures(reader_)); }
@@ -138,8 +155,7 @@ http::Response Api::get_progress(const http::Request& request) {
 
 http::Response Api::get_parameters(const http::Request& request) {
   return answer(
-      describe_parameters(reader_, *roles_.main().problem,
-                          std::llround(number_parameter(request, "offset", 0, 1e15).value_or(0)),
+      describe_parameters(reader_, *roles_.main().problem, count_parameter(request, "offset"),
                           choice_parameter(request, "state", {"succeeded", "any"}) == "any"));
 }
 
@@ -151,8 +167,7 @@ http::Response Api::get_cluster(const http::Request& request) {
 
 http::Response Api::get_individuals(const http::Request& request) {
   return answer(
-      list_individuals(reader_, roles_, selection_in(request),
-                       std::llround(number_parameter(request, "offset", 0, 1e15).value_or(0)),
+      list_individuals(reader_, roles_, selection_in(request), count_parameter(request, "offset"),
                        std::llround(number_parameter(request, "limit", 1, 1000).value_or(50))));
 }
 
@@ -171,15 +186,15 @@ http::Response Api::get_individual(const http::Request& request) {
 
 Live& Api::running() {
   if (!live_)
-    throw http::StatusError(
-        409, "this study is open read-only; resume it with brood search or brood producer");
+    throw http::StatusError(409,
+                            "this study is not running here, so it is read-only; resume it first");
   return *live_;
 }
 
 Study& Api::open_study() {
   Study& study = running().study;
   if (study.status().is_closed)
-    throw http::StatusError(409, "this study has finished; run its command again to go on");
+    throw http::StatusError(409, "this study has finished; resume it with a larger limit");
   return study;
 }
 

@@ -1,6 +1,8 @@
 // The producer's REST API, as docs/openapi/producer.yaml describes it.
 #pragma once
 
+#include <future>
+
 #include "common/http/routes.hpp"
 #include "producer/api/open_pages.hpp"
 #include "producer/store/reader.hpp"
@@ -22,7 +24,11 @@ struct Live {
 /// Its handlers block, and one thread at a time may call them. Without `live`, it is read-only.
 class Api {
  public:
-  Api(StudyFolder folder, std::optional<Live> live);
+  /// Replaces a trial's outcome in a study by hand that is not running.
+  using Correct = std::function<void(IndividualId, const Outcome&)>;
+
+  /// With `correct`, it has the trials of a study by hand even without `live`.
+  Api(StudyFolder folder, std::optional<Live> live, Correct correct = {});
 
   struct Operation {
     std::string_view method;
@@ -34,7 +40,7 @@ class Api {
 
  private:
   http::Response get_study(const http::Request& request);
-  http::Response get_report(const http::Request&);
+  http::Response get_report(const http::Request& request);
   http::Response get_failures(const http::Request&);
   http::Response patch_study(const http::Request& request);
   http::Response get_schema(const http::Request&);
@@ -56,14 +62,19 @@ class Api {
   http::Response get_example(const http::Request& request);
 
   http::Response get_recommendation(const http::Request&);
-  http::Response list_trials(const http::Request&);
+  http::Response list_trials(const http::Request& request);
   http::Response ask_trial(const http::Request& request);
   http::Response tell_trial(const http::Request& request);
   http::Response strike_trial(const http::Request& request);
 
   Live& running();
+  bool is_by_hand() const { return live_ ? live_->study.is_by_hand() : correct_ != nullptr; }
   /// Throws 409 unless a person runs its trials.
-  Study& study_by_hand();
+  void require_by_hand() const;
+  /// Gives the trial as it then stands.
+  http::Response settle_trial(IndividualId id, const Outcome& outcome, bool corrects);
+  /// Of a study that is not live. Null if it is still being scored, unless `waits`.
+  Json stored_report(bool waits);
   /// Throws 409 unless it can still be changed.
   Study& open_study();
   /// Empty if there is only one.
@@ -77,8 +88,10 @@ class Api {
   Definition definition_;
   Roles roles_;
   std::map<std::string, std::unique_ptr<Reviewer>> reviewers_;
-  std::optional<std::string> report_;
+  std::shared_future<Json> report_;
+  std::string reported_tally_;  // How far the study had come when `report_` was begun.
   std::optional<Live> live_;
+  Correct correct_;
 };
 
 }  // namespace brood::producer

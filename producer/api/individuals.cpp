@@ -98,8 +98,9 @@ Json list_individuals(StudyReader& reader, const Roles& roles, const Selection& 
   Json page{{"offset", offset}, {"limit", limit}, {"individuals", Json::array()}};
   for (const IndividualId id : select_ids(reader, selection, offset, limit)) {
     Json& row = page["individuals"].emplace_back(row_json(row_of(reader, id)));
-    if (row["fitness"].is_null())
-      row["cause"] = cause_of(reader.outcome(id).value_or(Outcome{}).error);
+    if (!row["fitness"].is_null()) continue;
+    const Outcome outcome = reader.outcome(id).value_or(Outcome{});
+    row.update({{"cause", cause_of(outcome.error)}, {"is_struck", outcome.is_struck}});
   }
   const Json& rows = page["individuals"];
   page["axes"] =
@@ -141,6 +142,7 @@ Json describe_individual(StudyReader& reader, const Roles& roles, IndividualId i
   individual.update({{"genome", *genome},
                      {"axes", tradeoff_names_of(problem)},
                      {"is_best", reader.best(role).value_or(Population::Member{}).id == id},
+                     {"is_struck", outcome->is_struck},
                      {"metrics", outcome->metrics},
                      {"test", test},
                      {"shortfall", shortfall_of(reader, problem, outcome->metrics, test)},
@@ -159,6 +161,8 @@ Json describe_parameters(StudyReader& reader, const Problem& problem, std::size_
   const auto* plotted = problem.as<TunableProblem>();
   Json answer{{"id", Json::array()},
               {"fitness", Json::array()},
+              {"succeeded", count_selected(reader, {.state = "succeeded"})},
+              {"failed", count_selected(reader, {.state = "failed"})},
               {"offset", offset},
               {"limit", parameters_per_page},
               {"total", plotted != nullptr ? plotted->dimensions() : 0}};
@@ -168,6 +172,7 @@ Json describe_parameters(StudyReader& reader, const Problem& problem, std::size_
   if (const auto best = reader.tally().best) sample[best->id] = best->fitness;
   for (const auto& [id, fitness] : sample) {
     if (plotted == nullptr || (!fitness && !with_failures)) continue;
+    if (!fitness && reader.outcome(id).value_or(Outcome{}).is_struck) continue;
     answer["id"].push_back(id);
     answer["fitness"].push_back(fitness);
     genomes.push_back(reader.genome(id).value_or(Genome()));

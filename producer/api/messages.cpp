@@ -1,5 +1,7 @@
 #include "producer/api/messages.hpp"
 
+#include <fmt/ranges.h>
+
 #include <charconv>
 #include <cmath>
 
@@ -26,6 +28,17 @@ Json object_in(const http::Request& request) {
   return body;
 }
 
+std::string text_in(const Json& body, const std::string& key) {
+  return checked(Setting::text(key, "", 1, 4096, ""), body.value(key, Json()));
+}
+
+void require_only(const Json& body, std::initializer_list<std::string_view> keys) {
+  for (const auto& [key, value] : body.items()) {
+    if (std::ranges::count(keys, key) == 0)
+      throw SettingError(key, fmt::format("is no key here; there are {}", fmt::join(keys, ", ")));
+  }
+}
+
 http::Fields attachment(std::string_view name) {
   return {{"Content-Disposition", fmt::format("attachment; filename=\"{}\"", name)}};
 }
@@ -50,6 +63,10 @@ std::optional<double> number_parameter(const http::Request& request, const std::
                        fmt::format("must be a number from {} to {}, not {:.60}", low, high, text));
   }
   return number;
+}
+
+std::int64_t count_parameter(const http::Request& request, const std::string& name) {
+  return std::llround(number_parameter(request, name, 0, 1e15).value_or(0));
 }
 
 }  // namespace brood::producer

@@ -1,9 +1,11 @@
 // What an individual's model or genome gives: its files, its mistakes and its problem's views.
 #include <boost/algorithm/string.hpp>
 
+#include "nn/export/c/source.hpp"
 #include "nn/export/formats.hpp"
 #include "producer/api/api.hpp"
 #include "producer/api/messages.hpp"
+#include "producer/api/zip_writer.hpp"
 #include "producer/report/individual.hpp"
 #include "tasks/contract/families/trained.hpp"
 #include "tasks/contract/families/weights.hpp"
@@ -20,23 +22,35 @@ std::string download_stem(const http::Request& request) {
   return name.empty() ? fmt::format("individual-{}", id_in(request)) : name;
 }
 
-std::int64_t count_parameter(const http::Request& request, const std::string& name) {
-  return std::llround(number_parameter(request, name, 0, 1e15).value_or(0));
+std::string zip_of(const std::vector<nn::ExportedFile>& files, const std::string& stem) {
+  ZipWriter zip;
+  for (const auto& [extension, bytes] : files) {
+    zip.begin_file(stem + extension, bytes.size(), std::time(nullptr));
+    zip.write(bytes);
+  }
+  zip.close();
+  return zip.take();
 }
 
 }  // namespace
 
 http::Response Api::list_files(const http::Request& request) {
   const IndividualId id = id_in(request);
-  Json files = Json::array();
+  const std::string stem = download_stem(request);
+  Json all{{"files", Json::array()}, {"downloads", Json::array()}, {"memory", nullptr}};
   for (const std::string& format : formats_of(reader_, id)) {
-    for (const auto& file : export_individual(reader_, id, format, download_stem(request))) {
-      files.push_back({{"format", format},
-                       {"format_name", nn::find_format('.' + format)->name},
-                       {"name", download_stem(request) + file.extension}});
-    }
+    Json entry{{"format", format}, {"format_name", nn::find_format('.' + format)->name}};
+    const std::vector<nn::ExportedFile> files = export_individual(reader_, id, format, stem);
+    for (const nn::ExportedFile& file : files)
+      all["files"].emplace_back(entry)["name"] = stem + file.extension;
+    entry["name"] = stem + (files.size() > 1 ? ".zip" : files.front().extension);
+    all["downloads"].push_back(entry);
   }
-  return answer({{"files", files}});
+  if (const auto model = model_of(reader_, id)) {
+    const auto [weight_bytes, scratch_bytes] = nn::c::memory_needed_by(*model);
+    all["memory"] = {{"weight_bytes", weight_bytes}, {"scratch_bytes", scratch_bytes}};
+  }
+  return answer(all);
 }
 
 http::Response Api::get_model(const http::Request& request) {
@@ -54,6 +68,11 @@ http::Response Api::get_model(const http::Request& request) {
   std::vector<std::string> names;
   names.reserve(files.size());
   for (const nn::ExportedFile& file : files) names.push_back(stem + file.extension);
+  if (request.parameter("file") == stem + ".zip") {
+    return {.content_type = "application/zip",
+            .body = zip_of(files, stem),
+            .headers = attachment(stem + ".zip")};
+  }
   const auto name = std::ranges::find(names, choice_parameter(request, "file", names));
   return {.content_type = "application/octet-stream",
           .body = std::move(files[name - names.begin()].bytes),

@@ -17,14 +17,19 @@ void OpenPages::note_one() {
   last_seen_ = Clock::now();
 }
 
-std::optional<std::string> OpenPages::take_report() {
+bool OpenPages::has_seen_one_within(Seconds span) {
   const std::scoped_lock lock(mutex_);
-  is_taken_ = report_.has_value();
+  return last_seen_ && since(*last_seen_) < span;
+}
+
+Json OpenPages::take_report() {
+  const std::scoped_lock lock(mutex_);
+  is_taken_ = !report_.is_null();
   taken_.notify_all();
   return report_;
 }
 
-void OpenPages::hand_over(std::string report) {
+void OpenPages::hand_over(Json report) {
   std::unique_lock lock(mutex_);
   report_ = std::move(report);
   if (!last_seen_) return;

@@ -4,8 +4,8 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
-#include <string>
 
+#include "common/json.hpp"
 #include "common/time.hpp"
 
 namespace brood::producer {
@@ -14,16 +14,17 @@ namespace brood::producer {
 class OpenPages {
  public:
   void note_one();
-  /// Empty until it is handed over.
-  std::optional<std::string> take_report();
+  bool has_seen_one_within(Seconds span);
+  /// Null until it is handed over.
+  Json take_report();
   /// Waits a few seconds if a page is open, and else not at all.
-  void hand_over(std::string report);
+  void hand_over(Json report);
 
  private:
   std::mutex mutex_;
   std::condition_variable taken_;
   std::optional<Time> last_seen_;
-  std::optional<std::string> report_;
+  Json report_;
   bool is_taken_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <ostream>
 
 #include "common/log.hpp"
+#include "common/stopping.hpp"
 #include "producer/report/terminal.hpp"
 #include "producer/study/dispatcher.hpp"
 
@@ -22,17 +23,20 @@ Producer::Producer(OpenedStudy opened, Routers router, Dashboard& dashboard,
   serving_ = dashboard.serve(api_);
 }
 
-void Producer::run(const std::stop_token& stop) {
+void Producer::run(const std::stop_token& stop, const std::function<void(const Phase&)>& watch) {
   std::stop_source ending;
   const std::stop_callback on_stop(stop, [&] { ending.request_stop(); });
-  auto loop = std::async(std::launch::async,
-                         [&] { dispatch(study_, cluster_, router_, ending.get_token()); });
+  auto loop = std::async(std::launch::async, [&] {
+    if (study_.is_by_hand()) return await_trials(stop);
+    dispatch(study_, cluster_, router_, ending.get_token());
+  });
 
   Time last_line = Clock::now();
   while (loop.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
     const Study::Status status = study_.status();
     // The loop may be waiting for a router that is down when the time runs out.
     if (status.finished) ending.request_stop();
+    if (watch) watch(Phase::of(status, cluster_.load()));
     if (log::on_terminal()) {
       log::set_status(progress_line(status, cluster_.load()));
     } else if (since(last_line) > Seconds(std::clamp(status.tally.seconds / 10, 5.0, 600.0))) {
@@ -45,13 +49,28 @@ void Producer::run(const std::stop_token& stop) {
   cluster_.stop_watching();
 }
 
+/// It outlasts the study's end while a page is in use, as the last result may be mistyped too.
+void Producer::await_trials(const std::stop_token& stop) {
+  constexpr Seconds time_to_correct{600};
+  bool has_said_so = false;
+  do {
+    study_.next_tasks(1);  // There are none, but this saves the study's clock.
+    if (!study_.status().finished) continue;
+    if (!open_pages_.has_seen_one_within(time_to_correct)) break;
+    if (!std::exchange(has_said_so, true))
+      log::info("the study has ended, and its page still takes corrections; Ctrl-C closes it");
+  } while (sleep_for(Seconds(0.2), stop));
+  study_.close();
+}
+
 void Producer::report(std::ostream& out, bool as_json) {
   StudyReader reader(study_.folder());
   Results results(reader);
   const StudyResult summary = results.summary();
-  const std::string text = describe_result(results, summary);
-  out << (as_json ? to_text(summary.to_json()) + '\n' : text) << std::flush;
-  open_pages_.hand_over(text);
+  Json report = report_for_pages(results, summary);
+  out << (as_json ? to_text(summary.to_json()) + '\n' : report.at("text").get<std::string>())
+      << std::flush;
+  open_pages_.hand_over(std::move(report));
   require_some_success();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "producer/api/dashboard.hpp"
+#include "producer/study/phase.hpp"
 
 namespace brood::producer {
 
@@ -18,8 +19,9 @@ class Producer {
   const Study& study() const { return study_; }
   /// Logs the notes on the study's data, its folder, and the dashboard's address.
   void announce(const std::string& dashboard_url) const;
-  /// Runs the study until one of its stop conditions is met or `stop` is requested.
-  void run(const std::stop_token& stop);
+  /// Runs the study until one of its stop conditions is met or `stop` is requested. `watch`
+  /// gets its phase several times a second.
+  void run(const std::stop_token& stop, const std::function<void(const Phase&)>& watch = {});
   /// Prints what the study has found, waits until the open pages have had that too, and then calls
   /// `require_some_success`.
   void report(std::ostream& out, bool as_json);
@@ -27,6 +29,8 @@ class Producer {
   void require_some_success() const;
 
  private:
+  void await_trials(const std::stop_token& stop);
+
   Study study_;
   Routers router_;
   Cluster cluster_;

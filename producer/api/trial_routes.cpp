@@ -7,8 +7,6 @@
 namespace brood::producer {
 namespace {
 
-constexpr int told_trials_listed = 50;
-
 Json json_of(const Study::Trial& trial) {
   return {{"id", trial.id}, {"parameters", trial.parameters}};
 }
@@ -31,47 +29,63 @@ http::Response Api::get_recommendation(const http::Request&) {
                  {"front", pareto_front_of(reader_, problem)}});
 }
 
-http::Response Api::list_trials(const http::Request&) {
-  const Study& study = study_by_hand();
+http::Response Api::list_trials(const http::Request& request) {
+  require_by_hand();
+  const std::int64_t offset = count_parameter(request, "offset");
+  const auto limit = std::llround(number_parameter(request, "limit", 1, 1000).value_or(200));
   Json trials{{"open", Json::array()},
               {"told", Json::array()},
+              {"offset", offset},
+              {"limit", limit},
+              {"total", count_selected(reader_, {})},
               {"metrics", roles_.main().problem->as<TunableProblem>()->needed_metrics()}};
-  for (const Study::Trial& trial : study.open_trials()) trials["open"].push_back(json_of(trial));
-  for (const IndividualId id : select_ids(reader_, {}, 0, told_trials_listed))
+  for (const Batch& batch : reader_.open_batches())
+    trials["open"].push_back(json_of({batch.first_id, batch.candidates.front().genome.tree()}));
+  for (const IndividualId id : select_ids(reader_, {}, offset, limit))
     trials["told"].push_back(told_trial(reader_, id));
   return answer(trials);
 }
 
 http::Response Api::ask_trial(const http::Request& request) {
+  require_by_hand();
   const Json body = request.body.empty() ? Json::object() : object_in(request);
-  return answer(json_of(study_by_hand().ask_trial(body.value("parameters", Json()))), 201);
+  return answer(json_of(open_study().ask_trial(body.value("parameters", Json()))), 201);
 }
 
 /// `POST` tells a trial that is open, and `PUT` also corrects one.
 http::Response Api::tell_trial(const http::Request& request) {
-  Study& study = study_by_hand();
+  require_by_hand();
   const Json body = object_in(request);
   const bool has_failed = body.value("failed", Json()) == true;
   if (has_failed == body.contains("result"))
     throw Misuse(R"(the body must be {{"result": …}} or {{"failed": true}})");
-  study.tell_trial(id_in(request),
-                   has_failed
-                       ? Outcome::failure("it failed")
-                       : study.problem().as<TunableProblem>()->outcome_of_entry(body["result"]),
-                   request.method == "PUT");
-  return answer(told_trial(reader_, id_in(request)));
+  const auto* problem = roles_.main().problem->as<TunableProblem>();
+  return settle_trial(
+      id_in(request),
+      has_failed ? Outcome::failure("it failed") : problem->outcome_of_entry(body["result"]),
+      request.method == "PUT");
 }
 
 http::Response Api::strike_trial(const http::Request& request) {
-  study_by_hand().tell_trial(id_in(request), Outcome::struck(), true);
-  return answer(told_trial(reader_, id_in(request)));
+  require_by_hand();
+  return settle_trial(id_in(request), Outcome::struck(), true);
 }
 
-Study& Api::study_by_hand() {
-  Study& study = open_study();
-  if (!study.is_by_hand())
-    throw http::StatusError(409, "workers run this study's trials; resume it with --by-hand");
-  return study;
+http::Response Api::settle_trial(IndividualId id, const Outcome& outcome, bool corrects) {
+  if (live_) {
+    live_->study.tell_trial(id, outcome, corrects);
+  } else if (id < 1 || id > reader_.tally().last_id) {
+    throw Misuse("there is no trial {}", id);
+  } else if (!corrects && reader_.outcome(id)) {
+    throw Misuse("trial {} has a result already, which only a correction replaces", id);
+  } else {
+    correct_(id, outcome);
+  }
+  return answer(told_trial(reader_, id));
+}
+
+void Api::require_by_hand() const {
+  if (!is_by_hand()) throw http::StatusError(409, "this study is not being run by hand");
 }
 
 }  // namespace brood::producer

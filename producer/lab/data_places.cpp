@@ -9,7 +9,7 @@ namespace brood::producer {
 namespace {
 
 constexpr std::string_view upload_prefix = "upload:";
-constexpr std::size_t most_listed = 500;
+constexpr std::int64_t most_listed = 500;
 
 bool is_hidden(const fs::path& path) {
   return path.filename().string().starts_with('.') || path.filename() == "__MACOSX";
@@ -86,7 +86,7 @@ DataPlaces::DataPlaces(const LabFolder& folder, const fs::path& root, UnpackingL
 DataPlaces::Place DataPlaces::find(const std::string& name) const {
   const bool is_upload = name.starts_with(upload_prefix);
   if (!is_upload && root_.empty())
-    throw Misuse("this server has no --data-root, so data must be uploaded");
+    throw Misuse("this server offers no data of its own, so data must be uploaded");
   const fs::path below = name.substr(is_upload ? upload_prefix.size() : 0);
   const fs::path& base = is_upload ? folder_.uploads() : root_;
   Place place{.path = base / below,
@@ -100,12 +100,13 @@ DataPlaces::Place DataPlaces::find(const std::string& name) const {
   return place;
 }
 
-Json DataPlaces::list(const std::string& name) const {
+Json DataPlaces::list(const std::string& name, std::int64_t offset) const {
   Json entries = Json::array();
+  std::int64_t total = 0;
   const auto add_all = [&](const fs::path& folder, const std::string& prefix) {
     for (const fs::directory_entry& entry : visible_in(folder)) {
       const std::string own = entry.path().filename();
-      if (entries.size() < most_listed)
+      if (total++ >= offset && std::ssize(entries) < most_listed)
         entries.push_back(
             {{"name", own}, {"data", prefix + own}, {"is_folder", entry.is_directory()}});
     }
@@ -116,7 +117,28 @@ Json DataPlaces::list(const std::string& name) const {
   } else if (const Place place = find(name); fs::is_directory(place.path)) {
     add_all(place.path, name + '/');
   }
-  return {{"entries", entries}, {"has_root", !root_.empty()}};
+  return {{"entries", entries},
+          {"offset", offset},
+          {"limit", most_listed},
+          {"total", total},
+          {"has_root", !root_.empty()}};
+}
+
+std::string DataPlaces::without_server_paths(std::string text) const {
+  std::vector<std::string> folders;
+  for (const fs::path& folder :
+       {folder_.uploads(), folder_.study_files(), folder_.studies(), root_}) {
+    if (folder.empty()) continue;
+    for (const fs::path& spelling : {folder, fs::weakly_canonical(folder)})
+      folders.push_back(spelling / "");
+  }
+  std::ranges::sort(folders, std::greater(), &std::string::size);
+  for (const std::string& folder : folders) {
+    for (std::size_t at = 0; (at = text.find(folder, at)) != std::string::npos; ++at) {
+      if (at == 0 || boost::is_any_of(" \n\"'(")(text[at - 1])) text.erase(at, folder.size());
+    }
+  }
+  return text;
 }
 
 std::unique_ptr<http::Upload> DataPlaces::receive(const std::string& file) const {

@@ -21,7 +21,9 @@ class DataPlaces {
   /// Throws `Misuse` unless it exists, and is inside.
   Place find(const std::string& name) const;
   /// As `GET /v1/data` has it.
-  Json list(const std::string& name) const;
+  Json list(const std::string& name, std::int64_t offset) const;
+  /// A message that names data and studies as requests do, and not by the server's paths.
+  std::string without_server_paths(std::string text) const;
 
   /// `file` is the user's name for it. Nothing stays unless all of it arrives and is accepted.
   std::unique_ptr<http::Upload> receive(const std::string& file) const;

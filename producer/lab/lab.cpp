@@ -17,6 +17,17 @@ bool is_one_visible_name(const std::string& name) {
          name.find_first_of(std::string_view("/\0", 2)) == std::string::npos;
 }
 
+void require_unmet_conditions(const Tally& tally) {
+  if (tally.is_exhausted) throw Misuse("the study has tried every point, so it cannot go on");
+  const Json given = tally.stop.to_json();
+  const Json unmet = tally.unmet_conditions().to_json();
+  for (const auto& [name, limit] : given.items()) {
+    if (limit != unmet.value(name, Json()))
+      throw SettingError(name,
+                         "is a limit that the study has reached; change it, or leave it empty");
+  }
+}
+
 }  // namespace
 
 void check_study_name(const std::string& name) {
@@ -69,7 +80,7 @@ Lab::Member& Lab::find(const std::string& name) {
 
 ListedStudy Lab::describe(const std::string& name, Member& study) {
   const StudyEntry& entry = study.entry;
-  ListedStudy listed{.name = name};
+  ListedStudy listed{.name = name, .is_by_hand = entry.overrides.is_by_hand.value_or(false)};
   try {
     listed.summary = study.summary.of(place_of(name));
     if (listed.summary) {
@@ -85,11 +96,17 @@ ListedStudy Lab::describe(const std::string& name, Member& study) {
   if (!entry.failure.empty()) listed.failure = entry.failure;
   if (!entry.shall_run || study.disk_wait) {
     listed.state = listed.failure.empty() ? StudyState::ended : StudyState::failed;
+    listed.runs_elsewhere = !study.process && place_of(name).is_in_use();
     return listed;
   }
   listed.failure.clear();
   listed.state = entry.overrides.paused ? StudyState::paused : StudyState::running;
-  if (!study.process || !study.process->status().has_loaded()) listed.state = StudyState::loading;
+  if (!study.process || !study.process->status().has_loaded()) {
+    listed.state = StudyState::loading;
+  } else if (!entry.overrides.paused && !study.process->status().waits_as.empty()) {
+    listed.state = StudyState::waiting;
+    listed.waits_as = study.process->status().waits_as;
+  }
   return listed;
 }
 
@@ -174,11 +191,13 @@ void Lab::resume(const std::string& name, bool paused, const Json& stop) {
   entry.failure.clear();
   entry.overrides.paused = paused;
   // The entry has the conditions that were set but never reached the study's database.
-  Json conditions = StudyReader::exists(place_of(name))
-                        ? StudyReader(place_of(name)).tally().stop.to_json()
-                        : Json::object();
+  const bool has_begun = StudyReader::exists(place_of(name));
+  Tally tally = has_begun ? StudyReader(place_of(name)).tally() : Tally();
+  Json conditions = has_begun ? tally.stop.to_json() : Json::object();
   conditions.update(entry.overrides.stop);
   conditions.update(stop);
+  tally.stop.update(conditions);
+  require_unmet_conditions(tally);
   entry.overrides.stop = std::move(conditions);
   replace_entry(name, std::move(entry));
 }

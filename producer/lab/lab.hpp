@@ -22,6 +22,9 @@ struct ListedStudy {
   std::string name;
   StudyState state = StudyState::ended;
   std::string failure = {};
+  std::string waits_as = {};
+  bool runs_elsewhere = false;  // A brood that is not the lab's has its folder.
+  bool is_by_hand = false;
   std::optional<StudySummary> summary = {};  // Empty if it has not begun, or cannot be read.
   StopConditions stop = {};
 };
@@ -48,7 +51,8 @@ class Lab {
 
   /// The study file's paths are whole, and lie in `readable`.
   void create(const std::string& name, const Json& study_file, std::vector<std::string> readable);
-  /// For a study that does not run. `stop` has the conditions that change.
+  /// For a study that does not run. `stop` has the conditions that change. It refuses to start
+  /// a study that would end at once.
   void resume(const std::string& name, bool paused, const Json& stop);
   /// Remembers what a running study was changed to.
   void note_changes(const std::string& name, bool paused, const Json& stop);

@@ -1,11 +1,10 @@
 #include "producer/lab/lab_api.hpp"
 
-#include <fmt/ranges.h>
-
 #include <boost/algorithm/string.hpp>
 
 #include "producer/api/messages.hpp"
 #include "producer/api/state_names.hpp"
+#include "producer/lab/offers.hpp"
 #include "producer/lab/prediction.hpp"
 #include "producer/lab/study_zip.hpp"
 #include "producer/open/open.hpp"
@@ -25,17 +24,6 @@ std::string name_in(const http::Request& request) {
       .second;
 }
 
-std::string text_in(const Json& body, const std::string& key) {
-  return checked(Setting::text(key, "", 1, 4096, ""), body.value(key, Json()));
-}
-
-void require_only(const Json& body, std::initializer_list<std::string_view> keys) {
-  for (const auto& [key, value] : body.items()) {
-    if (std::ranges::count(keys, key) == 0)
-      throw SettingError(key, fmt::format("is no key here; there are {}", fmt::join(keys, ", ")));
-  }
-}
-
 StudyState wanted_state(const Json& word) {
   constexpr std::array states{StudyState::running, StudyState::paused, StudyState::ended};
   std::vector<std::string> names;
@@ -45,12 +33,14 @@ StudyState wanted_state(const Json& word) {
   return states.at(std::ranges::find(names, name) - names.begin());
 }
 
-Json listed_json(const ListedStudy& study) {
+Json listed_json(const ListedStudy& study, const DataPlaces& places) {
   Json json{{"name", study.name},
             {"state", listed_name(study.state)},
             {"stop", study.stop.to_json()},
             {"seconds_left", nullptr}};
-  if (!study.failure.empty()) json["failure"] = study.failure;
+  if (!study.failure.empty()) json["failure"] = places.without_server_paths(study.failure);
+  if (!study.waits_as.empty()) json["waits_as"] = study.waits_as;
+  if (study.runs_elsewhere) json["runs_elsewhere"] = true;
   if (!study.summary) return json;
   const auto& [problem, algorithm, data, tally] = *study.summary;
   const bool is_over = study.state == StudyState::ended || study.state == StudyState::failed;
@@ -65,18 +55,11 @@ Json listed_json(const ListedStudy& study) {
   return json;
 }
 
-http::Response list_problems(const http::Request&) {
-  Json all{{"problems", Json::array()}, {"algorithms", Json::array()}};
-  for (const ProblemKind& kind : problem_kinds()) {
-    all["problems"].push_back({{"name", kind.name},
-                               {"help", kind.help},
-                               {"settings", schema_of(kind.settings)},
-                               {"takes_data", kind.load_data != nullptr}});
-  }
-  for (const AlgorithmKind& kind : algorithm_kinds())
-    all["algorithms"].push_back(
-        {{"name", kind.name}, {"help", kind.help}, {"settings", schema_of(kind.settings)}});
-  return answer(all);
+/// By `brood tell`, as a study is opened by a process of its own.
+void correct_stored_trial(const StudyFolder& folder, IndividualId id, const Outcome& outcome) {
+  std::string entry = outcome.metrics.empty() ? "--failed" : to_text(outcome.metrics);
+  if (outcome.is_struck) entry = "--strike";
+  output_of({this_program(), "tell", folder.path, std::to_string(id), entry, "--correct"});
 }
 
 }  // namespace
@@ -95,7 +78,12 @@ void LabApi::serve(Dashboard& dashboard, const std::stop_token& stop) {
   SideThread slow(4);       // For what reads all of some data.
   SideThread pictures(16);  // They wait for a worker.
   const auto on = [&](SideThread& threads, auto handler) {
-    return dashboard.on(threads, std::bind_front(handler, this));
+    return dashboard.on(threads, plainly(std::bind_front(handler, this)));
+  };
+  const auto list_kinds = [](const http::Request&) { return answer(describe_kinds()); };
+  const auto list_algorithms = [](const http::Request& request) {
+    const Json problem = object_in(request).value("problem", Json());
+    return answer(describe_fitting_algorithms(Choice::from(problem, "problem")));
   };
   http::Routes routes{
       {"GET", "/v1/studies", on(quick, &LabApi::list_studies)},
@@ -105,7 +93,9 @@ void LabApi::serve(Dashboard& dashboard, const std::stop_token& stop) {
       {"DELETE", "/v1/studies/{name}", on(quick, &LabApi::delete_study)},
       {"GET", "/v1/studies/{name}/folder.zip", on(slow, &LabApi::download_study)},
       {"POST", "/v1/studies/{name}/individuals/{id}/prediction", on(pictures, &LabApi::predict)},
-      {"GET", "/v1/problems", http::immediate(list_problems)},
+      {"GET", "/v1/problems", http::immediate(list_kinds)},
+      {"POST", "/v1/fitting/problems", on(slow, &LabApi::list_fitting_problems)},
+      {"POST", "/v1/fitting/algorithms", dashboard.on(quick, list_algorithms)},
       {"GET", "/v1/data", on(quick, &LabApi::list_data)},
       {"POST", "/v1/audits", on(slow, &LabApi::audit)},
       {.method = "POST",
@@ -123,22 +113,36 @@ void LabApi::serve(Dashboard& dashboard, const std::stop_token& stop) {
     paths_.push_back(
         boost::replace_first_copy(std::string(operation.path), "/v1", "/v1/studies/{name}"));
     routes.push_back({operation.method, paths_.back(),
-                      dashboard.on(quick, [this, operation](http::Request request) {
-                        request.path.erase(3,
-                                           request.path.find('/', std::strlen("/v1/studies/")) - 3);
-                        return answer_for(name_in(request), operation, request);
-                      })});
+                      dashboard.on(quick, plainly([this, operation](http::Request request) {
+                                     request.path.erase(
+                                         3,
+                                         request.path.find('/', std::strlen("/v1/studies/")) - 3);
+                                     return answer_for(name_in(request), operation, request);
+                                   }))});
     if (main_study_.empty()) continue;
     routes.push_back({operation.method, operation.path,
-                      dashboard.on(quick, [this, operation](const http::Request& request) {
-                        if (const ListedStudy study = lab_.describe(main_study_);
-                            study.state == StudyState::failed)
-                          throw http::StatusError(503, "the producer has failed: {}",
-                                                  study.failure);
-                        return answer_for(main_study_, operation, request);
-                      })});
+                      dashboard.on(quick, plainly([this, operation](const http::Request& request) {
+                                     if (const ListedStudy study = lab_.describe(main_study_);
+                                         study.state == StudyState::failed)
+                                       throw http::StatusError(503, "the producer has failed: {}",
+                                                               study.failure);
+                                     return answer_for(main_study_, operation, request);
+                                   }))});
   }
   dashboard.run(std::move(routes), stop);
+}
+
+Dashboard::Answer LabApi::plainly(Dashboard::Answer handler) const {
+  return [this, handler = std::move(handler)](const http::Request& request) {
+    try {
+      return handler(request);
+    } catch (const SettingError&) {
+      throw;
+    } catch (const std::exception& error) {
+      return http::problem(http::current_problem().status,
+                           data_.without_server_paths(error.what()));
+    }
+  };
 }
 
 http::Response LabApi::health(const http::Request&) {
@@ -153,12 +157,12 @@ http::Response LabApi::health(const http::Request&) {
 
 http::Response LabApi::list_studies(const http::Request&) {
   Json all = Json::array();
-  for (const ListedStudy& study : lab_.list()) all.push_back(listed_json(study));
+  for (const ListedStudy& study : lab_.list()) all.push_back(listed_json(study, data_));
   return answer(all);
 }
 
 http::Response LabApi::get_study(const http::Request& request) {
-  return answer(listed_json(lab_.describe(name_in(request))));
+  return answer(listed_json(lab_.describe(name_in(request)), data_));
 }
 
 http::Response LabApi::create_study(const http::Request& request) {
@@ -176,9 +180,13 @@ http::Response LabApi::create_study(const http::Request& request) {
   }
   if (!study.value("from", Json()).is_null())
     study["from"] = readable.emplace_back(lab_.folder_of(text_in(study, "from")).path);
-  check_new_study(StudyRequest::from_json(study, {}));
+  const StudyRequest asked = StudyRequest::from_json(study, {});
+  // This comes first, as only its refusal names the field.
+  if (const auto& problem = asked.problem)
+    resolve(find_kind(problem_kinds(), problem->name, "problem").settings, problem->settings);
+  check_new_study(asked);
   lab_.create(name, study, std::move(readable));
-  http::Response response = answer(listed_json(lab_.describe(name)), 201);
+  http::Response response = answer(listed_json(lab_.describe(name), data_), 201);
   response.headers.emplace_back("Location", "studies/" + name);
   return response;
 }
@@ -202,7 +210,7 @@ http::Response LabApi::patch_study(const http::Request& request) {
   } else if (response->status != 200) {
     return *response;
   }
-  return answer(listed_json(lab_.describe(name)));
+  return answer(listed_json(lab_.describe(name), data_));
 }
 
 http::Response LabApi::delete_study(const http::Request& request) {
@@ -227,27 +235,6 @@ http::Response LabApi::predict(const http::Request& request) {
                                                request.body, router_, stop_));
 }
 
-http::Response LabApi::list_data(const http::Request& request) {
-  return answer(data_.list(std::string(request.parameter("data").value_or(""))));
-}
-
-http::Response LabApi::delete_upload(const http::Request& request) {
-  data_.remove_upload(request.last_argument());
-  return {.status = 204};
-}
-
-/// In a process of its own, as bad data must not harm the server.
-http::Response LabApi::audit(const http::Request& request) {
-  const Json body = object_in(request);
-  require_only(body, {"data", "problem"});
-  const auto [path, boundary] = data_.find(text_in(body, "data"));
-  const Json order{
-      {"data", path}, {"readable", boundary}, {"problem", body.value("problem", Json())}};
-  const Json audit = Json::parse(output_of({this_program(), "audit", to_text(order)}));
-  if (audit.contains("failure")) throw Misuse("{}", audit["failure"].get<std::string>());
-  return answer(audit);
-}
-
 http::Response LabApi::answer_for(const std::string& name, const Api::Operation& operation,
                                   const http::Request& request) {
   if (operation.needs_live) {
@@ -262,7 +249,12 @@ http::Response LabApi::answer_for(const std::string& name, const Api::Operation&
   }
   const std::shared_ptr<Reader> reader = reader_of(name, study);
   const std::scoped_lock lock(reader->mutex);
-  if (!reader->api) reader->api.emplace(lab_.folder_of(name), std::nullopt);
+  if (!reader->api) {
+    const StudyFolder folder = lab_.folder_of(name);
+    reader->api.emplace(
+        folder, std::nullopt,
+        study.is_by_hand ? std::bind_front(correct_stored_trial, folder) : Api::Correct());
+  }
   return ((*reader->api).*operation.answer)(request);
 }
 
@@ -291,10 +283,14 @@ std::optional<http::Response> LabApi::ask_producer(const std::string& name, cons
   return std::nullopt;  // It has just ended.
 }
 
-/// An `Api` remembers a study's report, so one of a study that has changed its state is replaced.
+/// The folder of a study that does not run may be swapped for another, so its reader is replaced
+/// whenever its line of the list changes.
 std::shared_ptr<LabApi::Reader> LabApi::reader_of(const std::string& name,
                                                   const ListedStudy& study) {
-  const std::string version = study.state == StudyState::running ? "" : to_text(listed_json(study));
+  const std::string version =
+      study.state == StudyState::running || study.state == StudyState::waiting
+          ? ""
+          : to_text(listed_json(study, data_));
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(readers_, name, &Reader::name);
   auto reader = found != readers_.end() && (*found)->version == version

@@ -38,8 +38,13 @@ class LabApi {
   http::Response list_data(const http::Request& request);
   http::Response delete_upload(const http::Request& request);
   http::Response audit(const http::Request& request);
+  http::Response list_fitting_problems(const http::Request& request);
   http::Response health(const http::Request&);
 
+  /// The same handler, whose refusals name none of the server's paths.
+  Dashboard::Answer plainly(Dashboard::Answer handler) const;
+  /// `question` is `audit` or `fitting`, and `body` names the data.
+  Json inspect(const std::string& question, const Json& body) const;
   http::Response answer_for(const std::string& name, const Api::Operation& operation,
                             const http::Request& request);
   /// Empty if it does not run. `path` is the producer's own.

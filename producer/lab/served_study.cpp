@@ -34,7 +34,10 @@ void open_and_run(const ServedStudy& served, const Overrides& overrides, ServedS
                    overrides.paused);
   status.url = dashboard.server().url();
   tell_server(status);
-  running.run(stop);
+  running.run(stop, [&](const Phase& phase) {
+    const std::string reason = phase.state == StudyState::waiting ? phase.reason : "";
+    if (std::exchange(status.waits_as, reason) != reason) tell_server(status);
+  });
   if (!running.study().status().finished) return;
   running.require_some_success();
   status.has_finished = true;
@@ -46,6 +49,7 @@ void open_and_run(const ServedStudy& served, const Overrides& overrides, ServedS
 ServedStatus ServedStatus::from_json(const Json& json) {
   return {.url = json.at("url"),
           .overrides = Overrides::from_json(json.at("overrides")),
+          .waits_as = json.at("waits_as"),
           .has_finished = json.at("has_finished"),
           .cannot_write = json.at("cannot_write")};
 }
@@ -53,6 +57,7 @@ ServedStatus ServedStatus::from_json(const Json& json) {
 Json ServedStatus::to_json() const {
   return {{"url", url},
           {"overrides", overrides.to_json()},
+          {"waits_as", waits_as},
           {"has_finished", has_finished},
           {"cannot_write", cannot_write}};
 }

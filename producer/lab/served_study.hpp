@@ -17,8 +17,9 @@ struct ServedStatus {
 
   bool has_loaded() const { return !url.empty(); }
 
-  std::string url = {};      // Of the producer's REST API.
-  Overrides overrides = {};  // All settings with which the study began.
+  std::string url = {};       // Of the producer's REST API.
+  Overrides overrides = {};   // All settings with which the study began.
+  std::string waits_as = {};  // The reason, while the study waits.
   bool has_finished = false;
   bool cannot_write = false;  // The producer exits, as the disk did not take a write.
 };

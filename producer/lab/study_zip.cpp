@@ -1,10 +1,9 @@
 #include "producer/lab/study_zip.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <sys/stat.h>
 
 #include "common/crypto.hpp"
+#include "producer/api/zip_writer.hpp"
 #include "producer/lab/utf8_names.hpp"
 #include "producer/store/reader.hpp"
 
@@ -29,51 +28,34 @@ void open_files(const StudyFolder& folder, OpenFiles& files) {
 
 class Zip {
  public:
-  explicit Zip(OpenFiles files) : files_(std::move(files)) {
-    archive_write_set_format_zip(writer_.get());
-    archive_write_set_options(writer_.get(), "zip:compression-level=1");
-    archive_write_set_bytes_per_block(writer_.get(), 0);
-    const auto append = [](archive*, void* text, const void* bytes,
-                           std::size_t size) -> la_ssize_t {
-      static_cast<std::string*>(text)->append(static_cast<const char*>(bytes), size);
-      return static_cast<la_ssize_t>(size);
-    };
-    check(archive_write_open(writer_.get(), &written_, nullptr, append, nullptr));
-  }
+  explicit Zip(OpenFiles files) : files_(std::move(files)) {}
 
   std::string next_piece() {
     const Utf8Names names;
-    while (written_.empty() && (current_ || !files_.empty())) {
+    std::string packed;
+    while (packed.empty() && (current_ || !files_.empty())) {
       if (!current_) begin_file();
       const std::string piece = read_piece(current_);
-      check(archive_write_data(writer_.get(), piece.data(), piece.size()));
+      writer_.write(piece);
       if (piece.empty()) current_ = Descriptor();
-      if (!current_ && files_.empty()) check(archive_write_close(writer_.get()));
+      if (!current_ && files_.empty()) writer_.close();
+      packed = writer_.take();
     }
-    return std::exchange(written_, {});
+    return packed;
   }
 
  private:
-  void check(la_ssize_t status) const {
-    if (status < 0) throw Error("cannot pack the study: {}", archive_error_string(writer_.get()));
-  }
-
   void begin_file() {
     auto file = files_.extract(files_.begin());
     current_ = std::move(file.mapped());
     struct stat status{};
     fstat(current_.get(), &status);
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(),
-                                                                         archive_entry_free);
-    archive_entry_copy_stat(entry.get(), &status);
-    archive_entry_set_pathname(entry.get(), file.key().c_str());
-    check(archive_write_header(writer_.get(), entry.get()));
+    writer_.begin_file(file.key(), status.st_size, status.st_mtime);
   }
 
   OpenFiles files_;
   Descriptor current_;
-  std::string written_;
-  std::unique_ptr<archive, int (*)(archive*)> writer_{archive_write_new(), archive_write_free};
+  ZipWriter writer_;
 };
 
 }  // namespace

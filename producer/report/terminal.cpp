@@ -80,9 +80,11 @@ std::string describe_pareto_trials(const std::vector<FrontTrial>& front) {
 
 std::string describe_recommendation(const Recommendation& recommended) {
   std::string text = fmt::format(
-      "Recommended:\n\n  {:.2000}\n  expect {:.4g} on average, and with 95% confidence {:.4g} to "
-      "{:.4g}\n",
-      to_text(recommended.parameters), recommended.expected, recommended.low, recommended.high);
+      "Recommended:\n\n  {:.2000}\n  expect {:.4g} on average for {}, {}\n",
+      to_text(recommended.parameters), recommended.expected, log::printable(recommended.metric),
+      recommended.is_rough ? "which is a guess from few trials"
+                           : fmt::format("and with 95% confidence {:.4g} to {:.4g}",
+                                         recommended.low, recommended.high));
   if (recommended.risk >= 0.005)
     text += fmt::format("  about {:.0f}% of its trials may fall\n", 100 * recommended.risk);
   return text + (recommended.trials == 0 ? "  it has not been tried yet\n" : "");
@@ -143,6 +145,15 @@ std::string describe_result(const Results& results, const StudyResult& summary) 
   if (commands.empty()) return text;
   return fmt::format("{}{}\n{}Look around: brood show {}\n", text,
                      describe_cascade(summary.cascade), commands, folder);
+}
+
+Json report_for_pages(const Results& results, const StudyResult& summary) {
+  Json tested = Json::array();
+  for (const auto& [role, best] : summary.roles) {
+    if (best && !best->test.is_null())
+      tested.push_back({{"id", best->id}, {"metrics", best->test}, {"shortfall", best->shortfall}});
+  }
+  return {{"text", describe_result(results, summary)}, {"tested", tested}};
 }
 
 }  // namespace brood::producer

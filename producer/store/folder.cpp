@@ -1,5 +1,7 @@
 #include "producer/store/folder.hpp"
 
+#include <sys/file.h>
+
 #include "common/crypto.hpp"
 
 namespace brood::producer {
@@ -12,6 +14,11 @@ namespace {
 constexpr std::string_view changed_on_disk = "is damaged: it is not what the study stored";
 
 }  // namespace
+
+bool StudyFolder::is_in_use() const {
+  const Descriptor folder = open_to_read(path);
+  return folder && flock(folder.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
 
 void require_intact(const fs::path& file, const std::string& hash) {
   if (!fs::is_regular_file(file)) refuse_file(file, "is missing");

@@ -25,6 +25,9 @@ struct StudyFolder {
   /// study that was damaged.
   fs::path starting() const { return path / ".starting"; }
 
+  /// Whether a brood has locked the folder to run the study.
+  bool is_in_use() const;
+
   fs::path path;
 };
 

@@ -44,6 +44,8 @@ PendingFolder::PendingFolder(fs::path path, Seconds patience) : folder_{std::mov
         "cannot write to {}: {}; a search needs that, but brood show and brood export do not",
         place.string(), last_system_error());
   }
+  // `StudyFolder::is_in_use` holds the lock for a moment.
+  patience = std::max(patience, Seconds(0.2));
   for (const Time start = Clock::now(); !(lock_ = try_lock(place)) && since(start) < patience;)
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   if (!lock_) {

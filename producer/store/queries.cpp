@@ -7,7 +7,8 @@ namespace {
 constexpr std::string_view selected =
     "individuals WHERE (?1 IS NULL OR population = ?1) AND (?2 IS NULL OR origin = ?2) "
     "AND CASE ?3 WHEN 'any' THEN 1 WHEN 'kept' THEN id IN kept "
-    "WHEN 'failed' THEN fitness IS NULL ELSE fitness NOT NULL END "
+    "WHEN 'failed' THEN fitness IS NULL AND NOT EXISTS (SELECT 1 FROM details "
+    "WHERE details.id = individuals.id AND outcome ->> 'struck') ELSE fitness NOT NULL END "
     "AND (?4 IS NULL OR fitness >= ?4) AND (?5 IS NULL OR cost <= ?5) "
     "AND (?6 IS NULL OR role = ?6)";
 

@@ -157,6 +157,8 @@ def test_the_lab_is_as_described(lab, patches):
     archive = lab.folder / shutil.make_archive(lab.folder / "patches", "gztar", patches)
     upload = api.call("POST", "/v1/uploads?file=patches.tar.gz", archive.read_bytes())
     api.call("POST", "/v1/audits", {"data": upload["data"]})
+    api.call("POST", "/v1/fitting/problems", {"data": upload["data"]})
+    api.call("POST", "/v1/fitting/algorithms", {"problem": "double_pole"})
     for path in ("/v1/studies", "/v1/studies/a/folder.zip", "/v1/problems", "/v1/data", "/healthz"):
         api.call("GET", path)
     api.call("DELETE", f"/v1/uploads/{upload['name']}")
