@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { extname, join } from "node:path";
 import { after, afterEach, before, test } from "node:test";
-import { Lab } from "./lab.js";
+import { Lab, unzip } from "./lab.js";
 
 const lab = new Lab();
 const examples = join(import.meta.dirname, "../../examples");
@@ -40,7 +40,7 @@ function writeStudy(file, problem) {
 
 /** Takes every file that the open individual's page offers, and gives their extensions. */
 async function assertDownloadsAreExports(study) {
-  await link("Download model").waitFor();
+  await link("C for a robot").waitFor();
   const id = page.url().split("/").at(-1);
   const extensions = [];
   for (const offer of await page.locator("a[download]").all()) {
@@ -49,8 +49,13 @@ async function assertDownloadsAreExports(study) {
     const format = new URL(download.url()).searchParams.get("format");
     const exported = `individual-${id}.${format}`;
     await lab.start(["export", study, exported, `--individual=${id}`]).finish();
-    assert.deepEqual(readFileSync(await download.path()), readFileSync(join(lab.folder, name)));
-    extensions.push(extname(name));
+    const folder = join(lab.folder, `download-${study}`, format);
+    await download.saveAs(join(folder, name));
+    const files = name.endsWith(".zip") ? unzip(join(folder, name), folder).slice(0, -1) : [name];
+    for (const file of files) {
+      assert.deepEqual(readFileSync(join(folder, file)), readFileSync(join(lab.folder, file)));
+      extensions.push(extname(file));
+    }
   }
   return extensions;
 }
@@ -160,7 +165,7 @@ test("a point of the front opens, by keyboard, an individual whose model downloa
   await page.locator(".tradeoff .front").last().focus();
   assert.ok((await page.locator('.tradeoff g [text-anchor="middle"]').count()) >= 2, "cost ticks");
   await page.keyboard.press("Enter");
-  assert.deepEqual(await assertDownloadsAreExports("study"), [".onnx", ".h5", ".c", ".h"]);
+  assert.deepEqual(await assertDownloadsAreExports("study"), [".c", ".h", ".onnx", ".h5"]);
   await link("What it gets wrong").click();
   await card("Precision against recall").locator("canvas").waitFor();
 });
@@ -205,6 +210,8 @@ test("a cascade's pages switch between its roles", async () => {
   await link("Positioner").click();
   await page.getByRole("columnheader", { name: axes.quality }).waitFor();
   assert.equal(await page.locator("tbody a").first().innerText(), `#${best.id}`);
+  await page.getByLabel("State").selectOption("failed");
+  await page.getByText("None matches").waitFor();
   const csv = await link("Download CSV of all roles").getAttribute("href");
   const rows = await (await page.request.get(`${url}/${csv}`)).text();
   assert.ok(
@@ -240,6 +247,18 @@ test("fitness is plotted against each parameter, whatever it is called", async (
   await card("<b>Time</b>").locator("canvas").waitFor();
   assert.equal(await page.locator("canvas").count(), 8);
   assert.match(await card("gait").innerText(), /best at (shuffle|march|run)/);
+  await page.getByText(/for a sample of \d+ of the 1,000 individuals/).waitFor();
+  // By the program's formula these two have 96% of the variance, and the flag is never read.
+  const shares = await card("Importance").getByRole("listitem").allInnerTexts();
+  const shareOf = (name) =>
+    parseInt(
+      shares
+        .find((text) => text.startsWith(name))
+        .split("\n")
+        .at(-1),
+    );
+  assert.ok(shareOf("stride") > 25 && shareOf("damping") > 25, shares.join());
+  assert.ok(shareOf("<b>Time</b>") < 3 && shareOf("lean[0]") < 3, shares.join());
   await link("Populations").click();
   await card("Members").getByRole("link", { name: /^#/ }).first().click();
   await page.getByText("Drawn by the strategy").waitFor();

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { after, afterEach, test } from "node:test";
 import { numberIn } from "../../web/src/format.ts";
 import { tickLabels, usualRange } from "../../web/src/parts/axes.ts";
+import { plainWords, settingBlamedBy } from "../../web/src/wording.ts";
 import { Lab } from "./lab.js";
 
 const lab = new Lab();
@@ -59,7 +60,59 @@ test("ticks are told apart, outliers are found at both ends, and typed numbers a
     typed.map((text) => numberIn(text)),
     [NaN, 1e6, 0.125, 2.5, -1234.5, 1000, NaN],
   );
-  assert.equal(numberIn("12,500", true), 12500);
+  assert.deepEqual(
+    ["12,500", "1,999,000", "2M", "1.1K", "1,5 M", "M", "1,500K"].map((text) =>
+      numberIn(text, "likely"),
+    ),
+    [12500, 1999000, 2e6, 1100, 1.5e6, NaN, NaN],
+  );
+});
+
+test("messages lose their flags and byte counts, and name their field", () => {
+  const names = ["name", "resize", "ball_class", "max_macs", "classes", "outputs", "parameters"];
+  for (const [message, plain, field] of [
+    [
+      "a--b.png is 9x9; pass --resize 32 to scale it",
+      "a--b.png is 9x9; set “Resize” to 32 to scale it",
+      "resize",
+    ],
+    ["name the ball's with --ball-class", "name the ball's with “Ball class”", "ball_class"],
+    ["max_macs is 9, but it needs 123456", "max_macs is 9, but it needs 123,456", "max_macs"],
+    ["x has 1 classes; name the folder", "x has 1 classes; name the folder", undefined],
+    ["the name a is taken", "the name a is taken", "name"],
+    ['parameter "x": it needs "min"', 'parameter "x": it needs "min"', "parameters"],
+    [
+      'say which: write {"problem": {"outputs": ["C"]}} into a study file, and pass that with --data x',
+      "say which: name them under “Outputs”",
+      "outputs",
+    ],
+    [
+      "this route takes bodies of up to 16777216 bytes",
+      "the file is too large, as this server takes up to 16 MB",
+      undefined,
+    ],
+  ]) {
+    assert.deepEqual([plainWords(message), settingBlamedBy(message, names)], [plain, field]);
+  }
+});
+
+test("filters take numbers as the page prints them, and say what they cannot read", async () => {
+  await page.goto(`${url}/#/individuals`);
+  const filter = page.getByLabel("Fitness at least");
+  for (const [typed, sent] of [
+    ["-1,999,000", "-1999000"],
+    ["2M", "2000000"],
+  ]) {
+    const asked = page.waitForRequest(new RegExp(`individuals\\?min_fitness=${sent}$`));
+    await filter.fill(typed);
+    await filter.press("Enter");
+    await asked;
+  }
+  await sees("None matches");
+  await filter.fill("much");
+  await filter.press("Enter");
+  await sees("This is no number");
+  await page.locator("tbody tr").first().waitFor();
 });
 
 test("an outlier is drawn at the edge, and the chart says so", async () => {

@@ -1,12 +1,18 @@
 // Starts brood's real processes and a real Chromium. bench/dashboard.js uses it too.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 
 const brood = join(import.meta.dirname, "../../build/bin/brood");
+
+/** Unpacks a downloaded zip file into a folder, and gives the names of its files. */
+export function unzip(file, folder) {
+  execFileSync("python", ["-m", "zipfile", "--extract", file, folder]);
+  return readdirSync(folder).sort();
+}
 
 export class Lab {
   folder = mkdtempSync(join(tmpdir(), "brood-browser-"));
@@ -72,6 +78,10 @@ export class Lab {
       card: (name) => page.locator("section", { has: page.getByRole("heading", { name }) }),
       sees: (text) => page.getByText(text).first().waitFor(),
       stateIs: (word) => page.locator(".state", { hasText: word }).waitFor(),
+      /** What a form says is wrong at the field with this label. */
+      errorAt: (label) =>
+        page.getByLabel(label, { exact: true }).locator("..").getByRole("alert").innerText(),
+      width: () => page.evaluate(() => document.documentElement.scrollWidth),
     };
   }
 

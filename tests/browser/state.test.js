@@ -17,6 +17,15 @@ test("a page that is left open sees a search end, and finds it again", async () 
   await page.goto(await search.url());
   await sees(/of 30:00; 29:\d\d left/);
   await page.locator(".tradeoff").waitFor();
+  await card("The best model").getByText("test figures follow once").waitFor();
+
+  const watching = await lab.newVisitor();
+  const watcher = lab.start(["show", "a study"]);
+  await watching.page.goto(await watcher.url());
+  await watching.stateIs("Running elsewhere");
+  assert.doesNotMatch(await watching.page.locator("main").innerText(), /not running|was stopped/);
+  await watching.page.close();
+  await watcher.stop();
 
   await page.getByLabel("Minutes").fill("0,01");
   page.once("dialog", (dialog) => dialog.dismiss());
@@ -32,6 +41,9 @@ test("a page that is left open sees a search end, and finds it again", async () 
   await page.waitForEvent("requestfailed");
   await stateIs("Finished");
   await sees("Finished, as its time is up");
+  await card("The best model").getByRole("columnheader", { name: "Test" }).waitFor();
+  assert.equal(await page.getByText("in flight").count(), 0);
+  await page.getByText("Its report").click();
   assert.match(printed, /test: +average precision/);
   assert.equal(await page.locator(".report").textContent(), printed);
   assert.equal(await page.locator(".stat strong").nth(1).innerText(), printed.split(" ")[0]);
@@ -42,7 +54,7 @@ test("a page that is left open sees a search end, and finds it again", async () 
   const show = lab.start(["show", "a study"]);
   await stateIs("Read only");
   await link("Study").click();
-  await page.getByText("The result").click();
+  await page.getByText("Its report").click();
   await sees(/test: +average precision/);
   await show.stop();
   await stateIs("Offline");
@@ -69,7 +81,7 @@ test("every page says that a study waits for a worker of its type", async () => 
     await stateIs("Waiting");
     await sees("The study waits, as no worker offers this type (command)");
   }
-  assert.match(await page.locator(".command").innerText(), /--run '?command=YOUR_PROGRAM/);
+  assert.match(await page.locator(".command").innerText(), /--run 'command=YOUR_PROGRAM'$/);
 });
 
 test("a worker that yields stays listed, and one that crashes leaves no busy slot", async () => {
@@ -109,6 +121,7 @@ test("old figures are marked while a producer hangs, and are current again soon 
     producer.signal("SIGCONT");
   }
   await page.getByText("These figures are from").waitFor({ state: "detached" });
+  await page.getByText("did not answer").waitFor({ state: "detached" });
   await page.request.patch(`${url}/v1/study`, { data: { paused: false } });
   await stateIs("Waiting");
 });
@@ -122,6 +135,27 @@ test("a double click acts once", async () => {
   await button("Add").dblclick();
   await card("Settings").waitFor();
   assert.equal((await api("populations")).populations.length, 2);
+});
+
+test("Resume takes the limit that is typed", async () => {
+  await link("Study").click();
+  await page.getByLabel("Minutes").fill("45");
+  await button("Resume").click();
+  await stateIs("Waiting");
+  assert.equal((await api("study")).stop.minutes, 45);
+  await page.request.patch(`${url}/v1/study`, { data: { stop: { minutes: null } } });
+});
+
+test("a proxy's error page keeps its status, and leaves the figures", async () => {
+  await page.route("**/v1/**", (route) =>
+    route.fulfill({ status: 502, contentType: "text/html", body: "<h1>Bad Gateway</h1>" }),
+  );
+  await button("Pause").click();
+  await sees(/A proxy answered 502.*, so this may not have been done/);
+  await sees(/does not answer. A proxy answered 502.* These figures are from/);
+  await page.unroute("**/v1/**");
+  await page.getByText("502").first().waitFor({ state: "detached" });
+  await page.goto(`${url}/#/populations/2`);
 });
 
 test("a change that fails says so", async () => {

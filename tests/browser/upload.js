@@ -1,7 +1,7 @@
 // For the system tests, which set up the bare root: upload.js URL TOKEN FRAMES.zip PICTURE does what
 // a person with no terminal would, and leaves ball.c and ball.h in the current folder.
 import assert from "node:assert/strict";
-import { Lab } from "./lab.js";
+import { Lab, unzip } from "./lab.js";
 
 const [url, token, archive, picture] = process.argv.slice(2);
 const lab = new Lab();
@@ -11,6 +11,7 @@ try {
   page.on("dialog", (dialog) => dialog.accept());
   const start = async (name) => {
     await page.getByLabel("Name").fill(name);
+    await page.getByText("More settings").click();
     await page.getByLabel("Evaluations").fill("1");
     await button("Start").click();
     await page.getByRole("heading", { name, exact: true }).waitFor();
@@ -29,15 +30,27 @@ try {
   await sees("must be a whole number");
   await page.getByLabel("Max MACs").fill("1,500,000");
   await start("field");
-  for (const name of ["ball.c", "ball.h"]) {
-    const [download] = await Promise.all([
-      page.waitForEvent("download"),
-      page.locator(`a[href$="file=${name}"]`).click(),
-    ]);
-    await download.saveAs(download.suggestedFilename());
-  }
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    link("C for a robot").click(),
+  ]);
+  unzip(await download.path(), ".");
   await page.getByLabel("Drop a picture").setInputFiles(picture);
   await page.getByAltText("with what was found").waitFor();
+
+  // A newer model does not take the credit for these boxes.
+  await page.route("**/study?page=1", async (route) => {
+    const study = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...study, best: { id: 77, fitness: 1 } } });
+  });
+  await page.route(/individuals\/77\b/, async (route) => {
+    const json = await (
+      await route.fetch({ url: route.request().url().replace("/77", "/1") })
+    ).json();
+    await route.fulfill({ json: { ...json, id: 77 } });
+  });
+  await sees("What #1, an earlier model, finds");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
 
   await link("Start another from it").click();
   await page.getByLabel("Max MACs").fill("1200000");

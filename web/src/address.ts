@@ -25,6 +25,33 @@ export function useAddress(): Address {
   return address;
 }
 
+/** Another page begins at its top. A reloaded one returns to its place once it is long enough. */
+export function useKeptScroll(page: string) {
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, [page]);
+  useEffect(() => {
+    const [address, place] = JSON.parse(sessionStorage.getItem("place") ?? "[]") as [
+      string?,
+      number?,
+    ];
+    addEventListener("pagehide", () => {
+      sessionStorage.setItem("place", JSON.stringify([location.href, scrollY]));
+    });
+    if (address !== location.href || !place) return;
+    const growing = new ResizeObserver(() => {
+      scrollTo(0, place);
+      if (scrollY >= place - 1) growing.disconnect();
+    });
+    growing.observe(document.body);
+    for (const interruption of ["wheel", "pointerdown", "keydown", "hashchange"]) {
+      addEventListener(interruption, () => {
+        growing.disconnect();
+      });
+    }
+  }, []);
+}
+
 /** The current address with some parameters changed. An empty value removes one. */
 export function withQuery(changes: Record<string, string | number>): string {
   const { path, query } = current();

@@ -1,13 +1,13 @@
 // The frame around every page.
 import { type ComponentChildren, render } from "preact";
 import { useEffect } from "preact/hooks";
-import { type Address, useAddress } from "./address";
+import { type Address, useAddress, useKeptScroll } from "./address";
 import { isLab, studyName } from "./api";
 import { ComparePage } from "./lab/ComparePage";
 import { labLink } from "./lab/links";
 import { NewStudyPage } from "./lab/NewStudyPage";
 import { StudiesPage } from "./lab/StudiesPage";
-import { StudyBar } from "./lab/StudyBar";
+import { UnopenedStudy } from "./lab/StudyActions";
 import { ClusterPage } from "./pages/ClusterPage";
 import { IndividualPage } from "./pages/IndividualPage";
 import { IndividualsPage } from "./pages/IndividualsPage";
@@ -18,10 +18,11 @@ import { StudyPage } from "./pages/StudyPage";
 import { TrialsPage } from "./pages/TrialsPage";
 import { Empty, Missing } from "./parts/basics";
 import { narrowed, RoleSwitch } from "./parts/roles";
-import { StateBanner, StateWord, useStudyState } from "./state";
+import { type State, StateBanner, StateWord, useStudyState } from "./state";
 import "./styles/base.css";
+import "./styles/controls.css";
 import "./styles/drawings.css";
-import type { Study } from "./types";
+import { isByHand, type Study } from "./types";
 
 interface Section {
   path: string;
@@ -48,10 +49,8 @@ function comparesFitness({ path: [name = "", id] }: Address): boolean {
 function Page({ study, address: { path, query } }: { study: Study; address: Address }) {
   const [section = "", id] = path;
   switch (section) {
-    case "":
-      return <StudyPage study={study} query={query} />;
     case "trials":
-      return <TrialsPage study={study} />;
+      return <TrialsPage study={study} query={query} />;
     case "populations":
       return <PopulationsPage study={study} id={id} />;
     case "individuals":
@@ -63,7 +62,7 @@ function Page({ study, address: { path, query } }: { study: Study; address: Addr
     case "parameters":
       return <ParametersPage study={study} query={query} />;
     case "mistakes":
-      return <MistakesPage study={study} id={id} />;
+      return <MistakesPage study={study} id={id} query={query} />;
     case "cluster":
       return <ClusterPage study={study} />;
     default:
@@ -122,11 +121,44 @@ function LabPages({ address: { path, query } }: { address: Address }) {
   );
 }
 
+function StudyContent({ state, address }: { state: State; address: Address }) {
+  const { listed } = state;
+  const isFront = address.path.length === 0;
+  const banner = <StateBanner state={state} isFront={isFront} />;
+  if (!state.study) {
+    const isUnopened = listed && (!listed.problem || listed.failure || listed.state === "loading");
+    return (
+      <>
+        {isUnopened ? <UnopenedStudy listed={listed} /> : <Missing live={state} />}
+        {banner}
+      </>
+    );
+  }
+  const study = narrowed(state.study, address.query);
+  const above = (
+    <>
+      {banner}
+      {comparesFitness(address) && <RoleSwitch study={state.study} address={address} />}
+    </>
+  );
+  return isFront ? (
+    <StudyPage study={study} listed={listed} query={address.query}>
+      {above}
+    </StudyPage>
+  ) : (
+    <>
+      {above}
+      <Page study={study} address={address} />
+    </>
+  );
+}
+
 function StudyPages({ address }: { address: Address }) {
   const state = useStudyState();
   const { study } = state;
   useEffect(() => {
     document.title = study ? `${study.name} · brood` : "brood";
+    if (study && isByHand(study) && location.hash === "") location.replace("#/trials");
   }, [study?.name]);
   return (
     <>
@@ -145,17 +177,10 @@ function StudyPages({ address }: { address: Address }) {
               </a>
             ))}
         </nav>
-        <StateWord {...state} />
+        <StateWord name={state.name} role="status" />
       </Header>
       <main class={state.name}>
-        {studyName !== null && <StudyBar name={studyName} isFront={address.path.length === 0} />}
-        <StateBanner state={state} isFront={address.path.length === 0} />
-        {study && comparesFitness(address) && <RoleSwitch study={study} address={address} />}
-        {study ? (
-          <Page study={narrowed(study, address.query)} address={address} />
-        ) : (
-          <Missing live={state} />
-        )}
+        <StudyContent state={state} address={address} />
       </main>
     </>
   );
@@ -163,9 +188,7 @@ function StudyPages({ address }: { address: Address }) {
 
 function App() {
   const address = useAddress();
-  useEffect(() => {
-    scrollTo(0, 0);
-  }, [address.path.join("/")]);
+  useKeptScroll(address.path.join("/"));
   // A link to a section of a study that names none means the one of `serve --study`.
   const isOfStudy =
     !isLab || studyName !== null || sections.some(({ path }) => path === address.path[0]);

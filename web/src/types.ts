@@ -31,6 +31,8 @@ export type Worker = Cluster["workers"][number];
 type Lab = lab["schemas"];
 export type Audit = Lab["Audit"];
 export type DataList = Lab["DataList"];
+export type FittingAlgorithms = Lab["FittingAlgorithms"];
+export type FittingProblems = Lab["FittingProblems"];
 export type Kind = Lab["Kind"];
 export type Kinds = Lab["Kinds"];
 export type ListedStudy = Lab["ListedStudy"];
@@ -45,4 +47,7 @@ export interface Study extends WholeStudy {
   target: { role?: string; best: Member | null; isThis: boolean };
 }
 
-export const hasEnded = ({ phase }: Study) => phase === "finished" || phase === "read_only";
+/** Whether it is over as far as this page can act on it. It may still run elsewhere. */
+export const hasEnded = ({ phase }: WholeStudy) => phase === "finished" || phase === "read_only";
+
+export const isByHand = ({ display }: WholeStudy) => display.pages.includes("trials");

@@ -11,7 +11,10 @@ export interface IndividualViewProps<Data> {
   ask: (query: Record<string, number>) => void;
 }
 
-/** A file in `views/review/` exports a `View` with these. */
+/**
+ * A file in `views/review/` exports a `View` with these, for the Mistakes page. For the Study page
+ * it may export a `Sample` of pictures and a table of `Classes`, whose review has short lists.
+ */
 export interface ReviewProps<Data> {
   review: Data;
   /** The address of a validation example's picture. */
@@ -26,6 +29,8 @@ export interface PopulationsViewProps {
 interface ViewFile<Props> {
   heading?: string;
   View: FunctionComponent<Props>;
+  Sample?: FunctionComponent<Props>;
+  Classes?: FunctionComponent<Props>;
 }
 
 function byName<Props>(files: Record<string, unknown>): Map<string, ViewFile<Props>> {

@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useState } from "preact/hooks";
-import { studyPath, useLive } from "../api";
+import { studyPath } from "../api";
 import { anyValue, figure, title } from "../format";
+import { useLive } from "../live";
 import { Card, Empty, Table } from "../parts/basics";
 import { Chart, colours, type Series } from "../parts/Chart";
 import type { ListedStudy, Progress, Study } from "../types";
@@ -9,6 +10,7 @@ import { studyLink } from "./links";
 interface Compared {
   study: Study;
   progress: Progress;
+  colour: string;
 }
 
 const palette = [
@@ -25,16 +27,19 @@ const palette = [
 /** Follows one study, and shows only what keeps it from that. */
 function Source({
   name,
+  colour,
   give,
 }: {
   name: string;
-  give: (name: string, compared: Compared) => void;
+  colour: string;
+  give: (name: string, compared: Compared | null) => void;
 }) {
   const { data: study, refusal } = useLive<Study>(`${studyPath(name)}/study`, 3000);
   const { data: progress } = useLive<Progress>(`${studyPath(name)}/progress`, 3000);
   useEffect(() => {
-    if (study && progress) give(name, { study, progress });
-  }, [study, progress]);
+    if (refusal) give(name, null);
+    else if (study && progress) give(name, { study, progress, colour });
+  }, [study, progress, refusal]);
   return refusal ? (
     <p class="banner" role="alert">
       {name}: {refusal}
@@ -55,10 +60,10 @@ function Lines(props: {
   const x = [...new Set(lines.flatMap((line) => [...line.keys()]))]
     .filter((one) => one !== null)
     .sort((a, b) => a - b);
-  const series = props.all.map(({ study }, i) => ({
+  const series = props.all.map(({ study, colour }, i) => ({
     label: study.name,
     values: x.map((at) => lines[i]?.get(at) ?? null),
-    colour: palette[i] ?? colours.quiet,
+    colour,
     style: props.style,
   }));
   return (
@@ -118,10 +123,51 @@ function Differences({ all }: { all: Compared[] }) {
   );
 }
 
+/** Studies share a chart only if they measure the same thing there. */
+function groups(all: Compared[], measureOf: (study: Study) => string | undefined) {
+  const grouped = Map.groupBy(all, ({ study }) => measureOf(study));
+  return [...grouped].flatMap(([measure, some]) =>
+    measure === undefined ? [] : { measure, some },
+  );
+}
+
+function fitnessOf({ problem, axes }: Study): string {
+  return axes ? `${axes.quality}, less a price on ${axes.cost}` : `the fitness of ${problem.name}`;
+}
+
+function Charts({ all }: { all: Compared[] }) {
+  const overTime = ({ study, progress }: Compared): Line => [
+    ...progress.improvements.map((row): Line[0] => [row.seconds, row.fitness]),
+    [study.seconds, study.best?.fitness ?? null],
+  ];
+  const front = ({ progress }: Compared): Line =>
+    progress.front.map((row) => [row.cost, row.quality]);
+  const tradeoffOf = ({ axes }: Study) =>
+    axes ? `${title(axes.quality)} against ${axes.cost}` : undefined;
+  return (
+    <>
+      {groups(all, fitnessOf).map(({ measure, some }) => (
+        <Card
+          key={measure}
+          heading="Best so far"
+          tools={<span class="hint">{title(measure)}</span>}
+        >
+          <Lines all={some} lineOf={overTime} xLabel="Time" xKind="time" style="steps" />
+        </Card>
+      ))}
+      {groups(all, tradeoffOf).map(({ measure, some }) => (
+        <Card key={measure} heading={measure}>
+          <Lines all={some} lineOf={front} xLabel={some[0]?.study.axes?.cost ?? ""} xKind="log" />
+        </Card>
+      ))}
+    </>
+  );
+}
+
 export function ComparePage({ query }: { query: URLSearchParams }) {
-  const names = query.getAll("study").slice(0, palette.length);
-  const [known, setKnown] = useState(new Map<string, Compared>());
-  const give = useCallback((name: string, one: Compared) => {
+  const names = [...new Set(query.getAll("study"))].slice(0, palette.length);
+  const [known, setKnown] = useState(new Map<string, Compared | null>());
+  const give = useCallback((name: string, one: Compared | null) => {
     setKnown((old) => new Map(old).set(name, one));
   }, []);
   const listed =
@@ -129,43 +175,39 @@ export function ComparePage({ query }: { query: URLSearchParams }) {
     [];
   const differs = (key: "data" | "problem") => new Set(listed.map((study) => study[key])).size > 1;
   const all = names.flatMap((name) => known.get(name) ?? []);
-  const axes = all.find(({ study }) => study.axes)?.study.axes;
-  const overTime = ({ study, progress }: Compared): Line => [
-    ...progress.improvements.map((row): Line[0] => [row.seconds, row.fitness]),
-    [study.seconds, study.best?.fitness ?? null],
-  ];
+  const isLoading = names.some((name) => !known.has(name));
+  const difference = [
+    differs("problem") && "their problem",
+    differs("data") && "their data",
+    groups(all, fitnessOf).length > 1 && "what they measure",
+  ].find(Boolean);
   return (
     <>
       <h1>Comparison</h1>
-      {names.map((name) => (
-        <Source key={name} name={name} give={give} />
+      {names.map((name, i) => (
+        <Source key={name} name={name} colour={palette[i] ?? colours.quiet} give={give} />
       ))}
-      {query.getAll("study").length > names.length && (
+      {new Set(query.getAll("study")).size > names.length && (
         <p class="hint">Only the first {names.length} are shown.</p>
       )}
-      {(differs("data") || differs("problem")) && (
+      {difference && (
         <p class="banner" role="alert">
-          These studies differ in their {differs("problem") ? "problem" : "data"}, so their figures
-          do not compare.
+          These studies differ in {difference}, so their figures do not compare.
         </p>
       )}
       {all.length === 0 ? (
-        <Empty>Loading…</Empty>
+        <Empty>
+          {isLoading ? (
+            "Loading…"
+          ) : (
+            <>
+              There is no study to compare. <a href="#/">Tick some in the list.</a>
+            </>
+          )}
+        </Empty>
       ) : (
         <div class="cards">
-          <Card heading="Best so far" wide={!axes}>
-            <Lines all={all} lineOf={overTime} xLabel="Time" xKind="time" style="steps" />
-          </Card>
-          {axes && (
-            <Card heading={`${title(axes.quality)} against cost`}>
-              <Lines
-                all={all}
-                lineOf={({ progress }) => progress.front.map((row) => [row.cost, row.quality])}
-                xLabel={axes.cost}
-                xKind="log"
-              />
-            </Card>
-          )}
+          <Charts all={all} />
           <Card heading="Differing settings" wide>
             <Differences all={all} />
           </Card>

@@ -1,24 +1,27 @@
 // Chooses data below the server's root, or uploads some.
 import { useState } from "preact/hooks";
-import { post, useLive } from "../api";
+import { type OnProgress, upload } from "../api";
+import { useLive } from "../live";
 import { Missing } from "../parts/basics";
 import { ChangeButton } from "../parts/ChangeButton";
 import { FileDrop } from "../parts/FileDrop";
+import { Pager } from "../parts/Pager";
 import type { DataList, Upload } from "../types";
 
 export function DataPicker({ choose }: { choose: (data: string) => void }) {
-  const [folder, setFolder] = useState("");
-  const live = useLive<DataList>(`/data?${new URLSearchParams({ data: folder })}`, 10_000);
-  const upload = async (file: File) => {
-    choose((await post<Upload>(`/uploads?${new URLSearchParams({ file: file.name })}`, file)).data);
+  const [{ folder, offset }, setPlace] = useState({ folder: "", offset: 0 });
+  const setFolder = (folder: string) => {
+    setPlace({ folder, offset: 0 });
+  };
+  const query = new URLSearchParams({ data: folder, offset: String(offset) });
+  const live = useLive<DataList>(`/data?${query}`, 10_000);
+  const take = async (file: File, onProgress: OnProgress) => {
+    const path = `/uploads?${new URLSearchParams({ file: file.name })}`;
+    choose((await upload<Upload>(path, file, onProgress)).data);
   };
   return (
     <>
-      <FileDrop
-        label="Drop a zip or tar file of your data here"
-        waiting="Uploading and unpacking…"
-        take={upload}
-      />
+      <FileDrop label="Drop a zip or tar file of your data here" waiting="Unpacking…" take={take} />
       {folder && (
         <p class="row">
           <button
@@ -33,7 +36,7 @@ export function DataPicker({ choose }: { choose: (data: string) => void }) {
         </p>
       )}
       {!live.data && <Missing live={live} />}
-      <ul class="plain entries">
+      <ul key={`${folder} ${offset}`} class="plain entries">
         {live.data?.entries.map(({ name, data, is_folder }) => (
           <li key={data} class="row heading">
             <span>
@@ -42,7 +45,7 @@ export function DataPicker({ choose }: { choose: (data: string) => void }) {
             </span>
             {!folder && data !== name && (
               <ChangeButton
-                danger
+                look="danger"
                 change={async (send) =>
                   confirm(`Remove the upload ${name}?`) && send("DELETE", `/uploads/${name}`)
                 }
@@ -71,6 +74,14 @@ export function DataPicker({ choose }: { choose: (data: string) => void }) {
           </li>
         ))}
       </ul>
+      {live.data && live.data.total > live.data.limit && (
+        <Pager
+          {...live.data}
+          go={(offset) => {
+            setPlace({ folder, offset });
+          }}
+        />
+      )}
     </>
   );
 }

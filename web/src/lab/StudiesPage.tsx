@@ -1,12 +1,19 @@
 import { useState } from "preact/hooks";
-import { useLive } from "../api";
-import { duration, figure, title } from "../format";
-import { Empty, Missing, Table } from "../parts/basics";
+import { duration, figure } from "../format";
+import { useLive } from "../live";
+import { Empty, Missing, NumberHeads, Table } from "../parts/basics";
+import { type State, StateWord } from "../state";
 import type { ListedStudy } from "../types";
+import { plainWords } from "../wording";
 import { studyLink } from "./links";
 
 const order = ["failed", "loading", "running", "paused", "ended"];
 const rowsAtFirst = 50;
+
+function stateOf({ state, waits_as, runs_elsewhere }: ListedStudy): State["name"] {
+  if (runs_elsewhere) return "running_elsewhere";
+  return waits_as ? "waiting" : state;
+}
 
 function Row({
   study,
@@ -33,8 +40,9 @@ function Row({
         <a href={studyLink(study.name)}>{study.name}</a>
       </td>
       <td>
-        <span class={`state ${study.state}`}>{title(study.state)}</span>
-        {study.failure && <div class="cause error">{study.failure.slice(0, 200)}</div>}
+        <StateWord name={stateOf(study)} />
+        {study.waits_as && <div class="cause hint">as {study.waits_as}</div>}
+        {study.failure && <div class="cause error">{plainWords(study.failure).slice(0, 200)}</div>}
       </td>
       <td>{study.problem}</td>
       <td class="number">{figure(study.best?.fitness)}</td>
@@ -59,18 +67,14 @@ export function StudiesPage() {
       <th>Name</th>
       <th>State</th>
       <th>Problem</th>
-      {["Best fitness", "Evaluations", "Time left"].map((name) => (
-        <th key={name} class="number">
-          {name}
-        </th>
-      ))}
+      <NumberHeads names={["Best fitness", "Evaluations", "Time left"]} />
     </>
   );
   return (
     <>
       {live.silentSince !== undefined && (
         <p class="banner" role="alert">
-          The server does not answer.
+          The server does not answer. {live.proxySays}
         </p>
       )}
       <div class="row heading">

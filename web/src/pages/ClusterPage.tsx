@@ -1,5 +1,5 @@
-import { useLive } from "../api";
 import { duration, figure } from "../format";
+import { useLive } from "../live";
 import { Card, Empty, Missing, Table } from "../parts/basics";
 import { Chart, colours } from "../parts/Chart";
 import { Command } from "../parts/Command";
@@ -162,8 +162,8 @@ function AddWorker({ command }: { command: string }) {
       )}
       {command.includes(" --run") && (
         <p class="hint">
-          That machine needs its own copy of your program. Name it after the = sign, as it is called
-          there.
+          That machine needs its own copy of your program. Name it after the = sign and inside the
+          quotes, as it is called there.
         </p>
       )}
     </Card>
@@ -237,7 +237,11 @@ export function ClusterPage({ study }: { study: Study }) {
       {!hasEnded(study) ? (
         <LiveCluster />
       ) : (
-        <Empty>This study is not running, so it has no workers.</Empty>
+        <Empty>
+          {study.runs_elsewhere
+            ? "Its workers are on the dashboard of the search that runs this study."
+            : "This study is not running, so it has no workers."}
+        </Empty>
       )}
     </>
   );

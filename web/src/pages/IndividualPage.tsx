@@ -1,6 +1,7 @@
-import { studyName, useLive } from "../api";
+import { studyName } from "../api";
 import { anyValue, duration, figure, title } from "../format";
-import { TryModel } from "../lab/KeptModel";
+import { TryModel } from "../lab/TryModel";
+import { useLive } from "../live";
 import { Card, Facts, IndividualLink, Missing, Table } from "../parts/basics";
 import { Chart, colours } from "../parts/Chart";
 import { Downloads } from "../parts/Downloads";
@@ -8,6 +9,7 @@ import { Family } from "../parts/Family";
 import { Network } from "../parts/Network";
 import { ProblemView } from "../parts/ProblemView";
 import type { Individual, Study } from "../types";
+import { plainWords } from "../wording";
 
 function Story({ study, individual }: { study: Study; individual: Individual }) {
   const origin = study.display.origins.find(({ name }) => name === individual.origin);
@@ -141,11 +143,11 @@ export function IndividualPage({ study, id }: { study: Study; id: string }) {
           )
         ) : (
           <Card
-            heading="Why it failed"
+            heading={individual.is_struck ? "It counts for nothing" : "Why it failed"}
             wide
             tools={individual.worker && <span class="hint">on {individual.worker}</span>}
           >
-            <pre class="error">{individual.error}</pre>
+            <pre class={individual.is_struck ? undefined : "error"}>{individual.error}</pre>
           </Card>
         )}
         {succeeded &&
@@ -161,7 +163,7 @@ export function IndividualPage({ study, id }: { study: Study; id: string }) {
           <Card heading="Metrics on the test split, which the search never saw" wide>
             <Facts values={individual.test} />
             {individual.shortfall && <p>{individual.shortfall}</p>}
-            {study.notes.length > 0 && <p class="hint">{study.notes.join(" ")}</p>}
+            {study.notes.length > 0 && <p class="hint">{plainWords(study.notes.join(" "))}</p>}
           </Card>
         )}
         {individual.layers.length > 0 && (

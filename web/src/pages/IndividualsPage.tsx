@@ -1,7 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { withQuery } from "../address";
-import { urlOf, useLive } from "../api";
-import { duration, figure, title } from "../format";
+import { urlOf } from "../api";
+import { duration, figure, numberIn, title } from "../format";
+import { useLive } from "../live";
 import { Empty, IndividualLink, Missing, Table } from "../parts/basics";
 import { Failures } from "../parts/Failures";
 import { Pager } from "../parts/Pager";
@@ -39,14 +40,15 @@ function columnsOf(axes: Axes | null): Column[] {
     {
       sort: "fitness",
       label: "Fitness",
-      cell: (row) =>
-        row.fitness === null ? (
+      cell: (row) => {
+        if (row.fitness !== null) return figure(row.fitness);
+        if (row.is_struck) return <span class="hint">struck out</span>;
+        return (
           <div class="cause">
             <span class="error">failed:</span> {row.cause}
           </div>
-        ) : (
-          figure(row.fitness)
-        ),
+        );
+      },
       numeric: true,
     },
     ...tradeoff,
@@ -54,6 +56,33 @@ function columnsOf(axes: Axes | null): Column[] {
     { sort: "population", label: "Population", cell: (row) => row.population_name },
     { sort: "seconds", label: "Evaluated at", cell: (row) => duration(row.seconds), numeric: true },
   ];
+}
+
+const typedFilters = ["min_fitness", "max_cost"];
+const filters = ["state", "origin", "population", ...typedFilters];
+
+/** The address keeps a number as it was typed, which may be as the page prints it. */
+const typedNumber = (query: URLSearchParams, name: string) =>
+  query.has(name) ? numberIn(query.get(name) ?? "", "likely") : undefined;
+
+function selectionOf(query: URLSearchParams): URLSearchParams {
+  const selection = new URLSearchParams(query);
+  for (const name of typedFilters) {
+    const number = typedNumber(query, name);
+    if (Number.isFinite(number)) selection.set(name, String(number));
+    else selection.delete(name);
+  }
+  return selection;
+}
+
+function CsvLink({ study, query }: { study: Study; query: URLSearchParams }) {
+  const selection = study.scope.role ? new URLSearchParams() : selectionOf(query);
+  const ofSome = filters.some((name) => selection.has(name)) ? " of those that match" : "";
+  return (
+    <a class="button" href={urlOf(`individuals.csv?${selection.toString()}`)} download>
+      Download CSV{study.scope.role ? " of all roles" : ofSome}
+    </a>
+  );
 }
 
 function Filters({ study, query }: { study: Study; query: URLSearchParams }) {
@@ -76,12 +105,25 @@ function Filters({ study, query }: { study: Study; query: URLSearchParams }) {
     </label>
   );
   // Not controlled, or each live update would undo what is being typed.
-  const type = (name: string, label: string) => (
-    <label class="field">
-      {label}
-      <input key={query.get(name)} defaultValue={query.get(name) ?? ""} onChange={changing(name)} />
-    </label>
-  );
+  const type = (name: string, label: string) => {
+    const isWrong = !Number.isFinite(typedNumber(query, name) ?? 0);
+    return (
+      <label class="field">
+        {label}
+        <input
+          key={query.get(name)}
+          defaultValue={query.get(name) ?? ""}
+          aria-invalid={isWrong}
+          onChange={changing(name)}
+        />
+        {isWrong && (
+          <span class="error" role="alert">
+            This is no number, so it filters nothing.
+          </span>
+        )}
+      </label>
+    );
+  };
   return (
     <div class="fields filters">
       {choose("state", "State", [["succeeded"], ["failed"], ["kept", "model kept"]])}
@@ -121,20 +163,19 @@ function Heading({ column, query }: { column: Column; query: URLSearchParams }) 
 }
 
 export function IndividualsPage({ study, query }: { study: Study; query: URLSearchParams }) {
-  const selection = new URLSearchParams({ ...Object.fromEntries(query), ...study.scope });
+  const selection = new URLSearchParams({
+    ...Object.fromEntries(selectionOf(query)),
+    ...study.scope,
+  });
   const live = useLive<Page>(`individuals?${selection.toString()}`, 2000);
   const page = live.data;
   const showsFailures = query.get("state") === "failed";
   const columns = columnsOf(showsFailures ? null : (page?.axes ?? null));
-  const ofAllRoles = new URLSearchParams(query);
-  ofAllRoles.delete("role");
   return (
     <>
       <div class="row heading">
         <h1>Individuals</h1>
-        <a class="button" href={urlOf(`individuals.csv?${ofAllRoles.toString()}`)} download>
-          Download CSV{study.scope.role && " of all roles"}
-        </a>
+        <CsvLink study={study} query={query} />
       </div>
       {showsFailures && study.failed > 0 && <Failures failed={study.failed} />}
       <section class="card">

@@ -1,12 +1,10 @@
 import { withQuery } from "../address";
-import { useLive } from "../api";
-import { anyValue, figure } from "../format";
+import { exactValue, figure } from "../format";
+import { useLive } from "../live";
 import { Card, Empty, IndividualLink, Missing } from "../parts/basics";
 import { Chart, colours, type Series } from "../parts/Chart";
 import { Pager } from "../parts/Pager";
 import type { Parameter, Parameters, Study } from "../types";
-
-const inFull = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
 
 /** So many characters fit below a chart on a phone. */
 const roomForLabels = 30;
@@ -30,7 +28,9 @@ function Scatter(props: { parameter: Parameter; fitness: (number | null)[]; best
     style: key === "mean" ? "curve" : "edge",
   });
 
-  const labels = choices.map(inFull);
+  const labels = choices.map((choice) =>
+    Array.isArray(choice) ? JSON.stringify(choice) : exactValue(choice),
+  );
   const labelsFit = labels.every((label) => (label.length + 1) * labels.length <= roomForLabels);
   const everyNth = Math.ceil((3 * labels.length) / roomForLabels);
   const numbers = labels.map((_, i) => (i % everyNth === 0 ? String(i + 1) : ""));
@@ -55,7 +55,7 @@ function Scatter(props: { parameter: Parameter; fitness: (number | null)[]; best
   if (failed.includes(-Infinity))
     series.push({ label: "Failed", values: failed, colour: colours.wrong, style: "dots" });
   if (band.length > 0)
-    series.push(modelled("Model", "mean"), modelled("Low", "low"), modelled("High", "high"));
+    series.push(modelled("Mean", "mean"), modelled("Low", "low"), modelled("High", "high"));
   return (
     <>
       <Chart
@@ -77,21 +77,28 @@ function Scatter(props: { parameter: Parameter; fitness: (number | null)[]; best
 }
 
 function Importance({ ranked }: { ranked: Parameter[] }) {
+  // The page has only some of many parameters, whose shares may all be small, but never 0.
+  const hasEffects = ranked.some(({ importance }) => importance);
   return (
     <Card heading="Importance" wide>
       <p class="hint">
-        How much each parameter sways the fitness where trials were made, by a model of them. Below,
-        the amber line is that model's mean through its best point, with a 95% band.
+        {hasEffects
+          ? "Each parameter's share of how much the fitness varies over the whole ranges, by a model of trials from all over them."
+          : "No parameter has an effect that stands out from the noise so far, so none is ranked."}{" "}
+        Below, the amber line is the mean of the trials near each value, and the band holds 95% of
+        them. The other parameters vary among those trials, so even an idle one may show a slope.
       </p>
-      <ol class="ranking">
-        {ranked.map(({ name, importance = 0 }) => (
-          <li key={name}>
-            <span>{name}</span>
-            <progress value={importance} aria-label={name} />
-            <span class="number">{Math.round(100 * importance)}%</span>
-          </li>
-        ))}
-      </ol>
+      {hasEffects && (
+        <ol class="ranking">
+          {ranked.map(({ name, importance = 0 }) => (
+            <li key={name}>
+              <span>{name}</span>
+              <progress value={importance} aria-label={name} />
+              <span class="number">{Math.round(100 * importance)}%</span>
+            </li>
+          ))}
+        </ol>
+      )}
     </Card>
   );
 }
@@ -100,16 +107,14 @@ export function ParametersPage({ study, query }: { study: Study; query: URLSearc
   const offset = Number(query.get("offset"));
   const live = useLive<Parameters>(`parameters?state=any&offset=${offset}`, 3000);
   if (!live.data) return <Missing live={live} />;
-  const { id, fitness, parameters, total, limit } = live.data;
+  const { id, fitness, succeeded, failed, parameters, total, limit } = live.data;
   const highest = fitness.reduce<number>((most, one) => Math.max(most, one ?? most), -Infinity);
   const ofStudy = id.indexOf(study.best?.id ?? -1);
   // The study's news may be ahead of this list.
   const best = ofStudy >= 0 ? ofStudy : fitness.indexOf(highest);
   const bestId = id[best];
-  const failed = fitness.filter((one) => one === null).length;
+  const isSample = id.length < succeeded + failed;
   const ranked = parameters.toSorted((a, b) => (b.importance ?? 0) - (a.importance ?? 0));
-  const bestValue = ({ values, choices }: Parameter) =>
-    (choices.length > 0 ? inFull : anyValue)(values[best]);
   return (
     <>
       <h1>Parameters</h1>
@@ -118,9 +123,14 @@ export function ParametersPage({ study, query }: { study: Study; query: URLSearc
       ) : (
         <>
           <p class="hint">
-            Fitness against each parameter, for {figure(id.length)} individuals. Higher is better,
-            so a value that is minimised is negated.{" "}
-            {failed > 0 && `The ${figure(failed)} that failed are red, at the lower edge. `}
+            Fitness against each parameter, for{" "}
+            {isSample && `a sample of ${figure(id.length)} of the `}
+            {figure(succeeded + failed)} individuals. Higher is better, so a value that is minimised
+            is negated.{" "}
+            {failed > 0 &&
+              (isSample
+                ? `In all ${figure(failed)} failed; those in the sample are red, at the lower edge. `
+                : `The ${figure(failed)} that failed are red, at the lower edge. `)}
             {bestId !== undefined && (
               <>
                 The best is <IndividualLink id={bestId} />.
@@ -133,7 +143,11 @@ export function ParametersPage({ study, query }: { study: Study; query: URLSearc
               <Card
                 key={parameter.name}
                 heading={parameter.name}
-                tools={best >= 0 && <span class="hint">best at {bestValue(parameter)}</span>}
+                tools={
+                  best >= 0 && (
+                    <span class="hint">best at {exactValue(parameter.values[best])}</span>
+                  )
+                }
               >
                 <Scatter parameter={parameter} fitness={fitness} best={best} />
               </Card>

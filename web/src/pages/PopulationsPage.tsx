@@ -1,5 +1,6 @@
-import { type Send, useLive } from "../api";
+import type { Send } from "../change";
 import { figure } from "../format";
+import { useLive } from "../live";
 import { Card, Empty, Missing } from "../parts/basics";
 import { ChangeButton } from "../parts/ChangeButton";
 import { Chart, colours } from "../parts/Chart";
@@ -113,7 +114,7 @@ function OnePopulation({ id, study, settings }: Shared & { id: string }) {
             disabled={hasEnded(study)}
             submit={(send, changes) => send("PATCH", `populations/${id}`, changes)}
           >
-            <ChangeButton danger change={remove}>
+            <ChangeButton look="danger" change={remove}>
               Remove
             </ChangeButton>
           </SettingsForm>
@@ -152,7 +153,8 @@ export function PopulationsPage({ study, id }: { study: Study; id?: string }) {
           >
             <strong>{population.settings.name}</strong>
             <span class="hint">
-              {population.members.length} members, best {figure(population.members[0]?.fitness, 4)}
+              {population.members.length} {population.members.length === 1 ? "member" : "members"},
+              best {figure(population.members[0]?.fitness, 4)}
             </span>
           </a>
         ))}

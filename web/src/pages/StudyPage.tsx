@@ -1,29 +1,18 @@
+import type { ComponentChildren } from "preact";
 import { withQuery } from "../address";
-import { studyName, studyPath, useLive } from "../api";
 import { duration, figure, title } from "../format";
-import { BestModel } from "../lab/KeptModel";
+import { FolderActions, StopButton } from "../lab/StudyActions";
+import { useLive } from "../live";
 import { Card, Empty, Facts, IndividualLink, Missing, Stat } from "../parts/basics";
-import { ChangeButton } from "../parts/ChangeButton";
 import { Chart, colours } from "../parts/Chart";
 import { Leaders } from "../parts/Leaders";
 import { Recommended } from "../parts/Recommended";
-import { type Changes, SettingsForm } from "../parts/SettingsForm";
-import { stopSettings } from "../parts/stop";
+import { useForm } from "../parts/SettingsForm";
 import { Tradeoff } from "../parts/Tradeoff";
-import { hasEnded, type Progress, type Study } from "../types";
-
-function askIfPassed(study: Study, stop: Changes): string | undefined {
-  const reached = {
-    minutes: study.seconds / 60,
-    evaluations: study.evaluations,
-    fitness: study.target.best?.fitness ?? -Infinity,
-  };
-  for (const [name, now] of Object.entries(reached)) {
-    const limit = stop[name];
-    if (typeof limit === "number" && limit <= now)
-      return `The study is already at ${figure(now, 4)} in ${name}, so a limit of ${figure(limit)} ends it now. End it?`;
-  }
-}
+import { BestModel } from "../study/BestModel";
+import { Limits, PauseOrResume } from "../study/steering";
+import { hasEnded, isByHand, type ListedStudy, type Progress, type Study } from "../types";
+import { plainWords } from "../wording";
 
 function BestSoFar({
   study,
@@ -69,10 +58,11 @@ function BestSoFar({
   );
 }
 
-function timeNote({ stop, seconds, seconds_left: left }: Study): string {
+function timeNote(study: Study): string {
+  const { stop, seconds, seconds_left: left } = study;
   const limit =
     typeof stop.minutes === "number" ? `of ${duration(60 * stop.minutes)}` : "no time limit";
-  if (left === null) return limit;
+  if (left === null || isByHand(study)) return limit;
   const isEstimate = left < 60 * (stop.minutes ?? Infinity) - seconds - 1;
   return `${limit}; ${isEstimate ? "about " : ""}${duration(left)} left`;
 }
@@ -80,7 +70,7 @@ function timeNote({ stop, seconds, seconds_left: left }: Study): string {
 function Stats({ study }: { study: Study }) {
   const { best, stop } = study;
   return (
-    <div class="stats">
+    <div class="stats wide">
       <Stat
         label="Best fitness"
         note={
@@ -116,7 +106,7 @@ function Stats({ study }: { study: Study }) {
           study.failed > 0 ? (
             <a href="#/individuals?state=failed">See why</a>
           ) : (
-            `${figure(study.in_flight)} in flight`
+            !hasEnded(study) && `${figure(study.in_flight)} in flight`
           )
         }
       >
@@ -126,49 +116,31 @@ function Stats({ study }: { study: Study }) {
   );
 }
 
-function Steering({ study }: { study: Study }) {
-  if (hasEnded(study) && studyName !== null) {
-    const path = studyPath(studyName);
-    return (
-      <SettingsForm
-        settings={stopSettings(study)}
-        values={{ ...study.stop }}
-        action="Resume"
-        submit={(send, stop) => send("PATCH", path, { state: "running", stop })}
-      />
-    );
-  }
-  if (hasEnded(study)) {
-    return (
-      <Empty>
-        This study is not running. To extend it, run its search again with the same{" "}
-        <code>--out</code> and a larger budget.
-      </Empty>
-    );
-  }
-  const paused = study.phase === "paused";
-  return (
-    <SettingsForm
-      settings={stopSettings(study)}
-      values={{ ...study.stop }}
-      action="Set stop conditions"
-      doubt={(stop) => askIfPassed(study, stop)}
-      submit={(send, stop) => send("PATCH", "study", { stop })}
-    >
-      <ChangeButton change={(send) => send("PATCH", "study", { paused: !paused })}>
-        {paused ? "Resume" : "Pause"}
-      </ChangeButton>
-    </SettingsForm>
-  );
-}
-
 /** Whether a setting is set, and no table of further settings. */
 function isBrief(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0 && value.every(isBrief);
   return Boolean(value) && typeof value !== "object";
 }
 
-export function StudyPage({ study, query }: { study: Study; query: URLSearchParams }) {
+function DataUsed({ study: { data, notes } }: { study: Study }) {
+  if (notes.length === 0) return data === null ? null : <p class="data">Data: {data}</p>;
+  return (
+    <details class="data">
+      <summary>{data === null ? "Notes on this study" : `Data: ${data}`}</summary>
+      <p class="hint">{plainWords(notes.join(" "))}</p>
+    </details>
+  );
+}
+
+export function StudyPage(props: {
+  study: Study;
+  listed?: ListedStudy;
+  query: URLSearchParams;
+  /** Banners and the like, which stand below the name. */
+  children: ComponentChildren;
+}) {
+  const { study, listed, query } = props;
+  const form = useForm();
   const live = useLive<Progress>(`progress?${new URLSearchParams(study.scope)}`, 2000);
   const progress = live.data;
   const byTime = query.get("x") !== "evaluations";
@@ -193,11 +165,19 @@ export function StudyPage({ study, query }: { study: Study; query: URLSearchPara
   );
   return (
     <>
-      <h1>{study.name}</h1>
-      {study.notes.length > 0 && <p class="hint">{study.notes.join(" ")}</p>}
-      <Stats study={study} />
+      <div class="row heading">
+        <h1>{study.name}</h1>
+        <PauseOrResume study={study} form={form} />
+        {listed && <StopButton listed={listed} />}
+      </div>
+      <DataUsed study={study} />
+      {props.children}
       <div class="cards">
-        {study.display.pages.includes("parameters") && <Recommended />}
+        {study.best && study.display.fitness_split !== null && (
+          <BestModel key={study.scope.role} study={study} best={study.best.id} />
+        )}
+        {study.display.pages.includes("parameters") && <Recommended study={study} />}
+        <Stats study={study} />
         <Card heading="Best so far" tools={axisSwitch} wide={!study.axes}>
           {progress?.improvements.length ? (
             <BestSoFar study={study} progress={progress} byTime={byTime} />
@@ -220,12 +200,7 @@ export function StudyPage({ study, query }: { study: Study; query: URLSearchPara
           </Card>
         )}
         <Leaders study={study} />
-        {studyName !== null && study.best && study.display.takes_pictures && (
-          <BestModel id={study.best.id} />
-        )}
-        <Card heading="Pause or extend">
-          <Steering study={study} />
-        </Card>
+        <Limits study={study} form={form} />
         <Card heading="What is searched">
           <Facts
             values={{
@@ -237,6 +212,11 @@ export function StudyPage({ study, query }: { study: Study; query: URLSearchPara
           />
         </Card>
       </div>
+      {listed && (
+        <div class="row bar">
+          <FolderActions listed={listed} />
+        </div>
+      )}
     </>
   );
 }

@@ -1,11 +1,45 @@
 // For a person who runs each trial, with a phone in the other hand.
-import { useState } from "preact/hooks";
-import { useChange, useLive } from "../api";
-import { anyValue } from "../format";
+import { useId, useState } from "preact/hooks";
+import { withQuery } from "../address";
+import { useChange } from "../change";
+import { exactValues } from "../format";
+import { useLive } from "../live";
 import { Card, Missing } from "../parts/basics";
-import { ChangeButton, Failure } from "../parts/ChangeButton";
+import { ChangeButton, Failure, OnceButton } from "../parts/ChangeButton";
+import { Pager } from "../parts/Pager";
 import { Recommended, Values } from "../parts/Recommended";
-import type { Study, Trial, Trials } from "../types";
+import { hasEnded, type Study, type Trial, type Trials } from "../types";
+
+function ResultField(props: { name: string; text: string; edit: (text: string) => void }) {
+  const { name, text, edit } = props;
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id}>{name}</label>
+      <div class="result">
+        <input
+          id={id}
+          inputMode="decimal"
+          autocomplete="off"
+          required
+          value={text}
+          onInput={(event) => {
+            edit(event.currentTarget.value);
+          }}
+        />
+        <button
+          type="button"
+          title="Change the sign, as some number pads have no minus"
+          onClick={() => {
+            edit(text.startsWith("-") ? text.slice(1) : `-${text}`);
+          }}
+        >
+          ±
+        </button>
+      </div>
+    </div>
+  );
+}
 
 /** `POST` tells an open trial, and `PUT` corrects one. */
 function Entry(props: {
@@ -16,7 +50,7 @@ function Entry(props: {
 }) {
   const { trial, metrics, method } = props;
   const [texts, setTexts] = useState<Record<string, string>>({});
-  const { run, busy, failure } = useChange();
+  const { run, busy, failure, dismiss } = useChange();
   const enter = (how: string, body?: unknown) =>
     void run(async (send) => {
       await send(how, `trials/${trial.id}`, body);
@@ -34,39 +68,35 @@ function Entry(props: {
       }}
     >
       {metrics.map((name) => (
-        <label class="field" key={name}>
-          {name}
-          <input
-            autocomplete="off"
-            required
-            value={texts[name] ?? ""}
-            onInput={(event) => {
-              setTexts({ ...texts, [name]: event.currentTarget.value });
-            }}
-          />
-        </label>
+        <ResultField
+          key={name}
+          name={name}
+          text={texts[name] ?? ""}
+          edit={(text) => {
+            setTexts({ ...texts, [name]: text });
+            dismiss();
+          }}
+        />
       ))}
       <div class="row">
         <button class="primary" aria-busy={busy}>
           Save
         </button>
-        <button
-          type="button"
-          onClick={() => {
+        <OnceButton
+          act={() => {
             enter(method, { failed: true });
           }}
         >
           It failed
-        </button>
-        <button
-          type="button"
-          class="danger"
-          onClick={() => {
+        </OnceButton>
+        <OnceButton
+          look="danger"
+          act={() => {
             enter("DELETE");
           }}
         >
           Strike out
-        </button>
+        </OnceButton>
       </div>
       <Failure message={failure?.message} />
     </form>
@@ -75,7 +105,11 @@ function Entry(props: {
 
 function Told({ trial, metrics }: { trial: Trial; metrics: string[] }) {
   const [isOpen, setOpen] = useState(false);
-  const words = { succeeded: anyValue(trial.metrics), failed: "failed", struck: "struck out" };
+  const words = {
+    succeeded: exactValues(trial.metrics ?? {}),
+    failed: "failed",
+    struck: "struck out",
+  };
   return (
     <li>
       <div class="row heading">
@@ -110,10 +144,10 @@ function Told({ trial, metrics }: { trial: Trial; metrics: string[] }) {
   );
 }
 
-export function TrialsPage({ study }: { study: Study }) {
-  const live = useLive<Trials>("trials", 2000);
+export function TrialsPage({ study, query }: { study: Study; query: URLSearchParams }) {
+  const live = useLive<Trials>(`trials?offset=${Number(query.get("offset")) || 0}`, 2000);
   if (!live.data) return <Missing live={live} />;
-  const { open, told, metrics } = live.data;
+  const { open, told, metrics, total, limit } = live.data;
   const budget = study.stop.evaluations;
   return (
     <>
@@ -123,8 +157,20 @@ export function TrialsPage({ study }: { study: Study }) {
           {study.evaluations}
           {budget !== null && ` of ${budget}`} done
         </span>
-        <ChangeButton change={(send) => send("POST", "trials", {})}>Next trial</ChangeButton>
+        {!hasEnded(study) && (
+          <ChangeButton look="primary" change={(send) => send("POST", "trials", {})}>
+            Next trial
+          </ChangeButton>
+        )}
       </div>
+      {hasEnded(study) && (
+        <p class="banner ending">
+          {study.reason
+            ? `This study has finished, as ${study.reason}.`
+            : "This study is not running."}{" "}
+          Results can still be corrected. <a href="#/">Go on from its Study page.</a>
+        </p>
+      )}
       <div class="cards">
         {open.map((trial) => (
           <Card key={trial.id} heading={`Trial ${trial.id}`} wide>
@@ -132,7 +178,7 @@ export function TrialsPage({ study }: { study: Study }) {
             <Entry trial={trial} metrics={metrics} method="POST" />
           </Card>
         ))}
-        <Recommended />
+        <Recommended study={study} />
         {told.length > 0 && (
           <Card heading="Told so far" wide>
             <ul class="plain">
@@ -140,6 +186,9 @@ export function TrialsPage({ study }: { study: Study }) {
                 <Told key={trial.id} trial={trial} metrics={metrics} />
               ))}
             </ul>
+            {total > limit && (
+              <Pager {...live.data} go={(offset) => (location.hash = withQuery({ offset }))} />
+            )}
           </Card>
         )}
       </div>

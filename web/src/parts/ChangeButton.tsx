@@ -1,36 +1,45 @@
 // A button that sends a change once, and says so if that fails.
 import type { ComponentChildren } from "preact";
-import { type Send, useChange } from "../api";
-
-/** The first click may have had its answer, and changed the button, before the second comes. */
-export const isRepeat = (click: MouseEvent) => click.detail > 1;
+import { isTooSoon, type Send, useChange, useIsTooSoon } from "../change";
+import { asSentence } from "../wording";
 
 export function Failure({ message }: { message?: string }) {
   return message === undefined ? null : (
     <span class="error" role="alert">
-      {message}
+      {asSentence(message)}
     </span>
   );
 }
 
-export function ChangeButton(props: {
-  change: (send: Send) => Promise<unknown>;
-  danger?: boolean;
+interface ButtonProps {
+  look?: "primary" | "danger";
   children: ComponentChildren;
-}) {
+}
+
+/** It takes a double click or a double tap for one. */
+export function OnceButton(props: ButtonProps & { act: () => void; busy?: boolean }) {
+  return (
+    <button
+      type="button"
+      class={props.look}
+      aria-busy={props.busy}
+      aria-disabled={useIsTooSoon()}
+      onClick={(click) => {
+        if (click.detail <= 1 && !isTooSoon()) props.act();
+      }}
+    >
+      {props.children}
+    </button>
+  );
+}
+
+export function ChangeButton(props: ButtonProps & { change: (send: Send) => Promise<unknown> }) {
   const { run, busy, failure } = useChange();
   return (
     <>
-      <button
-        type="button"
-        class={props.danger ? "danger" : undefined}
-        aria-busy={busy}
-        onClick={(click) => {
-          if (!isRepeat(click)) void run(props.change);
-        }}
-      >
+      <OnceButton look={props.look} busy={busy} act={() => void run(props.change)}>
         {props.children}
-      </button>
+      </OnceButton>
       <Failure message={failure?.message} />
     </>
   );

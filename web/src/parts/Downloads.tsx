@@ -1,31 +1,43 @@
-// A link for each file of each format that an individual's model can be exported in.
-import { urlOf, useLive } from "../api";
+// One link for each target that a model can be exported for.
+import { get, urlOf } from "../api";
+import { useLoaded } from "../live";
 import type { ModelFiles } from "../types";
+import { Failure } from "./ChangeButton";
 
-export function Downloads({ id, stem = "" }: { id: number; stem?: string }) {
-  const live = useLive<ModelFiles>(
-    `individuals/${id}/files?${new URLSearchParams({ name: stem })}`,
-    60_000,
+/** The format that most people come for. It stands first. */
+const robotFormat = "c";
+
+export const filesOf = (id: number) => get<ModelFiles>(`individuals/${id}/files`);
+
+/** `stem` names the files, and the functions in C. */
+export function DownloadLinks(props: { id: number; files: ModelFiles; stem: string }) {
+  const { id, stem } = props;
+  const downloads = props.files.downloads.toSorted(
+    (a, b) => Number(b.format === robotFormat) - Number(a.format === robotFormat),
   );
-  if (live.refusal) return <span class="error">{live.refusal}</span>;
   return (
     <>
-      {live.data?.files.map(({ format, format_name, name }, i) => {
-        const kind = `${format_name} (${name.slice(name.lastIndexOf("."))})`;
+      {downloads.map(({ format, format_name, name }, i) => {
+        const file = stem + name.slice(name.lastIndexOf("."));
+        const query = new URLSearchParams({ format, name: stem, file });
         return (
           <a
-            key={name}
-            class={i === 0 ? "button primary" : "button"}
-            href={urlOf(
-              `individuals/${id}/model?${new URLSearchParams({ format, name: stem, file: name })}`,
-            )}
-            title={`Download ${kind}`}
+            key={format}
+            class={i === 0 ? "button primary download" : "button download"}
+            href={urlOf(`individuals/${id}/model?${query}`)}
+            title={`Download ${file}`}
             download
           >
-            {i === 0 ? "Download model" : kind}
+            {format === robotFormat ? `${format_name} for a robot` : format_name}
           </a>
         );
       })}
     </>
   );
+}
+
+export function Downloads({ id }: { id: number }) {
+  const { data: files, refusal } = useLoaded(String(id), () => filesOf(id));
+  if (!files) return <Failure message={refusal} />;
+  return <DownloadLinks id={id} files={files} stem={`individual-${id}`} />;
 }

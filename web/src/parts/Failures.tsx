@@ -1,6 +1,6 @@
 // Failed individuals, by cause and worker.
-import { useLive } from "../api";
 import { figure } from "../format";
+import { useLive } from "../live";
 import type { FailureGroups } from "../types";
 import { Card, IndividualLink, Missing, Table } from "./basics";
 

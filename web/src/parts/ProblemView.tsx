@@ -1,7 +1,7 @@
 // A card with one of the views that the problem has for an individual.
 import { useState } from "preact/hooks";
-import { useLive } from "../api";
 import { title } from "../format";
+import { useLive } from "../live";
 import { individualViews } from "../views";
 import { Card, Facts, Missing } from "./basics";
 

@@ -1,166 +1,169 @@
 // A form made from a declaration of settings. The server judges the values.
 import type { ComponentChildren } from "preact";
-import { useId, useState } from "preact/hooks";
-import { type Send, useChange } from "../api";
-import { numberIn, title } from "../format";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Refusal } from "../api";
+import { type Send, useChange, useMoment } from "../change";
 import type { Setting } from "../types";
-import { Failure, isRepeat } from "./ChangeButton";
+import { asSentence, settingBlamedBy } from "../wording";
+import { Failure } from "./ChangeButton";
+import { Field, textOf, valueIn } from "./Field";
 
 export type Changes = Record<string, unknown>;
+export type Edits = Record<string, string>;
+/** Gets only what was edited, so that two people can change different settings. */
+export type Submit = (send: Send, changes: Changes) => Promise<unknown>;
 
-interface Props {
+export function changesIn(edits: Edits, settings: Setting[]): Changes {
+  return Object.fromEntries(
+    settings.flatMap((setting) => {
+      const text = edits[setting.name];
+      const isOffered = text !== undefined && (setting.choices?.includes(text) ?? true);
+      return isOffered ? [[setting.name, valueIn(setting, text)]] : [];
+    }),
+  );
+}
+
+/** The setting at whose field a refusal belongs, if any. */
+export function fieldOf(refusal: Refusal | undefined, settings: Setting[]): string | undefined {
+  const names = settings.map(({ name }) => name);
+  if (!refusal) return undefined;
+  return names.find((name) => name === refusal.field) ?? settingBlamedBy(refusal.detail, names);
+}
+
+/** What is typed into a form, and how sending it went. */
+export function useForm(firstEdits: Edits = {}) {
+  const [edits, setEdits] = useState(firstEdits);
+  const [isSaved, noteSaved] = useMoment(4000);
+  const { run, busy, failure, dismiss } = useChange();
+  const edit = (name: string, text: string) => {
+    setEdits((old) => ({ ...old, [name]: text }));
+    dismiss();
+  };
+  const save = (settings: Setting[], submit: Submit) =>
+    void run(async (send) => {
+      await submit(send, changesIn(edits, settings));
+      // What was typed meanwhile is still to be saved.
+      setEdits((now) =>
+        Object.fromEntries(Object.entries(now).filter(([name, text]) => text !== edits[name])),
+      );
+      noteSaved();
+    });
+  return {
+    edits,
+    edit,
+    save,
+    dismiss,
+    busy,
+    failure,
+    isSaved: isSaved && Object.keys(edits).length === 0,
+  };
+}
+export type Form = ReturnType<typeof useForm>;
+
+export function Fields(props: {
+  form: Form;
   settings: Setting[];
   values: Changes;
-  action: string;
-  /** Gets only what was edited, so that two people can change different settings. */
-  submit: (send: Send, changes: Changes) => Promise<unknown>;
-  /** A question to ask first, if these changes need one. */
-  doubt?: (changes: Changes) => string | undefined;
-  disabled?: boolean;
-  children?: ComponentChildren;
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
-
-function textOf(value: unknown): string {
-  if (typeof value === "boolean") return value ? "yes" : "no";
-  if (Array.isArray(value)) return value.join(", ");
-  return typeof value === "string"
-    ? value
-    : value === null || value === undefined
-      ? ""
-      : JSON.stringify(value);
-}
-
-/** What is no number goes out as text, for the server to name what it expects. */
-function parsed(setting: Setting, text: string): unknown {
-  if (setting.type === "text" || setting.type === "choice") return text;
-  if (setting.type === "flag") return text === "yes";
-  if (setting.type === "names")
-    return text
-      .split(",")
-      .map((name) => name.trim())
-      .filter(Boolean);
-  if (setting.type === "object") return jsonIn(text.trim() || "{}");
-  if (text.trim() === "") return null;
-  const number = numberIn(text, setting.type === "integer");
-  return Number.isFinite(number) ? number : text;
-}
-
-function Field(props: {
-  setting: Setting;
-  text: string;
-  error?: string;
-  edit: (text: string) => void;
+  /** The form's own, unless another is given. */
+  refusal?: Refusal;
+  /** Needed where these are only some of the form's fields. */
+  blamed?: string;
 }) {
-  const { setting, error } = props;
-  const id = useId();
-  const choices = setting.type === "flag" ? ["no", "yes"] : setting.choices;
-  const control = {
-    id,
-    value: props.text,
-    "aria-invalid": error !== undefined,
-    "aria-describedby": `${id}-note`,
-    onInput: (event: { currentTarget: { value: string } }) => {
-      props.edit(event.currentTarget.value);
-    },
-  };
+  const { form, settings, values, refusal = form.failure } = props;
+  const edited = changesIn(form.edits, settings);
+  const blamed = props.blamed ?? fieldOf(refusal, settings);
+  const errorAt = (name: string) =>
+    refusal && name === blamed
+      ? asSentence(refusal.message.replace(new RegExp(`^(problem \\w+: )?${name}\\b`), "This"))
+      : undefined;
   return (
-    <div class="field">
-      <label for={id}>{title(setting.name)}</label>
-      {choices ? (
-        <select {...control}>
-          {choices.map((choice) => (
-            <option key={choice}>{choice}</option>
-          ))}
-        </select>
-      ) : (
-        <input {...control} autocomplete="off" />
-      )}
-      <p id={`${id}-note`} class={error ? "error" : "hint"} role={error ? "alert" : undefined}>
-        {error ?? setting.help}
-      </p>
+    <div class="fields">
+      {settings.map((setting) => (
+        <Field
+          key={setting.name}
+          setting={setting}
+          text={
+            setting.name in edited
+              ? (form.edits[setting.name] ?? "")
+              : textOf(setting, values[setting.name])
+          }
+          error={errorAt(setting.name)}
+          edit={(text) => {
+            form.edit(setting.name, text);
+          }}
+        />
+      ))}
     </div>
   );
 }
 
-export function SettingsForm(props: Props) {
-  const { settings, values, action, disabled, children } = props;
-  const [edits, setEdits] = useState<Record<string, string>>({});
-  const [saved, setSaved] = useState(false);
-  const { run, busy, failure: refusal } = useChange();
-
-  const save = () => {
-    const changes: Changes = {};
-    for (const setting of settings) {
-      const text = edits[setting.name];
-      if (text !== undefined) changes[setting.name] = parsed(setting, text);
-    }
-    const question = props.doubt?.(changes);
-    if (question && !confirm(question)) return;
-    setSaved(false);
-    void run(async (send) => {
-      await props.submit(send, changes);
-      // What was typed meanwhile is still to be saved.
-      setEdits((now) => {
-        const later = Object.entries(now).filter(([name, text]) => text !== edits[name]);
-        setSaved(later.length === 0);
-        return Object.fromEntries(later);
-      });
-    });
-  };
-
+/** The element around a form's fields, with its button. A refusal is brought into view. */
+export function FormFrame(props: {
+  form: Form;
+  settings: Setting[];
+  action: string;
+  send: () => void;
+  disabled?: boolean;
+  children: ComponentChildren;
+  besideButton?: ComponentChildren;
+  belowButton?: ComponentChildren;
+}) {
+  const { failure, busy, isSaved } = props.form;
+  const element = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (!failure) return;
+    const wrong = element.current?.querySelector<HTMLElement>("[aria-invalid=true], [role=alert]");
+    wrong?.scrollIntoView({ block: "center" });
+    wrong?.focus();
+  }, [failure]);
   return (
     <form
+      ref={element}
       onSubmit={(event) => {
         event.preventDefault();
-        save();
+        props.send();
       }}
     >
-      <fieldset disabled={disabled}>
-        <div class="fields">
-          {settings.map((setting) => (
-            <Field
-              key={setting.name}
-              setting={setting}
-              text={edits[setting.name] ?? textOf(values[setting.name])}
-              error={
-                refusal?.field === setting.name
-                  ? refusal.message.replace(setting.name, "This")
-                  : undefined
-              }
-              edit={(text) => {
-                setEdits((old) => ({ ...old, [setting.name]: text }));
-                setSaved(false);
-              }}
-            />
-          ))}
-        </div>
+      <fieldset disabled={props.disabled}>
+        {props.children}
         <div class="row">
           <button
             class="primary"
             aria-busy={busy}
             onClick={(click) => {
-              if (isRepeat(click)) click.preventDefault();
+              if (click.detail > 1) click.preventDefault();
             }}
           >
-            {action}
+            {props.action}
           </button>
-          {children}
+          {props.besideButton}
           <span class="hint" role="status">
-            {saved && "Saved."}
+            {isSaved && "Saved."}
           </span>
-          {!settings.some(({ name }) => name === refusal?.field) && (
-            <Failure message={refusal?.message} />
-          )}
+          {!fieldOf(failure, props.settings) && <Failure message={failure?.message} />}
         </div>
+        {props.belowButton}
       </fieldset>
     </form>
+  );
+}
+
+export function SettingsForm(props: {
+  settings: Setting[];
+  values: Changes;
+  action: string;
+  submit: Submit;
+  disabled?: boolean;
+  children?: ComponentChildren;
+}) {
+  const { settings, values, action, submit, disabled, children } = props;
+  const form = useForm();
+  const send = () => {
+    form.save(settings, submit);
+  };
+  return (
+    <FormFrame {...{ form, settings, action, send, disabled }} besideButton={children}>
+      <Fields {...{ form, settings, values }} />
+    </FormFrame>
   );
 }

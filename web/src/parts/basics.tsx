@@ -1,7 +1,8 @@
 // The small pieces that every page is made of.
 import type { ComponentChildren } from "preact";
-import type { Live } from "../api";
 import { anyValue, title } from "../format";
+import type { Live } from "../live";
+import { asSentence } from "../wording";
 
 interface Children {
   children: ComponentChildren;
@@ -40,9 +41,10 @@ export function Empty({ children }: Children) {
 
 /** Stands in for data that has not come. */
 export function Missing({ live }: { live: Omit<Live<unknown>, "data"> }) {
-  const { refusal, silentSince } = live;
-  if (refusal) return <Empty>{`${refusal.charAt(0).toUpperCase()}${refusal.slice(1)}.`}</Empty>;
-  return <Empty>{silentSince === undefined ? "Loading…" : "The producer has not answered."}</Empty>;
+  const { refusal, silentSince, proxySays = "" } = live;
+  if (refusal) return <Empty>{asSentence(refusal)}</Empty>;
+  if (silentSince === undefined) return <Empty>Loading…</Empty>;
+  return <Empty>The producer has not answered. {proxySays}</Empty>;
 }
 
 export function IndividualLink({ id }: { id: number }) {
@@ -59,6 +61,30 @@ export function Facts({ values }: { values: Record<string, unknown> }) {
         </div>
       ))}
     </dl>
+  );
+}
+
+export function NumberHeads({ names }: { names: string[] }) {
+  return (
+    <>
+      {names.map((name) => (
+        <th key={name} class="number">
+          {name}
+        </th>
+      ))}
+    </>
+  );
+}
+
+export function NumberCells({ texts }: { texts: string[] }) {
+  return (
+    <>
+      {texts.map((text, i) => (
+        <td key={i} class="number">
+          {text}
+        </td>
+      ))}
+    </>
   );
 }
 

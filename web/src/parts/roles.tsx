@@ -24,10 +24,10 @@ export function narrowed(study: WholeStudy, query: URLSearchParams): Study {
 export function RoleSwitch({ study, address }: { study: WholeStudy; address: Address }) {
   if (study.roles.length === 0) return null;
   const linkTo = (role: Role) => {
-    const query = new URLSearchParams(address.query);
+    // The other parameters, such as a limit on cost or a model's id, belong to one role.
+    const shared = ["x", "sort", "order", "state", "origin"];
+    const query = new URLSearchParams([...address.query].filter(([name]) => shared.includes(name)));
     query.set("role", role.name);
-    query.delete("population");
-    query.delete("offset");
     return `#/${address.path.join("/")}?${query.toString()}`;
   };
   return (

@@ -1,6 +1,14 @@
 // The frames that a detector does worst on, with the boxes that it finds, misses and makes up.
-import { useState } from "preact/hooks";
-import { Card, Empty, Table } from "../../parts/basics";
+import { useAddress, withQuery } from "../../address";
+import { figure } from "../../format";
+import { Card, Empty } from "../../parts/basics";
+import {
+  type ClassCounts,
+  ClassTable,
+  Confusions,
+  type Pair,
+  pairText,
+} from "../../parts/ClassTables";
 import { Count, type Example, Pictures } from "../../parts/Pictures";
 import type { ReviewProps } from "../../views";
 import "./boxes.css";
@@ -9,143 +17,207 @@ import "./boxes.css";
 interface Box extends Record<"class" | "x" | "y" | "width" | "height", number> {
   verdict: "found" | "missed" | "false";
   score?: number | null;
+  lies_on?: number;
 }
 interface Frame extends Example {
   aspect: number;
   boxes: Box[];
 }
 interface Review {
-  classes: (Record<"threshold" | "ap50" | "precision" | "recall", number | null> & {
-    name: string;
-  })[];
+  classes: (ClassCounts & Record<"threshold" | "ap50", number | null>)[];
+  confusions: (Pair & { count: number })[];
+  sample: Frame[];
   frames: { pictures: Frame[] };
 }
+type Props = ReviewProps<Review>;
 
-function countOf({ boxes }: Frame, verdict: Box["verdict"]) {
-  return boxes.filter((box) => box.verdict === verdict).length;
+const closeUpsInGrid = 6;
+const isMistake = (box: Box) => box.verdict !== "found";
+const inPercent = (share: number) => `${100 * share}%`;
+
+function captionOf(box: Box, { classes }: Review): string {
+  const words = [box.verdict, classes[box.class]?.name, box.score?.toFixed(2)].filter(Boolean);
+  const under = classes[box.lies_on ?? -1];
+  return words.join(" ") + (under ? `, on ${under.name}` : "");
 }
 
-/** Those with a mistake in one class, and only its boxes. */
-function framesOfClass(frames: Frame[], chosen: number): Frame[] {
-  const mistakesIn = (frame: Frame) => countOf(frame, "missed") + countOf(frame, "false");
+/** No text lies on the frame. A box has its caption on hover. */
+function Boxes(props: Props & { frame: Frame; style?: Record<string, string> }) {
+  const { frame, review } = props;
+  // Small boxes lie on top, or the pointer could not reach those inside a large one.
+  const boxes = frame.boxes.toSorted((a, b) => b.width * b.height - a.width * a.height);
+  return (
+    <div class="frame" style={{ "--aspect": frame.aspect, ...props.style }}>
+      <img src={props.picture(frame.index)} alt={frame.file} />
+      {boxes.map((box, i) => (
+        <span
+          key={i}
+          class={`box ${box.verdict}`}
+          title={captionOf(box, review)}
+          style={{
+            left: inPercent(box.x - box.width / 2),
+            top: inPercent(box.y - box.height / 2),
+            width: inPercent(box.width),
+            height: inPercent(box.height),
+          }}
+        />
+      ))}
+    </div>
+  );
+}
+
+function CloseUps(props: Props & { frame: Frame; boxes: Box[] }) {
+  const { frame, review, picture } = props;
+  return (
+    <ul class="close-ups">
+      {props.boxes.map((box, i) => {
+        // The side of the square that is shown, as a share of the frame's height.
+        const side = Math.max(0.1, 1.6 * Math.max(box.width * frame.aspect, box.height));
+        const style = {
+          width: inPercent(frame.aspect / side),
+          left: inPercent(0.5 - (box.x * frame.aspect) / side),
+          top: inPercent(0.5 - box.y / side),
+        };
+        return (
+          <li key={i}>
+            <div class="close-up" aria-hidden>
+              <Boxes {...{ review, picture, style }} frame={{ ...frame, boxes: [box] }} />
+            </div>
+            {captionOf(box, review)}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+function Frames(props: Props & { frames: Frame[]; size: "medium" | "large" }) {
+  const { review, picture, size } = props;
+  const caption = (frame: Frame, isEnlarged: boolean) => {
+    const of = (verdict: Box["verdict"]) => frame.boxes.filter((box) => box.verdict === verdict);
+    const mistakes = [...of("missed"), ...of("false")];
+    const boxes = isEnlarged ? [...mistakes, ...of("found")] : mistakes.slice(0, closeUpsInGrid);
+    return (
+      <>
+        {(isEnlarged || size === "large") && <CloseUps {...{ review, picture, frame, boxes }} />}
+        <strong>
+          {of("found").length} found, {of("missed").length} missed, {of("false").length} false
+        </strong>
+      </>
+    );
+  };
+  return (
+    <Pictures
+      size={size}
+      examples={props.frames}
+      draw={(frame) => <Boxes {...{ review, picture, frame }} />}
+      caption={caption}
+    />
+  );
+}
+
+function Legend() {
+  return (
+    <p class="hint verdicts">
+      Validation frames. A click enlarges one.
+      <span class="found">found</span> <span class="missed">missed</span>{" "}
+      <span class="false">false</span>
+    </p>
+  );
+}
+
+export function Sample(props: Props) {
+  return (
+    <>
+      <Legend />
+      <Frames {...props} frames={props.review.sample} size="medium" />
+    </>
+  );
+}
+
+export function Classes({ review }: Props) {
+  return <ClassTable classes={review.classes} />;
+}
+
+/** With only the boxes that are `shown`, and the most mistakes among those first. */
+function narrowed(frames: Frame[], shown: (box: Box) => boolean): Frame[] {
+  const mistakesIn = (frame: Frame) => frame.boxes.filter(isMistake).length;
   return frames
-    .map((frame) => ({ ...frame, boxes: frame.boxes.filter((box) => box.class === chosen) }))
+    .map((frame) => ({ ...frame, boxes: frame.boxes.filter(shown) }))
     .filter((frame) => mistakesIn(frame) > 0)
     .sort((a, b) => mistakesIn(b) - mistakesIn(a));
 }
 
-function Boxes({ frame, review }: { frame: Frame; review: Review }) {
-  const [width, height] = [300, 300 / frame.aspect];
-  return (
-    <svg class="boxes" viewBox={`0 0 ${width} ${height}`} preserveAspectRatio="none">
-      {frame.boxes.map((box, i) => {
-        const label = `${review.classes[box.class]?.name ?? ""} ${box.score?.toFixed(2) ?? ""}`;
-        const left = width * (box.x - box.width / 2);
-        const top = height * (box.y - box.height / 2);
-        // A label grows towards the middle, so that it stays in the frame.
-        const onRight = box.x > 0.7;
-        return (
-          <g key={i} class={box.verdict}>
-            <title>{`${box.verdict}: ${label}`}</title>
-            <rect x={left} y={top} width={width * box.width} height={height * box.height} />
-            {box.verdict !== "found" && (
-              <text
-                x={onRight ? Math.min(width, left + width * box.width) : Math.max(0, left)}
-                y={Math.max(9, top - 3)}
-                text-anchor={onRight ? "end" : "start"}
-              >
-                {label}
-              </text>
-            )}
-          </g>
-        );
-      })}
-    </svg>
+export function View(props: Props) {
+  const { classes, confusions, frames } = props.review;
+  const { query } = useAddress();
+  const [chosen, pair] = [query.get("class") ?? "", query.get("pair") ?? ""];
+  const narrowTo = (changes: Record<string, string>) => {
+    location.hash = withQuery({ class: "", pair: "", offset: "", ...changes });
+  };
+  const shown = narrowed(frames.pictures, (box) =>
+    pair
+      ? pairText({ truth: box.lies_on ?? -1, guess: box.class }) === pair
+      : chosen === "" || String(box.class) === chosen,
   );
-}
-
-function Classes({ classes }: Pick<Review, "classes">) {
-  return (
-    <Table
-      label="Classes"
-      head={
-        <>
-          <th>Class</th>
-          {["AP at 0.5", "Threshold", "Precision", "Recall"].map((name) => (
-            <th key={name} class="number">
-              {name}
-            </th>
-          ))}
-        </>
-      }
-    >
-      {classes.map(({ name, ap50, threshold, precision, recall }) => (
-        <tr key={name}>
-          <td>{name}</td>
-          {[ap50, threshold, precision, recall].map((value, i) => (
-            <td key={i} class="number">
-              {value?.toFixed(3) ?? "–"}
-            </td>
-          ))}
-        </tr>
-      ))}
-    </Table>
+  const [truth, guess] = pair.split("-").map((index) => classes[Number(index)]?.name);
+  const tools = (
+    <span class="row">
+      <select
+        aria-label="Class"
+        value={chosen}
+        onChange={(event) => {
+          narrowTo({ class: event.currentTarget.value });
+        }}
+      >
+        <option value="">All classes</option>
+        {classes.map(({ name }, index) => (
+          <option key={name} value={index}>
+            {name}
+          </option>
+        ))}
+      </select>
+      <Count of={shown} />
+    </span>
   );
-}
-
-export function View({ review, picture }: ReviewProps<Review>) {
-  const [chosen, choose] = useState("");
-  const { pictures } = review.frames;
-  const frames = chosen === "" ? pictures : framesOfClass(pictures, Number(chosen));
   return (
-    <div class="cards">
-      <Card heading="Classes" wide>
-        <Classes classes={review.classes} />
+    <div class="cards uneven">
+      <Card heading="Classes">
+        <ClassTable
+          classes={classes}
+          more={{
+            Found: (one) => figure(one.found),
+            Missed: (one) => figure(one.missed),
+            False: (one) => figure(one.false),
+            AP50: (one) => figure(one.ap50, 3),
+            Threshold: (one) => figure(one.threshold, 3),
+          }}
+        />
+      </Card>
+      <Card heading="Most frequent confusions">
+        <Confusions
+          classes={classes}
+          pairs={confusions}
+          chosen={pair}
+          choose={(one) => {
+            narrowTo({ pair: pairText(one) === pair ? "" : pairText(one) });
+          }}
+        />
       </Card>
       <Card
-        heading="Worst frames"
+        heading={pair ? `${truth ?? ""} taken for ${guess ?? ""}` : "Worst frames"}
+        tools={tools}
         wide
-        tools={
-          <span class="row">
-            <span class="hint">Amber and dashed is missed, red is false, green is found</span>
-            <select
-              aria-label="Class"
-              value={chosen}
-              onChange={(event) => {
-                choose(event.currentTarget.value);
-              }}
-            >
-              <option value="">All classes</option>
-              {review.classes.map(({ name }, index) => (
-                <option key={name} value={index}>
-                  {name}
-                </option>
-              ))}
-            </select>
-            <Count of={frames} />
-          </span>
-        }
       >
-        {frames.length === 0 && (
+        <Legend />
+        {shown.length === 0 && (
           <Empty>
-            {pictures.length === 0
+            {frames.pictures.length === 0
               ? "It gets every frame right."
-              : "No frame has a mistake in this class."}
+              : "No frame has such a mistake."}
           </Empty>
         )}
-        <Pictures
-          key={chosen}
-          size="large"
-          examples={frames}
-          picture={picture}
-          overlay={(frame) => <Boxes frame={frame} review={review} />}
-          aspect={(frame) => frame.aspect}
-          caption={(frame) => (
-            <strong>
-              {countOf(frame, "missed")} missed, {countOf(frame, "false")} false
-            </strong>
-          )}
-        />
+        <Frames {...props} frames={shown} size="large" />
       </Card>
     </div>
   );

@@ -2,7 +2,7 @@
 import { figure } from "../../format";
 import { Card, Empty } from "../../parts/basics";
 import { Chart, colours } from "../../parts/Chart";
-import { Count, type Examples, Pictures } from "../../parts/Pictures";
+import { Count, type Examples, Patch, Pictures } from "../../parts/Pictures";
 import type { ReviewProps } from "../../views";
 
 interface Review {
@@ -13,16 +13,21 @@ interface Review {
 }
 
 export function View({ review, picture }: ReviewProps<Review>) {
-  const scored = (heading: string, { patches }: Review["missed"], none: string) => (
-    <Card heading={heading} tools={<Count of={patches} />}>
-      {patches.length === 0 && <Empty>{none}</Empty>}
-      <Pictures examples={patches} picture={picture} caption={({ score }) => score.toFixed(3)} />
+  const scored = (heading: string, name: "missed" | "false_finds", none: string) => (
+    <Card heading={heading} tools={<Count of={review[name].patches} />}>
+      {review[name].patches.length === 0 && <Empty>{none}</Empty>}
+      <Pictures
+        name={name}
+        examples={review[name].patches}
+        draw={({ index, file }) => <Patch src={picture(index)} file={file} />}
+        caption={({ score }) => score.toFixed(3)}
+      />
     </Card>
   );
   return (
     <div class="cards">
-      {scored("Balls that it misses", review.missed, "It finds every ball.")}
-      {scored("What it takes for a ball", review.false_finds, "It finds no false ball.")}
+      {scored("Balls that it misses", "missed", "It finds every ball.")}
+      {scored("What it takes for a ball", "false_finds", "It finds no false ball.")}
       <Card
         heading="Precision against recall"
         wide

@@ -1,15 +1,19 @@
 // Which classes a classifier takes for which, and the pictures that it gets wrong.
-import { useRef, useState } from "preact/hooks";
-import { figure } from "../../format";
-import { Card, Empty, Table } from "../../parts/basics";
-import { Count, type Examples, Pictures } from "../../parts/Pictures";
+import { useRef } from "preact/hooks";
+import { useAddress, withQuery } from "../../address";
+import { percent } from "../../format";
+import { Card, Empty } from "../../parts/basics";
+import {
+  type ClassCounts,
+  ClassTable,
+  Confusions,
+  type Pair,
+  pairText,
+} from "../../parts/ClassTables";
+import { Count, type Examples, Patch, Pictures } from "../../parts/Pictures";
 import type { ReviewProps } from "../../views";
 import "./confusion.css";
 
-interface Pair {
-  truth: number;
-  guess: number;
-}
 interface Review {
   classes: string[];
   counts: number[][];
@@ -17,7 +21,7 @@ interface Review {
 }
 interface Choosing {
   review: Review;
-  chosen?: Pair;
+  chosen: string;
   choose: (pair: Pair) => void;
 }
 
@@ -25,12 +29,16 @@ interface Choosing {
 const mostClassesShown = 60;
 /** Beyond so many classes, cells are too small for more than two digits. */
 const mostClassesRoomy = 15;
-const pairsListed = 10;
 
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
-const isSame = (a: Pair, b?: Pair) => a.truth === b?.truth && a.guess === b.guess;
-const percent = (part: number, whole: number) =>
-  whole === 0 ? "–" : `${figure((100 * part) / whole, 3)}%`;
+
+function countsOf({ classes, counts }: Review): ClassCounts[] {
+  return classes.map((name, i) => {
+    const found = counts[i]?.[i] ?? 0;
+    const guessed = sum(counts.map((row) => row[i] ?? 0));
+    return { name, found, missed: sum(counts[i] ?? []) - found, false: guessed - found };
+  });
+}
 
 /** The most frequent first. */
 function confusionsOf({ counts }: Review) {
@@ -72,7 +80,7 @@ function Matrix({ review, chosen, choose }: Choosing) {
         ) : (
           <button
             aria-label={told}
-            aria-pressed={isSame(pair, chosen)}
+            aria-pressed={pairText(pair) === chosen}
             onClick={() => {
               choose(pair);
             }}
@@ -120,52 +128,23 @@ function Matrix({ review, chosen, choose }: Choosing) {
   );
 }
 
-function Frequent({ review, chosen, choose }: Choosing) {
-  const pairs = confusionsOf(review).slice(0, pairsListed);
-  if (pairs.length === 0) return <Empty>It confuses no classes.</Empty>;
-  return (
-    <Table
-      label="Most frequent confusions"
-      head={
-        <>
-          <th>Class</th>
-          <th>Taken for</th>
-          <th class="number">Of its class</th>
-          <th class="number">Pictures</th>
-        </>
-      }
-    >
-      {pairs.map((pair) => (
-        <tr key={`${pair.truth} ${pair.guess}`}>
-          <td>{review.classes[pair.truth]}</td>
-          <td>{review.classes[pair.guess]}</td>
-          <td class="number">{percent(pair.count, sum(review.counts[pair.truth] ?? []))}</td>
-          <td class="number">
-            <button
-              class="small"
-              aria-pressed={isSame(pair, chosen)}
-              onClick={() => {
-                choose(pair);
-              }}
-            >
-              {figure(pair.count)}
-            </button>
-          </td>
-        </tr>
-      ))}
-    </Table>
-  );
+export function Classes({ review }: ReviewProps<Review>) {
+  return <ClassTable classes={countsOf(review)} />;
 }
 
 export function View({ review, picture }: ReviewProps<Review>) {
   const { classes, wrong } = review;
-  const [chosen, setChosen] = useState<Pair>();
+  const chosen = useAddress().query.get("pair") ?? "";
   const pictures = useRef<HTMLDivElement>(null);
-  const choose = (pair: Pair) => {
-    setChosen(isSame(pair, chosen) ? undefined : pair);
+  const choose = (pair?: Pair) => {
+    location.hash = withQuery({
+      pair: pairText(pair) === chosen ? "" : pairText(pair),
+      offset: "",
+    });
     pictures.current?.scrollIntoView({ block: "nearest", behavior: "smooth" });
   };
-  const patches = wrong.patches.filter((patch) => !chosen || isSame(patch, chosen));
+  const patches = wrong.patches.filter((patch) => !chosen || pairText(patch) === chosen);
+  const [truth, guess] = chosen.split("-").map((index) => classes[Number(index)]);
   const wide = classes.length > 10;
   return (
     <div class="cards">
@@ -183,14 +162,14 @@ export function View({ review, picture }: ReviewProps<Review>) {
         <Matrix review={review} chosen={chosen} choose={choose} />
       </Card>
       <Card heading="Most frequent confusions">
-        <Frequent review={review} chosen={chosen} choose={choose} />
+        <Confusions
+          classes={countsOf(review)}
+          pairs={confusionsOf(review)}
+          {...{ chosen, choose }}
+        />
       </Card>
       <Card
-        heading={
-          chosen
-            ? `${classes[chosen.truth] ?? ""} taken for ${classes[chosen.guess] ?? ""}`
-            : "Wrong pictures"
-        }
+        heading={chosen ? `${truth ?? ""} taken for ${guess ?? ""}` : "Wrong pictures"}
         wide={!wide}
         tools={
           <span class="row">
@@ -199,7 +178,7 @@ export function View({ review, picture }: ReviewProps<Review>) {
               <button
                 class="small"
                 onClick={() => {
-                  setChosen(undefined);
+                  choose();
                 }}
               >
                 Show all
@@ -209,11 +188,12 @@ export function View({ review, picture }: ReviewProps<Review>) {
         }
       >
         <div ref={pictures}>
-          {patches.length === 0 && <Empty>It gets every picture right. </Empty>}
+          {patches.length === 0 && (
+            <Empty>{chosen ? "It makes no such mistake." : "It gets every picture right."}</Empty>
+          )}
           <Pictures
-            key={JSON.stringify(chosen)}
             examples={patches}
-            picture={picture}
+            draw={({ index, file }) => <Patch src={picture(index)} file={file} />}
             caption={({ truth, guess, score }) => (
               <>
                 <div>{classes[truth]}</div>→ <strong>{classes[guess]}</strong> ({score.toFixed(2)})
