@@ -224,6 +224,10 @@ Rows run_layer(const Model& model, LayerId id, const std::vector<Rows>& earlier)
       return in - earlier[layer.sources.back()];
     case Layer::Kind::multiply:
       return in * earlier[layer.sources.back()];
+    case Layer::Kind::fill:
+      return in.isNaN().select(earlier[layer.sources.back()], in);
+    case Layer::Kind::mask:
+      return (earlier[layer.sources.back()] > 0).select(in, NAN);
     case Layer::Kind::gather:
       return run_gather(layer, earlier);
     case Layer::Kind::values:
@@ -298,7 +302,8 @@ std::vector<std::vector<double>> forward_doubles(const Model& model,
   for (std::size_t i = 0; model.doubles && i < outputs[0].size(); ++i) {
     const auto [constant, input] = output_origins[i % output_origins.size()];
     const std::size_t row = i / output_origins.size() * input_origins.size();
-    outputs[0][i] += constant + (input < 0 ? 0 : rows[row + input]);
+    const double given = input < 0 ? 0 : rows[row + input];
+    outputs[0][i] += constant + (std::isnan(given) ? input_origins[input] : given);
   }
   return outputs;
 }

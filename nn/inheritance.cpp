@@ -48,6 +48,8 @@ std::vector<Stage> stages_of(const Network& network) {
       case Layer::Kind::scale:
       case Layer::Kind::subtract:
       case Layer::Kind::multiply:
+      case Layer::Kind::fill:
+      case Layer::Kind::mask:
       case Layer::Kind::gather:
         break;
     }

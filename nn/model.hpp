@@ -15,7 +15,9 @@ namespace brood::nn {
 struct Doubles {
   struct OutputOrigin {
     double constant = 0;
-    int input = -1;  // The place of a value of the first input that is added too, or -1.
+    /// The place of a value of the first input that is added too, or -1. For a NaN, that
+    /// value's origin is added.
+    int input = -1;
   };
 
   std::vector<double> input_origins = {};

@@ -112,6 +112,10 @@ LayerId add_stored_layer(Network& network, const Json& stored) {
       return network.subtract(source(0), source(1));
     case Layer::Kind::multiply:
       return network.multiply(source(0), source(1));
+    case Layer::Kind::fill:
+      return network.fill(source(0), source(1));
+    case Layer::Kind::mask:
+      return network.mask(source(0), source(1));
     case Layer::Kind::gather:
       break;
   }

@@ -59,6 +59,10 @@ std::string_view Layer::name_of(Kind kind) {
       return "multiply";
     case Kind::gather:
       return "gather";
+    case Kind::fill:
+      return "fill";
+    case Kind::mask:
+      return "mask";
   }
   return "";
 }
@@ -87,6 +91,8 @@ bool Layer::is_linear() const {
     case Kind::scale:
     case Kind::subtract:
     case Kind::multiply:
+    case Kind::fill:
+    case Kind::mask:
     case Kind::gather:
       break;
   }
@@ -115,6 +121,8 @@ std::size_t Layer::weight_count() const {
     case Kind::state:
     case Kind::subtract:
     case Kind::multiply:
+    case Kind::fill:
+    case Kind::mask:
     case Kind::gather:
       break;
   }
@@ -209,6 +217,14 @@ LayerId Network::multiply(LayerId first, LayerId second) {
   return append_pair(Layer::Kind::multiply, first, second);
 }
 
+LayerId Network::fill(LayerId source, LayerId fallback) {
+  return append_pair(Layer::Kind::fill, source, fallback);
+}
+
+LayerId Network::mask(LayerId source, LayerId condition) {
+  return append_pair(Layer::Kind::mask, source, condition);
+}
+
 LayerId Network::gather(std::vector<Element> elements) {
   if (elements.empty()) throw Misuse("there is nothing to gather");
   std::set<LayerId> sources;
@@ -273,6 +289,8 @@ Parameters Network::initial_parameters(Random& random) const {
       case Layer::Kind::state:
       case Layer::Kind::subtract:
       case Layer::Kind::multiply:
+      case Layer::Kind::fill:
+      case Layer::Kind::mask:
       case Layer::Kind::gather:
         break;
     }

@@ -69,6 +69,8 @@ struct Layer {
     subtract,
     multiply,
     gather,  // Lines up `elements`.
+    fill,    // The first source, and the second where the first is NaN.
+    mask,    // The first source where the second is above 0, and NaN elsewhere.
   };
 
   /// As a model's file has it. Empty for a number that is no kind.
@@ -137,6 +139,8 @@ class Network {
   LayerId subtract(LayerId first, LayerId second);
   LayerId multiply(LayerId first, LayerId second);
   LayerId gather(std::vector<Element> elements);
+  LayerId fill(LayerId source, LayerId fallback);
+  LayerId mask(LayerId source, LayerId condition);
 
   /// Names of inputs and outputs have only lower-case letters and underscores.
   void add_output(std::string name, LayerId layer);

@@ -97,6 +97,8 @@ class Folder {
         case Layer::Kind::scale:
         case Layer::Kind::subtract:
         case Layer::Kind::multiply:
+        case Layer::Kind::fill:
+        case Layer::Kind::mask:
         case Layer::Kind::gather:
           throw Error("a layer of the kind {} cannot be folded into a chain",
                       Layer::name_of(layer.kind));

@@ -169,6 +169,8 @@ std::optional<std::string> keras_obstacle(const Network& network) {
       case Layer::Kind::scale:
       case Layer::Kind::subtract:
       case Layer::Kind::multiply:
+      case Layer::Kind::fill:
+      case Layer::Kind::mask:
       case Layer::Kind::gather:
         return lacking;
     }

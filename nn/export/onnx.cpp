@@ -1,6 +1,7 @@
 #include "nn/export/onnx.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "nn/export/onnx_graph.hpp"
@@ -65,6 +66,11 @@ class OnnxLayers {
         return graph_.node("Sub", {first, second});
       case Layer::Kind::multiply:
         return graph_.node("Mul", {first, second});
+      case Layer::Kind::fill:
+        return graph_.node("Where", {graph_.node("IsNaN", {first}), second, first});
+      case Layer::Kind::mask:
+        return graph_.node("Where",
+                           {graph_.node("Greater", {second, scalar(0)}), first, scalar(NAN)});
       case Layer::Kind::gather:
         return add_gather(layer);
       case Layer::Kind::image:
@@ -84,9 +90,11 @@ class OnnxLayers {
     }
     Tensor input = graph_.input(port->name, sizes_of(layer));
     if (layer.flat) return input;
-    const Tensor scaled = graph_.node("Mul", {input, graph_.constant({&input_scale, 1}, {})});
+    const Tensor scaled = graph_.node("Mul", {input, scalar(input_scale)});
     return graph_.node("Transpose", {scaled}, {Attribute::integers("perm", {0, 3, 1, 2})});
   }
+
+  Tensor scalar(float value) { return graph_.constant({&value, 1}, {}); }
 
   Tensor cast(const Tensor& tensor, int type) {
     return graph_.node("Cast", {tensor}, {Attribute::integer("to", type)});
@@ -95,16 +103,21 @@ class OnnxLayers {
   Tensor as_doubles(const Tensor& distances, const Doubles& doubles) {
     std::vector<double> constants;
     std::vector<double> has_input;
+    std::vector<double> fallbacks;
     Sizes inputs;
     for (const auto [constant, input] : doubles.output_origins) {
       constants.push_back(constant);
       has_input.push_back(input >= 0 ? 1 : 0);
       inputs.push_back(std::max(input, 0));
+      fallbacks.push_back(doubles.input_origins[inputs.back()]);
     }
     const Tensor values =
         graph_.node("Gather", {network_.inputs().front().name, graph_.indices(inputs)},
                     {Attribute::integer("axis", 1)});
-    const Tensor added = graph_.node("Mul", {values, graph_.doubles(has_input)});
+    const Tensor known =
+        graph_.node("Where", {graph_.node("IsNaN", {cast(values, ElementType::real)}),
+                              graph_.doubles(fallbacks), values});
+    const Tensor added = graph_.node("Mul", {known, graph_.doubles(has_input)});
     const Tensor origins = graph_.node("Add", {added, graph_.doubles(constants)});
     return graph_.node("Add", {cast(distances, ElementType::double_real), origins});
   }

@@ -78,6 +78,8 @@ bool has_matrix(const Layer& layer) {
     case Layer::Kind::scale:
     case Layer::Kind::subtract:
     case Layer::Kind::multiply:
+    case Layer::Kind::fill:
+    case Layer::Kind::mask:
     case Layer::Kind::gather:
       break;
   }

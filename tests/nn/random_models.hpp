@@ -1,6 +1,8 @@
 // Seeded models with every kind of layer and awkward sizes.
 #pragma once
 
+#include <set>
+
 #include <algorithm>
 
 #include "nn/forward.hpp"
@@ -83,10 +85,15 @@ inline Model random_step(Random& random) {
   const int width = random.between(1, 5);
   network.values("row", width);
   const LayerId state = network.state(width);
-  const auto any = [&] { return random.between(0, network.last()); };
+  std::set<LayerId> masks;  // They give NaNs, so only the fill after each one reads it.
+  const auto from = [&](LayerId first) {
+    const LayerId layer = random.between(first, network.last());
+    return masks.contains(layer) ? layer + 1 : layer;
+  };
+  const auto any = [&] { return from(0); };
   for (int count = random.between(0, 20); count > 0; --count) {
     const LayerId first = any();
-    const std::size_t kind = random.below(7);
+    const std::size_t kind = random.below(8);
     if (kind == 0) network.add(first, any());
     if (kind == 1) network.subtract(first, any());
     if (kind == 2) network.multiply(first, any());
@@ -98,9 +105,15 @@ inline Model random_step(Random& random) {
       for (Element& element : elements) element = {any(), random.between(0, width - 1)};
       network.gather(elements);
     }
+    if (kind == 7) {
+      const LayerId condition = any();
+      const LayerId fallback = any();
+      masks.insert(network.mask(first, condition));
+      network.fill(network.last(), fallback);
+    }
   }
   network.add_output("forecast", network.last());
-  network.add_output(next_state_name, random.between(state, network.last()));
+  network.add_output(next_state_name, from(state));
   return with_random_parameters(std::move(network), random);
 }
 

@@ -45,6 +45,8 @@ class StepMaker {
       case Kind::state:
       case Kind::subtract:
       case Kind::multiply:
+      case Kind::fill:
+      case Kind::mask:
       case Kind::gather:
         break;
     }

@@ -70,7 +70,9 @@ class StepPrinter {
       const auto [constant, input] =
           written == 0 ? doubles_->output_origins[i] : Doubles::OutputOrigin();
       line("outputs[{}] = (double)t{}.values[{}] + {}{};", written + i, id, i, constant,
-           input < 0 ? "" : fmt::format(" + inputs[{}]", input));
+           input < 0
+               ? ""
+               : fmt::format(" + or_else(inputs[{}], {})", input, doubles_->input_origins[input]));
     }
   }
 
@@ -109,11 +111,31 @@ class StepPrinter {
       case Kind::boxes:
         return line("decode_boxes(t{0}, t{1}, {2}.0f / {3}, {2}.0f / {4});", in, id, layer.stride,
                     network_.input().width, network_.input().height);
+      case Kind::fill:
+        return line("fill(t{}, t{}, t{});", in, step.sources.back(), id);
+      case Kind::mask:
+        return line("keep_where(t{}, t{}, t{});", in, step.sources.back(), id);
       case Kind::gather:
-        for (int channel = 0; const Element& element : layer.elements) {
-          line("t{}.values[{}] = t{}.values[{}];", id, channel++, plan_.step_of[element.layer],
-               element.channel);
-        }
+        return print_gather(layer.elements, id);
+    }
+  }
+
+  /// A forecaster's past has thousands of values, nearly all in runs of neighbours or of repeats.
+  void print_gather(std::span<const Element> elements, StepId id) {
+    for (std::size_t first = 0, count = 0; first < elements.size(); first += count) {
+      const auto [layer, channel] = elements[first];
+      const auto run_with = [&](int stride) {
+        std::size_t end = first;
+        for (int next = channel;
+             end < elements.size() && elements[end].layer == layer && elements[end].channel == next;
+             next += stride)
+          ++end;
+        return end - first;
+      };
+      const int stride = run_with(0) > 1 ? 0 : 1;
+      count = run_with(stride);
+      line("copy_run(t{}.values + {}, {}, t{}.values + {}, {});", plan_.step_of[layer], channel,
+           stride, id, first, count);
     }
   }
 

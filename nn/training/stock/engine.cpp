@@ -187,6 +187,8 @@ class StockEngine : public Engine {
       case Layer::Kind::scale:
       case Layer::Kind::subtract:
       case Layer::Kind::multiply:
+      case Layer::Kind::fill:
+      case Layer::Kind::mask:
       case Layer::Kind::gather:
         break;
     }

@@ -304,6 +304,8 @@ Step steps_to(LayerId id, Layout& layout, Group group) {
     case Layer::Kind::scale:
     case Layer::Kind::subtract:
     case Layer::Kind::multiply:
+    case Layer::Kind::fill:
+    case Layer::Kind::mask:
     case Layer::Kind::gather:
       break;
   }

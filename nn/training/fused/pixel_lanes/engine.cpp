@@ -103,6 +103,8 @@ bool has_steps(Layer::Kind kind) {
     case Layer::Kind::scale:
     case Layer::Kind::subtract:
     case Layer::Kind::multiply:
+    case Layer::Kind::fill:
+    case Layer::Kind::mask:
     case Layer::Kind::gather:
       break;
   }

@@ -123,6 +123,8 @@ class FusedEngine : public Engine {
       case Kind::scale:
       case Kind::subtract:
       case Kind::multiply:
+      case Kind::fill:
+      case Kind::mask:
       case Kind::gather:
         refuse(layer);
     }
@@ -163,6 +165,8 @@ class FusedEngine : public Engine {
       case Kind::scale:
       case Kind::subtract:
       case Kind::multiply:
+      case Kind::fill:
+      case Kind::mask:
       case Kind::gather:
         refuse(layer);
     }
@@ -203,6 +207,8 @@ class FusedEngine : public Engine {
       case Kind::scale:
       case Kind::subtract:
       case Kind::multiply:
+      case Kind::fill:
+      case Kind::mask:
       case Kind::gather:
         refuse(layer);
     }
