@@ -32,6 +32,8 @@ std::string Audit::to_text() const {
   std::string text;
   for (const std::string& sentence : remarks.sentences(files_named_in_text))
     text += log::one_line(sentence) + '\n';
+  if (!detail_lines.empty()) text += '\n';
+  for (const std::string& line : detail_lines) text += log::one_line(line) + '\n';
   std::size_t name_width = 0;
   for (const SplitAudit& split : splits) {
     for (const ClassCount& count : split.counts)
@@ -58,6 +60,7 @@ Json Audit::to_json() const {
   Json json{{"notes", remarks.notes},
             {"left_out", remarks_as_json(remarks.left_out)},
             {"warnings", remarks_as_json(remarks.warnings)}};
+  json.update(details);
   for (const Split split : all_splits) {
     Json& own = json["splits"][name_of(split)] = of(split).details;
     own["counts"] = Json::object();

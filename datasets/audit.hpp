@@ -34,6 +34,9 @@ struct Audit {
 
   std::array<SplitAudit, 3> splits = {};
   Remarks remarks = {};
+  /// What holds for the data as a whole: further keys of the JSON, and the same for people.
+  Json details = Json::object();
+  std::vector<std::string> detail_lines = {};
   std::optional<Image> contact_sheet = {};
   std::string legend = {};  // A sentence on how to read the contact sheet.
 };

@@ -14,6 +14,7 @@ constexpr int fingerprint_format = 1;
 /// 64 bits tell a change by accident, which is all that they are for.
 constexpr std::size_t digest_length = 16;
 constexpr std::size_t parts_named = 3;
+constexpr std::string_view late_mark = "late: ";
 
 }  // namespace
 
@@ -47,18 +48,28 @@ void Fingerprint::add_digest(std::string part, std::string digest) {
   stored = std::move(digest.insert(0, stored));  // Two such names may become one.
 }
 
+void Fingerprint::add_late_digest(const std::string& part, std::string digest) {
+  add_digest(std::string(late_mark) + part, std::move(digest));
+}
+
 std::optional<std::string> Fingerprint::changes_since(const Fingerprint& earlier) const {
   std::map<std::string_view, std::vector<std::string>> parts_by_change;
-  for (const auto& [part, digest] : digests_) {
-    const auto before = earlier.digests_.find(part);
+  const auto is_late = [](const auto& entry) { return entry.first.starts_with(late_mark); };
+  const auto note = [&](std::string_view change, const std::string& part) {
+    parts_by_change[change].push_back(
+        part.substr(part.starts_with(late_mark) ? late_mark.size() : 0));
+  };
+  const bool knew_late_parts = std::ranges::any_of(earlier.digests_, is_late);
+  for (const auto& entry : digests_) {
+    const auto before = earlier.digests_.find(entry.first);
     if (before == earlier.digests_.end()) {
-      parts_by_change["new"].push_back(part);
-    } else if (before->second != digest) {
-      parts_by_change["changed"].push_back(part);
+      if (knew_late_parts || !is_late(entry)) note("new", entry.first);
+    } else if (before->second != entry.second) {
+      note("changed", entry.first);
     }
   }
   for (const auto& [part, digest] : earlier.digests_) {
-    if (!digests_.contains(part)) parts_by_change["missing"].push_back(part);
+    if (!digests_.contains(part)) note("missing", part);
   }
   if (parts_by_change.empty()) return std::nullopt;
   std::vector<std::string> changes;

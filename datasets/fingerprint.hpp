@@ -23,6 +23,9 @@ class Fingerprint {
   void add(std::string part, std::string_view contents);
   /// The same, for contents whose `digest_of` is known.
   void add_digest(std::string part, std::string digest);
+  /// The same, for a part that earlier releases did not read. It is no change since an earlier
+  /// fingerprint that has no such part at all.
+  void add_late_digest(const std::string& part, std::string digest);
   static std::string digest_of(std::string_view contents);
 
   /// Such as `changed: a.png; new: b.png, c.png`. Empty if the data is the same.

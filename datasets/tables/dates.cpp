@@ -217,6 +217,7 @@ std::optional<Stamp> stamp_from(const StampParts& parts, DateOrder order) {
   const auto zone = zone_seconds_in(numbers, parts);
   if (!zone) return std::nullopt;
   stamp.zone_seconds = *zone;
+  stamp.tells_zone = !numbers.empty() || parts.has("z") || parts.has("utc") || parts.has("gmt");
   return stamp;
 }
 
@@ -231,6 +232,21 @@ std::optional<Stamp> stamp_in(std::string_view text, DateOrder order) {
                               std::ranges::count(text, '.') < 2;
   if (text.size() > max_stamp_size || is_bare_number) return std::nullopt;
   return stamp_from(stamp_parts(text), order);
+}
+
+std::optional<Stamp> dotted_time_in(std::string_view text) {
+  if (text.size() > max_stamp_size || text.find_first_not_of("0123456789.,") != std::string::npos)
+    return std::nullopt;
+  const StampParts parts = stamp_parts(text);
+  DigitRuns numbers = parts.numbers;
+  const auto follows_dot = [](const DigitRun& run) {
+    return run.before == '.' && run.digits.size() == 2;
+  };
+  if (numbers.size() < 3 || numbers[0].digits.size() > 2 || numbers[0].value() > 24 ||
+      !follows_dot(numbers[1]) || !follows_dot(numbers[2]))
+    return std::nullopt;
+  const auto seconds = take_time(numbers, parts);
+  return seconds && numbers.empty() ? std::optional(Stamp{.seconds = seconds}) : std::nullopt;
 }
 
 std::optional<Stamp> compact_stamp_in(std::string_view text) {

@@ -44,8 +44,17 @@ bool looks_like_number(std::string_view text) {
 }
 
 bool marks_missing_value(std::string_view text) {
-  constexpr std::array marks{"", "-", ".", "null", "nan", "na", "n/a", "#n/a", "none"};
+  constexpr std::array marks{"",   "-",    ".",   "null", "nan", "-nan",
+                             "na", "<na>", "n/a", "#n/a", "none"};
   return text.size() <= 4 && std::ranges::count(marks, boost::to_lower_copy(std::string(text))) > 0;
+}
+
+std::optional<double> switch_in(std::string_view text) {
+  if (text.size() > 5) return std::nullopt;
+  const std::string word = boost::to_lower_copy(std::string(text));
+  if (word == "on" || word == "true" || word == "yes") return 1;
+  if (word == "off" || word == "false" || word == "no") return 0;
+  return std::nullopt;
 }
 
 std::string plain_number(std::string_view text) {

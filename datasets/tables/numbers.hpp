@@ -13,6 +13,8 @@ std::optional<double> number_in(std::string_view text);
 bool looks_like_number(std::string_view text);
 /// An empty cell, or what programs write for one, such as NaN or #N/A.
 bool marks_missing_value(std::string_view text);
+/// 1 for ON, True or Yes, and 0 for their opposites, in any letter case.
+std::optional<double> switch_in(std::string_view text);
 
 /// With a plain minus in front, and without the spaces or apostrophes that set off thousands.
 std::string plain_number(std::string_view text);

@@ -18,6 +18,8 @@ constexpr std::array separators{',', ';', '\t', '|'};
 constexpr std::size_t max_title_rows = 1000;
 /// Campbell's loggers write two: the units, and how each column was sampled.
 constexpr std::size_t max_rows_of_units = 3;
+constexpr std::size_t max_heading_rows = 12;
+constexpr std::size_t rows_to_tell_row_names = 20;
 
 std::string read_table_file(const fs::path& file) {
   if (!fs::exists(file)) throw Error("{} does not exist", file.string());
@@ -26,6 +28,25 @@ std::string read_table_file(const fs::path& file) {
   if (fs::file_size(file) > max_table_bytes)
     throw Error("{} has more than 256 MiB; cut it into several files", file.string());
   return read_file(file);
+}
+
+/// A spreadsheet that took a file's separator for another pads the rows with its own.
+bool is_blank(std::string_view field) {
+  return field.find_first_not_of(",;") == std::string_view::npos;
+}
+
+std::span<const std::string_view> without_blank_end(std::span<const std::string_view> fields) {
+  while (!fields.empty() && is_blank(fields.back())) fields = fields.first(fields.size() - 1);
+  return fields;
+}
+
+/// Files that were joined have a byte order mark before each header.
+bool is_same_row(const std::vector<std::string>& heading, std::span<const std::string_view> row) {
+  return std::ranges::equal(heading, row, {}, {}, [](std::string_view field) {
+    const std::string_view rest = without_byte_order_mark(field);
+    const bool kept_quotes = rest.size() < field.size() && rest.size() > 1 && rest.starts_with('"');
+    return kept_quotes ? rest.substr(1, rest.size() - 2) : rest;
+  });
 }
 
 /// A row, tried as the header.
@@ -131,8 +152,12 @@ std::string some_column_name(std::string_view text) {
     try {
       for (std::size_t rows = 0; rows < max_title_rows && reader.next(); ++rows) {
         std::vector<std::string_view> cells = reader.fields();
-        if (std::ranges::any_of(cells, holds_a_value)) break;
-        std::erase(cells, "");
+        std::erase_if(cells, is_blank);
+        if (std::ranges::any_of(cells, holds_a_value)) {
+          const bool is_title_with_date = cells.size() == 1 && !looks_like_number(cells[0]);
+          if (is_title_with_date) continue;
+          break;
+        }
         if (cells.size() <= most_names) continue;
         most_names = cells.size();
         name = cells.back();
@@ -168,6 +193,9 @@ Table::Table(const fs::path& file, const std::vector<Column>& columns, std::stri
   rows_start_ = text_.size() - header.bytes_below;
   rows_line_ = header.next_line;
 
+  for (std::string& name : header.names) {
+    if (is_blank(name)) name.clear();
+  }
   if (!columns.empty()) positions_ = header.positions;
   std::unordered_map<std::string, std::size_t> wanted;
   for (const std::size_t position : positions_)
@@ -182,7 +210,47 @@ Table::Table(const fs::path& file, const std::vector<Column>& columns, std::stri
   }
   names_.reserve(positions_.size());
   for (const std::size_t position : positions_) names_.push_back(std::move(header.names[position]));
+  find_row_names();
   skip_units();
+  remember_heading();
+}
+
+/// R numbers its rows. Decimal commas without quotes give each row a field too many as well, so
+/// where commas separate, the number needs its quotes, or must be the row's only whole number.
+void Table::find_row_names() {
+  const auto is_whole = [](std::string_view field) {
+    return !field.empty() && field.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  CsvReader reader(std::string_view(text_).substr(rows_start_), separator_);
+  std::unordered_set<std::string> numbers;
+  bool fills_last_field = false;
+  try {
+    while (numbers.size() < rows_to_tell_row_names) {
+      const bool is_quoted = reader.rest().starts_with('"');
+      if (!reader.next()) break;
+      const std::vector<std::string_view>& fields = reader.fields();
+      if (without_blank_end(fields).empty()) continue;
+      if (fields.size() != names_.size() + 1 || !is_whole(fields[0]) ||
+          !numbers.emplace(fields[0]).second)
+        return;
+      if (separator_ == ',' && !is_quoted && std::ranges::count_if(fields, is_whole) > 1) return;
+      fills_last_field = fills_last_field || !is_blank(fields.back());
+    }
+  } catch (const CsvError&) {
+    return;  // Reading the rows reports it.
+  }
+  has_row_names_ = fills_last_field;
+}
+
+void Table::remember_heading() {
+  CsvReader reader(without_byte_order_mark(std::string_view(text_).substr(0, rows_start_)),
+                   separator_);
+  while (reader.next()) {
+    const auto fields = without_blank_end(reader.fields());
+    if (fields.empty() || std::ranges::all_of(fields, holds_a_value)) continue;
+    if (heading_.size() == max_heading_rows) heading_.erase(heading_.begin());
+    heading_.emplace_back(fields.begin(), fields.end());
+  }
 }
 
 void Table::skip_units() {
@@ -222,11 +290,12 @@ Table::Row& Table::Row::operator++() {
   fields_ = {};
   try {
     while (fields_.empty() && reader_.next()) {
-      fields_ = reader_.fields();
-      while (!fields_.empty() && fields_.back().empty())
-        fields_ = fields_.first(fields_.size() - 1);
+      fields_ = without_blank_end(reader_.fields());
       if (fields_.empty() && (columns == 1 || reader_.fields().size() > 1))
         follows_empty_row_ = true;
+      const auto is_this_row = [&](const auto& heading) { return is_same_row(heading, fields_); };
+      if (std::ranges::any_of(table_.heading_, is_this_row)) fields_ = {};
+      if (table_.has_row_names_ && !fields_.empty()) fields_ = fields_.subspan(1);
     }
   } catch (const CsvError& error) {
     throw Error("{}, {}", table_.file_.string(), error.what());

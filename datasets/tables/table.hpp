@@ -1,5 +1,6 @@
 // Reads CSV files as people and spreadsheets save them: with commas, semicolons or tabs, columns in
-// any order and letter case, empty rows, a title above the header and units below it.
+// any order and letter case, empty rows, a title above the header and units below it, a header that
+// comes again, and R's row names.
 #pragma once
 
 #include <iterator>
@@ -75,7 +76,9 @@ class Table {
   std::default_sentinel_t end() const { return {}; }
 
  private:
+  void find_row_names();
   void skip_units();
+  void remember_heading();
 
   fs::path file_;
   std::string text_;
@@ -86,6 +89,9 @@ class Table {
   std::vector<std::size_t> positions_;  // Of each column, among a row's fields.
   std::vector<std::size_t> lines_of_units_;
   std::vector<std::string> units_;
+  bool has_row_names_ = false;  // In a first field, for which the header has no name.
+  /// The last rows above the values, which a logger writes again at each start.
+  std::vector<std::vector<std::string>> heading_;
 };
 
 }  // namespace brood

@@ -47,16 +47,16 @@ void remark_on_units(Recordings& recordings) {
   }
 }
 
-/// An output stays, and so does the last input.
+/// The last input stays. `is_useless` takes a column, and whether that is an output too.
 void leave_out_inputs(Recordings& recordings, const Names& outputs, std::string_view reason,
-                      const std::function<bool(std::size_t)>& is_useless) {
+                      const std::function<bool(std::size_t, bool)>& is_useless) {
   Names left_out;
   for (std::size_t column = recordings.inputs; column-- > 0 && recordings.inputs > 1;) {
     const std::string name = recordings.columns[column];
-    if (std::ranges::count(outputs, column_key(name), column_key) > 0 || !is_useless(column))
-      continue;
-    left_out.insert(left_out.begin(), name);
-    recordings.remove_input(column);
+    const bool is_output = std::ranges::count(outputs, column_key(name), column_key) > 0;
+    if (!is_useless(column, is_output)) continue;
+    left_out.insert(left_out.begin(), is_output ? name + " as an input" : name);
+    recordings.remove_input(column, is_output);
   }
   if (left_out.empty()) return;
   recordings.remarks.notes.push_back(
@@ -86,7 +86,7 @@ Names check_recordings(Recordings& recordings, const RecordingFormat& format) {
 }
 
 void prepare_for_training(Recordings& recordings, const RecordingsQuery& query) {
-  leave_out_inputs(recordings, query.outputs, "are mostly missing", [&](std::size_t column) {
+  leave_out_inputs(recordings, query.outputs, "are mostly missing", [&](std::size_t column, bool) {
     double balance = 0;
     for (const Recording& one : recordings.all)
       balance += 2 * Spread::of(one, column).count - static_cast<double>(one.rows());
@@ -96,14 +96,15 @@ void prepare_for_training(Recordings& recordings, const RecordingsQuery& query) 
   recordings.split_in_time(query.horizon, true);
 
   const std::size_t inputs = recordings.inputs;
-  leave_out_inputs(recordings, query.outputs, "never change in training", [&](std::size_t column) {
-    Spread spread;
-    for (const auto& [index, rows] : recordings.splits.at(Split::train)) {
-      for (std::int64_t row = rows.begin; row + query.horizon < rows.end; ++row)
-        spread.add(recordings.all[index].row(row)[column]);
-    }
-    return spread.is_constant();
-  });
+  leave_out_inputs(recordings, query.outputs, "never change in training",
+                   [&](std::size_t column, bool is_output) {
+                     Spread spread;
+                     for (const auto& [index, rows] : recordings.splits.at(Split::train)) {
+                       for (std::int64_t row = rows.begin; row + query.horizon < rows.end; ++row)
+                         spread.add(recordings.all[index].row(row)[column]);
+                     }
+                     return !is_output && spread.is_constant();
+                   });
   // Rows that lacked only those inputs are complete now.
   if (recordings.inputs < inputs) recordings.split_in_time(query.horizon, true);
 

@@ -6,11 +6,14 @@
 #include <span>
 #include <vector>
 
-#include "datasets/tables/stamps/rate.hpp"
+#include "datasets/tables/stamps/stamps.hpp"
 
 namespace brood::datasets {
 
 using Names = std::vector<std::string>;
+
+/// For so many rows, an input that is missing holds its last value. After that it is a gap.
+constexpr int held_rows = 5;
 
 /// The rows from `begin` up to `end`, counted from 0.
 struct RowRange {
@@ -41,11 +44,21 @@ struct Recording {
     return std::span(values).subspan(index * columns, columns);
   }
   bool is_complete(std::int64_t index) const;
-  /// The complete rows of a range, cut at each gap, incomplete row and start of a run.
-  std::vector<RowRange> between_gaps(RowRange range) const;
-  /// Makes all their readings missing.
+  /// The rows around this one, up to a gap in time or another run on either side.
+  RowRange unbroken_around(std::int64_t index) const;
+  /// Those rows of a range that have a reading or a held one in each of the first `inputs`
+  /// columns, cut at each gap in time and start of a run.
+  std::vector<RowRange> between_gaps(RowRange range, std::size_t inputs) const;
+  RowRange run(std::size_t index) const;
+
+  /// Makes them a gap.
   void clear(RowRange range);
   void remove_column(std::size_t column);
+  void move_column_to_end(std::size_t column);
+  /// Puts the last row first.
+  void reverse();
+  /// A recording of only those runs for which `takes` holds true.
+  Recording of_runs(const std::vector<bool>& takes) const;
 
   std::string name;  // The file's, and `#` and the sensor's if it has several.
   std::string file = {};
@@ -54,6 +67,8 @@ struct Recording {
   std::vector<double> values = {};
   std::vector<std::int64_t> rows_after_gaps = {};
   std::vector<std::int64_t> run_starts = {};  // Of all runs but the first.
+  Names run_names = {};                       // Of all runs, if there are several.
+  Stamps stamps = {};
   Measures measures = {};
   /// The first and the last stamp in seconds since 1970, if the stamps tell the date.
   std::optional<std::pair<double, double>> dates = {};

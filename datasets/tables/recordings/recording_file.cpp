@@ -115,13 +115,13 @@ double reading_in(const Table& table, const Table::Row& row, std::size_t column,
                   const Notation& notation, const MissingCodes& codes) {
   const std::string_view text = row.text(column);
   const auto value = notation.read(text);
-  if (codes.has(text, value)) return NAN;
+  if (codes.has(text, value) || (!value && marks_missing_value(text))) return NAN;
   if (value && std::abs(*value) <= 1e30) return *value;
-  throw Error("{}, column {}: {}", row.place(), table.names()[column],
-              text.empty() ? "there is a gap; fill it, or cut the file in two there"
-                           : fmt::format("\"{:.60}\" is no number like 1234{}5, within ±1e30; if "
-                                         "it stands for no reading, add it to missing",
-                                         text, notation.decimal_mark()));
+  if (const auto position = switch_in(text)) return *position;
+  throw Error(
+      "{}, column {}: \"{:.60}\" is no number like 1234{}5, within ±1e30; if it stands for no "
+      "reading, add it to missing",
+      row.place(), table.names()[column], text, notation.decimal_mark());
 }
 
 void remark_on_file(const RecordingTable& source, const std::string& name, Remarks& remarks) {
@@ -154,8 +154,19 @@ void remark_on_cuts(const Recording& recording, const Names& columns, Remarks& r
     if (count > 0) counts.push_back(fmt::format("{} of {}", count, columns[column]));
   }
   if (counts.empty()) return;
-  remarks.warnings.push_back({fmt::format("{} ({})", recording.name, first_few(counts, 5)),
-                              "cut where readings are missing"});
+  remarks.warnings.push_back(
+      {fmt::format("{} ({})", recording.name, first_few(counts, 5)),
+       fmt::format("readings are missing; an input holds its value for {} rows, and then is a gap",
+                   held_rows)});
+}
+
+/// Runs that no column names are numbered from 1.
+void name_runs(Recording& recording, const RunFinder& finder) {
+  if (recording.run_starts.empty()) return;
+  for (std::size_t index = 0; index <= recording.run_starts.size(); ++index) {
+    const std::string name = finder.name_at(recording.run(index).begin);
+    recording.run_names.push_back(name.empty() ? std::to_string(index + 1) : name);
+  }
 }
 
 }  // namespace
@@ -172,11 +183,25 @@ NumberColumns number_columns_of(const fs::path& file, const Names& wanted,
                           (source.time && source.time->has_stamps_in(column));
     if (column < wanted.size() || (!name.empty() && holds.is_mostly(holds.numbers) && !is_label)) {
       columns.numbers.push_back(name);
+    } else if (!name.empty() && !is_label && holds.numbers + holds.switches > 0 &&
+               holds.numbers + holds.switches + holds.missing == holds.filled) {
+      columns.numbers.push_back(name);
+      columns.late.push_back(name);
     } else if (!name.empty()) {
       columns.others.push_back(name);
     }
   }
   return columns;
+}
+
+bool is_table_of_readings(const fs::path& file, const Names& wanted) try {
+  const Table table(file, {wanted.begin(), wanted.end()});
+  const Survey survey(table);
+  return survey.rows > 1 && std::ranges::any_of(survey.columns, [](const ColumnSurvey& holds) {
+           return holds.numbers > 1 && holds.is_mostly(holds.numbers + holds.missing);
+         });
+} catch (const Error&) {
+  return false;
 }
 
 std::vector<Recording> read_recording_file(const fs::path& file, const std::string& name,
@@ -194,6 +219,7 @@ std::vector<Recording> read_recording_file(const fs::path& file, const std::stri
       measures.units[column_key(columns[column])] = std::move(unit);
   }
 
+  const bool newest_first = source.time && source.time->runs_backwards(source.table, source.survey);
   std::vector<Recording> recordings;
   std::vector<TimeSteps> steps;
   std::vector<RunFinder> runs;
@@ -211,7 +237,7 @@ std::vector<Recording> read_recording_file(const fs::path& file, const std::stri
          .measures = measures});
     // A number and its separator take two bytes, so rows that are cut short reserve no more.
     recordings.back().values.reserve(std::min(rows * columns.size(), fs::file_size(file) / 2));
-    if (source.time) steps.emplace_back(*source.time);
+    if (source.time) steps.emplace_back(*source.time, newest_first);
   }
 
   source.survey.each_row(source.table, [&](const Table::Row& row) {
@@ -238,9 +264,14 @@ std::vector<Recording> read_recording_file(const fs::path& file, const std::stri
       std::ranges::set_union(recording.run_starts, steps[index].run_starts(),
                              std::back_inserter(starts));
       recording.run_starts = std::move(starts);
+      recording.stamps = steps[index].take_stamps();
     }
+    if (!runs.empty()) name_runs(recording, runs[index]);
+    if (newest_first) recording.reverse();
     remark_on_cuts(recording, columns, remarks);
   }
+  if (newest_first)
+    remarks.warnings.push_back({name, "the newest row is first, so rows are counted from the end"});
   return recordings;
 }
 

@@ -22,15 +22,20 @@ struct RecordingFormat {
 };
 
 struct NumberColumns {
-  Names numbers;  // That mostly hold numbers, and tell neither the time nor the sensor.
-  Names others;
+  Names numbers = {};  // That hold readings, and tell neither the time nor the sensor.
+  /// Those among `numbers` that hold switches, or are mostly missing. Version 0.4 read neither.
+  Names late = {};
+  Names others = {};
 };
 /// `wanted` finds the header, and comes first among the `numbers`.
 NumberColumns number_columns_of(const fs::path& file, const Names& wanted,
                                 const RecordingFormat& format);
 
-/// Any cell of `columns` that is no number and no code is an error, and so are stamps that do not
-/// rise evenly. `name` is the file's, for recordings and remarks.
+/// Whether the file has a header with the columns `wanted`, and rows of numbers below it.
+bool is_table_of_readings(const fs::path& file, const Names& wanted);
+
+/// Any cell of `columns` that is no number, no switch and not missing is an error, and so are
+/// stamps that do not rise or fall evenly. `name` is the file's, for recordings and remarks.
 std::vector<Recording> read_recording_file(const fs::path& file, const std::string& name,
                                            const Names& columns, const RecordingFormat& format,
                                            Remarks& remarks);

@@ -4,10 +4,12 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "common/crypto.hpp"
 #include "datasets/folders.hpp"
+#include "datasets/tables/recordings/held_out.hpp"
 #include "datasets/tables/table.hpp"
 
 namespace brood::datasets {
@@ -25,34 +27,7 @@ void require_distinct(const Names& names, std::string_view setting) {
   }
 }
 
-std::vector<Split> splits_of_files(const Names& files, const RecordingsQuery& query) {
-  std::vector<Split> splits;
-  std::map<std::string, std::size_t> positions;
-  for (const std::string& file : files) {
-    positions.emplace(column_key(file), splits.size());
-    splits.push_back(split_named(*fs::path(file).begin()).value_or(Split::train));
-  }
-  std::set<std::size_t> named;
-  const auto assign = [&](const Names& names, Split split, std::string_view setting) {
-    for (const std::string& name : names) {
-      auto file = positions.find(column_key(name));
-      if (file == positions.end()) file = positions.find(column_key(name + ".csv"));
-      if (file == positions.end() && !query.needs_all_files) continue;
-      if (file == positions.end()) {
-        throw Misuse("{} names {}, but the files are {:.400}", setting, name,
-                     fmt::to_string(fmt::join(files, ", ")));
-      }
-      if (!named.insert(file->second).second)
-        throw Misuse("{} is named twice for the validation and the test", name);
-      splits[file->second] = split;
-    }
-  };
-  assign(query.validation, Split::validation, "validation");
-  assign(query.test, Split::test, "test");
-  if (query.needs_all_files && std::ranges::count(splits, Split::train) == 0)
-    throw Misuse("no file is left to train on");
-  return splits;
-}
+bool is_text_file(const std::string& name) { return boost::iends_with(name, ".txt"); }
 
 void choose_columns(Recordings& recordings, const fs::path& first_file,
                     const RecordingsQuery& query, const RecordingFormat& format) {
@@ -60,8 +35,9 @@ void choose_columns(Recordings& recordings, const fs::path& first_file,
   require_distinct(query.inputs, "inputs");
   const NumberColumns found = query.inputs.empty()
                                   ? number_columns_of(first_file, query.outputs, format)
-                                  : NumberColumns{.numbers = query.inputs, .others = {}};
+                                  : NumberColumns{.numbers = query.inputs};
   recordings.columns = found.numbers;
+  recordings.late_columns = found.late;
   recordings.inputs = found.numbers.size();
   if (recordings.inputs == 0) throw Error("{} has no column of numbers", first_file.string());
   if (recordings.inputs > max_inputs) {
@@ -88,9 +64,16 @@ std::string digest_of_column(const Recording& recording, std::size_t column) {
   return Fingerprint::digest_of(hash.finish());
 }
 
-/// Where the last `count` complete rows before `end` begin.
-std::int64_t start_of_last_rows(const Recording& recording, std::int64_t end, std::int64_t count) {
-  while (count > 0 && end > 0) count -= recording.is_complete(--end) ? 1 : 0;
+/// Where the last `count` rows of `ranges` begin, of those before `end`.
+std::int64_t start_of_last_rows(const std::vector<RowRange>& ranges, std::int64_t end,
+                                std::int64_t count) {
+  for (const RowRange rows : ranges | std::views::reverse) {
+    if (count == 0 || rows.begin >= end) continue;
+    end = std::min(end, rows.end);
+    const std::int64_t taken = std::min(count, end - rows.begin);
+    end -= taken;
+    count -= taken;
+  }
   return end;
 }
 
@@ -100,12 +83,18 @@ std::size_t Recordings::position_of(const std::string& column) const {
   return std::ranges::find(columns, column_key(column), column_key) - columns.begin();
 }
 
-void Recordings::remove_input(std::size_t column) {
+void Recordings::remove_input(std::size_t column, bool is_output) {
+  const std::string name = columns[column];
   for (Recording& recording : all) {
-    recording.remove_column(column);
-    recording.measures.units.erase(column_key(columns[column]));
+    if (is_output) {
+      recording.move_column_to_end(column);
+    } else {
+      recording.remove_column(column);
+      recording.measures.units.erase(column_key(name));
+    }
   }
   columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(column));
+  if (is_output) columns.push_back(name);
   --inputs;
 }
 
@@ -119,17 +108,17 @@ void Recordings::split_in_time(int horizon, bool completes) {
 
   for (std::size_t index = 0; index < all.size(); ++index) {
     const Recording& recording = all[index];
-    std::int64_t complete_rows = 0;
-    for (const RowRange rows : recording.between_gaps({0, recording.rows()}))
-      complete_rows += rows.size();
+    const std::vector<RowRange> usable = recording.between_gaps({0, recording.rows()}, inputs);
+    std::int64_t usable_rows = 0;
+    for (const RowRange rows : usable) usable_rows += rows.size();
     const auto assign = [&](Split split, RowRange range) {
       std::vector<Stretch>& stretches = splits[split];
       const std::size_t before = stretches.size();
-      for (const RowRange rows : recording.between_gaps(range)) {
+      for (const RowRange rows : recording.between_gaps(range, inputs)) {
         if (rows.size() > horizon) stretches.push_back({index, rows});
       }
       // The remarks tell of the rows that are left out, and other recordings may fill the split.
-      if (stretches.size() > before || complete_rows < recording.rows()) return;
+      if (stretches.size() > before || usable_rows < recording.rows()) return;
       throw Error(
           "{} has {} rows, too few{} for a horizon of {}{}", recording.name, recording.rows(),
           recording.rows_after_gaps.empty() && recording.run_starts.empty() ? ""
@@ -138,9 +127,9 @@ void Recordings::split_in_time(int horizon, bool completes) {
     };
     std::int64_t end = recording.rows();
     if (given_splits[index] == Split::train) {
-      const auto rows = std::llround(held_out_share * static_cast<double>(complete_rows));
+      const auto rows = std::llround(held_out_share * static_cast<double>(usable_rows));
       for (const Split split : held_out) {
-        const std::int64_t begin = start_of_last_rows(recording, end, rows);
+        const std::int64_t begin = start_of_last_rows(usable, end, rows);
         assign(split, {begin, end});
         end = begin;
       }
@@ -162,57 +151,61 @@ Measures Recordings::measures() const {
 
 Fingerprint Recordings::fingerprint() const {
   Fingerprint fingerprint;
+  // With one late part, a resume takes any further one for a change.
+  fingerprint.add_late_digest("the kind of data", Fingerprint::digest_of("recordings"));
   for (std::size_t index = 0; index < all.size(); ++index) {
     const Recording& recording = all[index];
     // A file that is given by itself may have any name.
     const std::string owner = is_folder        ? " of " + recording.name
                               : all.size() > 1 ? fmt::format(" of sensor {}", index + 1)
                                                : "";
+    const bool is_late_file = is_folder && is_text_file(recording.file);
+    const auto add = [&](const std::string& part, const std::string& digest, bool is_late) {
+      is_late ? fingerprint.add_late_digest(part + owner, digest)
+              : fingerprint.add_digest(part + owner, digest);
+    };
     for (std::size_t column = 0; column < columns.size(); ++column) {
-      fingerprint.add_digest("column " + column_key(columns[column]) + owner,
-                             digest_of_column(recording, column));
+      add("column " + column_key(columns[column]), digest_of_column(recording, column),
+          is_late_file || std::ranges::count(late_columns, columns[column]) > 0);
     }
-    if (!recording.rows_after_gaps.empty())
-      fingerprint.add("the gaps" + owner,
-                      fmt::to_string(fmt::join(recording.rows_after_gaps, " ")));
+    if (!recording.rows_after_gaps.empty()) {
+      const std::string gaps = fmt::to_string(fmt::join(recording.rows_after_gaps, " "));
+      add("the gaps", Fingerprint::digest_of(gaps), is_late_file);
+    }
   }
   return fingerprint;
 }
 
-Audit Recordings::audit() const {
-  Audit audit{.remarks = remarks};
-  for (const auto& [split, stretches] : splits) {
-    std::size_t rows = 0;
-    for (const Stretch& stretch : stretches) {
-      rows += stretch.rows.size();
-      audit.of(split).files.push_back(fmt::format("{}, rows {} to {}", all[stretch.recording].name,
-                                                  stretch.rows.begin + 1, stretch.rows.end));
-    }
-    audit.of(split).counts.push_back({.name = "rows", .count = rows});
-  }
-  return audit;
-}
-
-std::vector<fs::path> recording_files_in(const fs::path& path) {
+std::vector<fs::path> recording_files_in(const fs::path& path, const Names& wanted,
+                                         Remarks& remarks) {
   if (!fs::is_directory(path)) return {path};
   std::vector<fs::path> files;
+  std::vector<fs::path> other_texts;
   for (const std::string& name : find_files(path)) {
-    if (boost::iends_with(name, ".csv") || boost::iends_with(name, ".tsv"))
+    if (is_text_file(name) && !is_table_of_readings(path / name, wanted)) {
+      other_texts.push_back(path / name);
+      remarks.left_out.push_back({name, "no table of these readings"});
+    } else if (is_text_file(name) || boost::iends_with(name, ".csv") ||
+               boost::iends_with(name, ".tsv")) {
       files.push_back(path / name);
+    }
   }
-  if (files.empty()) throw Error("{} holds no .csv or .tsv file", path.string());
-  return files;
+  if (!files.empty()) return files;
+  // Reading one of them tells the user what it lacks.
+  if (!other_texts.empty()) return other_texts;
+  throw Error("{} holds no .csv, .tsv or .txt file", path.string());
 }
 
 Recordings read_recordings(const fs::path& path, const RecordingsQuery& query,
                            const RecordingFormat& format) {
-  const std::vector<fs::path> files = recording_files_in(path);
   Recordings recordings;
+  const std::vector<fs::path> files = recording_files_in(path, query.outputs, recordings.remarks);
   recordings.is_folder = fs::is_directory(path);
   Names names;
   for (const fs::path& file : files)
     names.push_back(recordings.is_folder ? file.lexically_relative(path) : file.filename());
-  const std::vector<Split> splits = splits_of_files(names, query);
+  HeldOut held_out(names, query);
+  const std::vector<Split>& splits = held_out.splits_of_files();
   choose_columns(recordings, files[std::ranges::min_element(splits) - splits.begin()], query,
                  format);
 
@@ -221,12 +214,12 @@ Recordings read_recordings(const fs::path& path, const RecordingsQuery& query,
     for (Recording& recording : read_recording_file(files[file], names[file], recordings.columns,
                                                     format, recordings.remarks)) {
       numbers += recording.values.size();
-      recordings.all.push_back(std::move(recording));
-      recordings.given_splits.push_back(splits[file]);
+      held_out.add(std::move(recording), file, recordings);
     }
     if (numbers > max_numbers)
       throw Error("{} has more than {} numbers", path.string(), max_numbers);
   }
+  if (query.needs_all_files) held_out.check(recordings);
   return recordings;
 }
 

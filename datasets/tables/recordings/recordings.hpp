@@ -15,7 +15,7 @@ struct RecordingsQuery {
   Names outputs = {};
   Names inputs = {};  // Without any, all columns that hold numbers.
   int horizon = 1;
-  Names validation = {};  // Files.
+  Names validation = {};  // Files, or sensors or runs within them.
   Names test = {};
   NLOHMANN_DEFINE_TYPE_INTRUSIVE_WITH_DEFAULT(RecordingsQuery, outputs, inputs, horizon, validation,
                                               test)
@@ -33,28 +33,31 @@ struct Stretch {
 struct Recordings {
   /// The place of a column in a row.
   std::size_t position_of(const std::string& column) const;
-  void remove_input(std::size_t column);
+  /// A column that is an output too stays as that.
+  void remove_input(std::size_t column, bool is_output);
   /// Fills `splits`. With `completes`, it takes a missing validation, or that and the test, from
   /// the ends of the training recordings.
   void split_in_time(int horizon, bool completes);
   /// It does not depend on the order of columns, or on how numbers are written. Call it
   /// before any row or column is left out.
   Fingerprint fingerprint() const;
-  Audit audit() const;
   /// The rate and the units, as far as any file tells them.
   Measures measures() const;
 
   Names columns;  // The inputs, and then the outputs that are none.
   std::size_t inputs = 0;
+  Names late_columns;  // As `NumberColumns` has them.
   std::vector<Recording> all;
-  std::vector<Split> given_splits;  // For each recording, as the user placed its file.
+  std::vector<Split> given_splits;  // For each recording, as the user placed it.
   std::map<Split, std::vector<Stretch>> splits;
   Remarks remarks;
   bool is_folder = false;
 };
 
-/// A file, or the .csv and .tsv files below a folder.
-std::vector<fs::path> recording_files_in(const fs::path& path);
+/// A file, or the .csv and .tsv files below a folder, and those .txt files that hold readings in
+/// the columns `wanted`.
+std::vector<fs::path> recording_files_in(const fs::path& path, const Names& wanted,
+                                         Remarks& remarks);
 
 /// Leaves `splits` empty.
 Recordings read_recordings(const fs::path& path, const RecordingsQuery& query,

@@ -95,8 +95,10 @@ RunFinder::RunFinder(const Table& table, const Survey& survey, bool has_stamps) 
 }
 
 void RunFinder::add(const Table::Row& row) {
-  for (auto& [column, kind, values] : candidates_) {
+  for (auto& [column, kind, values, names] : candidates_) {
     const std::string_view cell = row.text(column);
+    if (kind == Candidate::Kind::name && (names.empty() || names.rbegin()->second != cell))
+      names.emplace(std::ssize(values), cell);
     values.push_back(kind == Candidate::Kind::name
                          ? static_cast<double>(std::hash<std::string_view>()(cell))
                          : number_in(cell).value_or(values.empty() ? 0 : values.back()));
@@ -105,7 +107,7 @@ void RunFinder::add(const Table::Row& row) {
 
 std::vector<std::int64_t> RunFinder::starts() const {
   std::set<std::int64_t> all;
-  for (const auto& [column, kind, values] : candidates_) {
+  for (const auto& [column, kind, values, names] : candidates_) {
     const RunStarts own = kind == Candidate::Kind::name
                               ? changes_of_name(values)
                               : restarts_of_counter(values, kind == Candidate::Kind::calendar);
@@ -113,6 +115,15 @@ std::vector<std::int64_t> RunFinder::starts() const {
       all.insert(own.begin(), own.end());
   }
   return {all.begin(), all.end()};
+}
+
+std::string RunFinder::name_at(std::int64_t row) const {
+  const auto named = std::ranges::max_element(candidates_, {}, [](const Candidate& one) {
+    const bool has_runs = std::ssize(one.names) * min_rows_of_run <= std::ssize(one.values);
+    return has_runs ? one.names.size() : 0;
+  });
+  if (named == candidates_.end() || named->names.size() < 2) return "";
+  return std::prev(named->names.upper_bound(row))->second;
 }
 
 }  // namespace brood::datasets

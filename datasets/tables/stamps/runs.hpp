@@ -2,6 +2,8 @@
 // names each run.
 #pragma once
 
+#include <map>
+
 #include "datasets/tables/stamps/survey.hpp"
 
 namespace brood::datasets {
@@ -22,6 +24,8 @@ class RunFinder {
   void add(const Table::Row& row);
   /// The first row of each run but the first, counted from 0.
   std::vector<std::int64_t> starts() const;
+  /// What a column such as `run` calls the run that has this row. Empty if no column does.
+  std::string name_at(std::int64_t row) const;
 
  private:
   struct Candidate {
@@ -29,7 +33,8 @@ class RunFinder {
 
     std::size_t column;
     Kind kind;
-    std::vector<double> values = {};  // For names, their hashes.
+    std::vector<double> values = {};                 // For names, their hashes.
+    std::map<std::int64_t, std::string> names = {};  // By the row where each begins.
   };
 
   std::vector<Candidate> candidates_;

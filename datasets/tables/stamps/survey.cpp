@@ -36,6 +36,9 @@ void count_cell(ColumnSurvey& column, std::string_view cell) {
     if (cell.size() >= 10 && unix_ticks(number_in(cell).value_or(0))) ++column.unix_times;
     return;
   }
+  if (switch_in(cell)) ++column.switches;
+  if (marks_missing_value(cell)) ++column.missing;
+  if (dotted_time_in(cell)) ++column.dotted_times;
   auto stamp = stamp_in(cell, DateOrder::day_first);
   if (!stamp) stamp = stamp_in(cell, DateOrder::month_first);
   if (stamp && stamp->day) ++column.dates;

@@ -14,8 +14,14 @@ struct ColumnSurvey {
   /// More often than, say, the date of the last calibration.
   bool varies() const { return changes > 0 && 50 * changes >= filled; }
 
+  /// Of 18.05.00 and its like, where not all cells can be dates too.
+  bool has_dotted_times() const { return is_mostly(dotted_times) && dotted_times > dates; }
+
   int filled = 0;
   int numbers = 0;
+  int switches = 0;        // Such as ON or False.
+  int missing = 0;         // Such as NaN.
+  int dotted_times = 0;    // Some of them are dates too.
   int dates = 0;           // With a time or without.
   int times = 0;           // With a date or without.
   int compact_stamps = 0;  // Numbers too, such as 20240201.

@@ -16,6 +16,7 @@ using Parts = std::vector<Part>;
 
 /// Each takes a pass through the table.
 constexpr int max_counters_tried = 4;
+constexpr std::size_t rows_to_tell_direction = 2000;
 
 bool is_one_of(const std::string& word, std::initializer_list<std::string_view> words) {
   return std::ranges::count(words, word) > 0;
@@ -76,6 +77,12 @@ class TimeCandidates {
       if (offer("date", kind)) date_varies_ = named ? holds.changes > 0 : holds.varies();
     };
     const bool varies = named || holds.varies();
+    const bool follows_date = named && has("date") && holds.is_mostly(holds.dotted_times) &&
+                              words_of_name(name).back() == "time";
+    if (holds.has_dotted_times() || follows_date) {
+      if (varies) offer("time", Kind::dotted_time);
+      return;
+    }
     if (holds.is_mostly(holds.dates)) {
       if (!holds.is_mostly(holds.times)) offer_date(Kind::stamp);
       if (holds.is_mostly(holds.times) && varies) offer("date and time", Kind::stamp);
@@ -182,6 +189,7 @@ std::optional<TimeColumns> TimeColumns::find(const Table& table, const Survey& s
 
 TimeColumns TimeColumns::at(const Table& table, const Survey& survey, std::size_t column) {
   const ColumnSurvey& holds = survey.columns[column];
+  if (holds.has_dotted_times()) return {table, survey, {{column, Kind::dotted_time}}};
   if (holds.is_mostly(holds.dates) || holds.is_mostly(holds.times))
     return {table, survey, {{column, Kind::stamp}}};
   if (!holds.is_mostly(holds.numbers)) {
@@ -220,18 +228,24 @@ void TimeColumns::learn_date_order(const Table& table, const Survey& survey) {
   const auto merit_of = [&](DateOrder order) {
     order_ = order;
     std::size_t sensible = 0;
-    std::size_t in_order = 0;
-    long double longest_step = 0;
+    std::size_t rising = 0;
+    std::size_t falling = 0;
+    long double longest_rise = 0;
+    long double longest_fall = 0;
     std::optional<long double> last;
     survey.each_row(table, [&](const Table::Row& row) {
       const auto instant = read(row);
       if (!instant) return;
       ++sensible;
-      if (last && instant->time >= *last) ++in_order;
-      if (last) longest_step = std::max(longest_step, instant->time - *last);
+      const long double step = instant->time - last.value_or(instant->time);
+      rising += step >= 0 ? 1 : 0;
+      falling += step <= 0 ? 1 : 0;
+      longest_rise = std::max(longest_rise, step);
+      longest_fall = std::max(longest_fall, -step);
       last = instant->time;
     });
-    return std::tuple(sensible, in_order, -longest_step);
+    return std::max(std::tuple(sensible, rising, -longest_rise),
+                    std::tuple(sensible, falling, -longest_fall));
   };
   const auto day_first = merit_of(DateOrder::day_first);
   const auto month_first = merit_of(DateOrder::month_first);
@@ -251,11 +265,15 @@ std::optional<Instant> TimeColumns::read(const Table::Row& row) const {
   std::array<int, 3> calendar{0, 1, 1};
   for (const auto& [column, kind, seconds] : parts_) {
     const std::string_view cell = row.text(column);
-    if (kind == Kind::stamp || kind == Kind::compact_stamp) {
-      const auto stamp = kind == Kind::stamp ? stamp_in(cell, order_) : compact_stamp_in(cell);
+    if (kind == Kind::stamp || kind == Kind::compact_stamp || kind == Kind::dotted_time) {
+      const auto stamp = kind == Kind::stamp         ? stamp_in(cell, order_)
+                         : kind == Kind::dotted_time ? dotted_time_in(cell)
+                                                     : compact_stamp_in(cell);
       if (!stamp) return std::nullopt;
       if (stamp->day) instant.day = stamp->day;
       instant.time += stamp->seconds.value_or(0) - stamp->zone_seconds;
+      instant.zone_seconds += stamp->zone_seconds;
+      instant.tells_zone = instant.tells_zone || stamp->tells_zone;
       // Without hours, as in 59:30.5, it starts again sooner.
       const bool lacks_hours =
           std::ranges::count(cell, ':') == 1 && cell.find_first_of(".,") != std::string_view::npos;
@@ -283,6 +301,21 @@ std::optional<Instant> TimeColumns::read(const Table::Row& row) const {
   if (instant.day && parts_[0].kind != Kind::spreadsheet_day)
     instant.time += 86'400.0L * instant.day->time_since_epoch().count();
   return instant;
+}
+
+bool TimeColumns::runs_backwards(const Table& table, const Survey& survey) const {
+  std::size_t rows_left = std::min(survey.rows, rows_to_tell_direction);
+  std::size_t rising = 0;
+  std::size_t falling = 0;
+  std::optional<Instant> last;
+  for (const Table::Row& row : table) {
+    if (rows_left-- == 0) break;
+    const auto now = read(row);
+    if (last && now && now->time > last->time) ++rising;
+    if (last && now && now->time < last->time) ++falling;
+    last = now;
+  }
+  return falling > 3 * rising;
 }
 
 bool TimeColumns::has_stamps_in(std::size_t column) const {

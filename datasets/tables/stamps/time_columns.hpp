@@ -11,6 +11,8 @@ struct Instant {
   long double time = 0;         // In seconds, or in the unit of a column of plain numbers.
   std::optional<Day> day = {};  // As it is written, whatever the zone.
   double period = 0;            // After which a time without a date starts again; else 0.
+  int zone_seconds = 0;         // What was taken off the written time.
+  bool tells_zone = false;
 };
 
 /// Its words in lower case, up to a unit in brackets: `header.stampSec [s]` has three.
@@ -22,7 +24,17 @@ bool names_a_time(std::string_view column);
 
 class TimeColumns {
  public:
-  enum class Kind { stamp, compact_stamp, spreadsheet_day, number, year, month, day, count };
+  enum class Kind {
+    stamp,
+    compact_stamp,
+    dotted_time,
+    spreadsheet_day,
+    number,
+    year,
+    month,
+    day,
+    count
+  };
   struct Part {
     std::size_t column;
     Kind kind;
@@ -38,6 +50,9 @@ class TimeColumns {
 
   /// Empty if the row has no stamp that makes sense.
   std::optional<Instant> read(const Table::Row& row) const;
+
+  /// Whether far more of the first steps go back in time than forwards.
+  bool runs_backwards(const Table& table, const Survey& survey) const;
 
   /// False for a part such as the month or the hour, which is of use as an input.
   bool has_stamps_in(std::size_t column) const;

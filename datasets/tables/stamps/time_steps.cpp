@@ -28,7 +28,7 @@ void TimeSteps::add(const Table::Row& row) {
     throw Error("{} is no time stamp like the others; mend it, or {}", stamp(), unchecked_advice);
   if (!last_) first_time_ = now->time;
   if (last_) {
-    long double step = now->time - last_->time;
+    long double step = direction_ * (now->time - last_->time);
     if (starts_run(*last_, *now)) {
       run_starts_.push_back(std::ssize(steps_) + 1);
       first_time_ = now->time;
@@ -39,10 +39,10 @@ void TimeSteps::add(const Table::Row& row) {
     if (starts_again) step += now->period;
     if (step < 0) {
       throw Error(
-          "{} is out of order, as line {} is later; sort the rows with the oldest first. If the "
+          "{} is out of order, as line {} is {}; sort the rows by their time. If the "
           "clock was set back, cut the file in two there. If it has several sensors, name their "
           "column in the problem's sensor_column. Or {}",
-          stamp(), last_line_, unchecked_advice);
+          stamp(), last_line_, direction_ > 0 ? "later" : "earlier", unchecked_advice);
     }
     if (step == 0) {
       throw Error(
@@ -51,11 +51,13 @@ void TimeSteps::add(const Table::Row& row) {
           stamp(), last_line_, unchecked_advice);
     }
     steps_.push_back(static_cast<float>(std::min(step, 1e30L)));
-    spans_weekend_.push_back(falls_on(*last_, std::chrono::Friday) &&
-                             falls_on(*now, std::chrono::Monday));
+    spans_weekend_.push_back(falls_on(direction_ > 0 ? *last_ : *now, std::chrono::Friday) &&
+                             falls_on(direction_ > 0 ? *now : *last_, std::chrono::Monday));
   }
   has_row_on_weekend_ = has_row_on_weekend_ || falls_on(*now, std::chrono::Saturday) ||
                         falls_on(*now, std::chrono::Sunday);
+  stamps_.times.push_back(now->time + now->zone_seconds);
+  if (now->tells_zone) stamps_.zone_seconds.push_back(now->zone_seconds);
   last_ = now;
   last_line_ = row.line();
 }
@@ -63,7 +65,7 @@ void TimeSteps::add(const Table::Row& row) {
 bool TimeSteps::starts_run(const Instant& last, const Instant& now) const {
   const std::int64_t rows = std::ssize(steps_) + 1 - (run_starts_.empty() ? 0 : run_starts_.back());
   return !now.day && now.period == 0 && rows >= min_rows_of_run &&
-         starts_anew(first_time_, last.time, now.time);
+         starts_anew(direction_ * first_time_, direction_ * last.time, direction_ * now.time);
 }
 
 Rate TimeSteps::rate() const {
@@ -75,7 +77,15 @@ Rate TimeSteps::rate() const {
 
 std::optional<std::pair<double, double>> TimeSteps::dates() const {
   if (!last_ || !last_->day) return std::nullopt;
-  return std::pair(static_cast<double>(first_time_), static_cast<double>(last_->time));
+  return std::minmax({static_cast<double>(first_time_), static_cast<double>(last_->time)});
+}
+
+Stamps TimeSteps::take_stamps() {
+  if (last_ && last_->period > 0) stamps_.form = Stamps::Form::time_of_day;
+  if (last_ && last_->day) stamps_.form = Stamps::Form::date;
+  if (stamps_.zone_seconds.size() < stamps_.times.size()) stamps_.zone_seconds.clear();
+  stamps_.skips_weekends = !has_row_on_weekend_ && std::ranges::count(spans_weekend_, true) > 0;
+  return std::move(stamps_);
 }
 
 /// The median.

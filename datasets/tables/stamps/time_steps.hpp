@@ -1,16 +1,18 @@
-// Checks that the stamps of one recording rise evenly, and finds where rows are missing.
+// Checks that the stamps of one recording go evenly in one direction, and finds where rows are
+// missing. Rows are counted in the file's order.
 #pragma once
 
-#include "datasets/tables/stamps/rate.hpp"
+#include "datasets/tables/stamps/stamps.hpp"
 #include "datasets/tables/stamps/time_columns.hpp"
 
 namespace brood::datasets {
 
 class TimeSteps {
  public:
-  explicit TimeSteps(const TimeColumns& columns) : columns_(&columns) {}
+  TimeSteps(const TimeColumns& columns, bool newest_first)
+      : columns_(&columns), direction_(newest_first ? -1 : 1) {}
 
-  /// Throws unless the row has a stamp that is later than the last one, or a plain number that
+  /// Throws unless the row has a stamp that goes on from the last one, or a plain number that
   /// starts a new run.
   void add(const Table::Row& row);
 
@@ -24,11 +26,15 @@ class TimeSteps {
   /// The first and the last stamp in seconds since 1970, if the stamps tell the date.
   std::optional<std::pair<double, double>> dates() const;
 
+  Stamps take_stamps();
+
  private:
   float usual_step() const;
   bool starts_run(const Instant& last, const Instant& now) const;
 
   const TimeColumns* columns_;
+  int direction_;
+  Stamps stamps_;
   std::optional<Instant> last_;
   long double first_time_ = 0;  // Of the latest run.
   std::vector<std::int64_t> run_starts_;

@@ -41,13 +41,15 @@ class CheckedRecordings : public testing::Test {
     return recordings;
   }
 
-  /// The first value of every row in any split.
+  /// The first value of every row in any split, unless it is missing.
   static std::multiset<double> used(const Recordings& recordings) {
     std::multiset<double> values;
     for (const auto& [split, stretches] : recordings.splits) {
       for (const auto& [index, rows] : stretches) {
-        for (std::int64_t row = rows.begin; row < rows.end; ++row)
-          values.insert(recordings.all[index].row(row)[0]);
+        for (std::int64_t row = rows.begin; row < rows.end; ++row) {
+          if (const double value = recordings.all[index].row(row)[0]; !std::isnan(value))
+            values.insert(value);
+        }
       }
     }
     return values;
@@ -127,7 +129,7 @@ TEST_F(CheckedRecordings, RunsAreToldByACounterOrTheirNamesButNotByTheClock) {
               IsEmpty());
 }
 
-TEST_F(CheckedRecordings, ALikelyCodeIsAFaultUntilMissingIsSetAndThenItsRowsAreGaps) {
+TEST_F(CheckedRecordings, ALikelyCodeIsAFaultUntilMissingIsSetAndThenIsNoReading) {
   const auto with = [&](const std::string& code) -> Files {
     const auto row = [&](int i) { return i / 5 == 20 ? code : fmt::to_string(readings[i]); };
     return {{"a.csv", table("y", 0, 1000, row)}};
@@ -144,6 +146,40 @@ TEST_F(CheckedRecordings, ALikelyCodeIsAFaultUntilMissingIsSetAndThenItsRowsAreG
   EXPECT_EQ(used(read(with("ERR"), {.missing = {"ERR"}})).size(), 995);
   EXPECT_EQ(used(read(with("0.0"), {.missing = {"Y=0"}})).size(), 995);
   EXPECT_EQ(used(read(with("0.0"), {.missing = {"x=0"}})).size(), 1000);
+}
+
+TEST_F(CheckedRecordings, AMissingInputIsHeldForFiveRowsAndIsAGapAfterThat) {
+  const auto row = [&](int i) {
+    const bool is_missing = i == 0 || (i >= 100 && i < 105) || (i >= 200 && i < 220);
+    return fmt::format("{},{}", readings[i],
+                       !is_missing  ? fmt::to_string(i % 9)
+                       : i % 2 == 0 ? ""
+                                    : "NaN");
+  };
+  std::vector<std::int64_t> ends;
+  const Recordings found = read({{"a.csv", table("y,x", 0, 1000, row)}});
+  for (const Stretch& one : found.splits.at(Split::train))
+    ends.insert(ends.end(), {one.rows.begin, one.rows.end});
+  EXPECT_THAT(ends, ElementsAre(1, 205, 220, 704));
+}
+
+TEST_F(CheckedRecordings, ASensorOrARunIsHeldOutByItsName) {
+  const auto tested = [&](const char* column, const char* name) {
+    const auto row = [&](int i) {
+      return fmt::format("{},{}", std::array{"a", "b", "c"}.at(i / 100), readings[i]);
+    };
+    query.test = {name};
+    Recordings found = read({{"log.txt", table(fmt::format("{},y", column), 0, 300, row)},
+                             {"README.txt", "Of the pump.\ny\nis its flow.\n"}});
+    EXPECT_EQ(used(found).size(), 300);
+    std::erase_if(found.splits, [](const auto& split) { return split.first != Split::test; });
+    return used(found);
+  };
+  for (const char* column : {"sensor", "run"}) {
+    for (const char* name : {"b", "log.txt#b"})
+      EXPECT_EQ(tested(column, name), std::multiset(&readings[100], &readings[200])) << column;
+    EXPECT_ERROR(tested(column, "d"), Misuse, "sensors and runs are log.txt#a, log.txt#b");
+  }
 }
 
 TEST_F(CheckedRecordings, SwitchesLimitsAndIdleMachinesAreNoCodes) {

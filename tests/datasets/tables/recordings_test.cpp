@@ -30,6 +30,8 @@ std::vector<StampForm> stamp_forms() {
       {"Monat", [](int i) { return format("01.{:02}.{}", 1 + i % 12, 20 + i / 12); }},
       {"Date", [](int i) { return format("{}", 45'300 + i); }},
       {"Date,Time", [=](int i) { return format("{},{}:30", day(i / 24), i % 24); }},
+      {"Date,Time", [=](int i) { return format("{},{:02}.00.00", day(i / 24), i % 24); }},
+      {"Date,Time", [=](int i) { return format("{},10.{:02}.00", day(0), i); }},
       {"dteday,hr", [=](int i) { return format("{},{}", day(i / 24), i % 24); }},
       {"year,month", [](int i) { return format("{},{}", 1990 + i / 12, 1 + i % 12); }},
       {"Time",
@@ -70,12 +72,16 @@ TEST_F(RecordingFiles, StampsOfEveryFormAreCheckedOnEveryRow) {
     std::vector<int> steps = even;
     steps.erase(steps.begin() + 30);
     EXPECT_THAT(read(log_of(form, steps)).all.at(0).rows_after_gaps, ElementsAre(30));
+    const Recording oldest_first = read(log_of(form, steps)).all.at(0);
+    const Recording newest_first = read(log_of(form, {steps.rbegin(), steps.rend()})).all.at(0);
+    EXPECT_EQ(newest_first.values, oldest_first.values);
+    EXPECT_EQ(newest_first.stamps.times, oldest_first.stamps.times);
+    EXPECT_THAT(newest_first.rows_after_gaps, ElementsAre(30));
     steps = even;
     std::swap(steps[20], steps[21]);
     EXPECT_ERROR(read(log_of(form, steps)), Error, "is out of order, as line 22 is later");
     steps[21] = steps[20];
     EXPECT_ERROR(read(log_of(form, steps)), Error, "repeats the stamp of line 22");
-    EXPECT_ERROR(read(log_of(form, {even.rbegin(), even.rend()})), Error, "a.csv, line 3: ");
     EXPECT_EQ(read(log_of(form, steps), {.time_column = "none"}).all.at(0).rows(), 40);
   }
 }
@@ -113,10 +119,57 @@ TEST_F(RecordingFiles, TheFingerprintIsOfTheNumbersHoweverTheyWereSaved) {
   for (const char* text :
        {"Log\r\n\r\nY;C;A|B\r\n°C;m/s2;-\r\n2E-3;1;-1.234,5\r\n3;2;-0\r\n;\r\n",
         "c\ty\ta|b\n1\t+.002\t\u22121,234.5\n2\t3\t0", "a|b,c,y\n(1234.5),1,0.002\n0-,2,3\n",
+        "Log\na|b,c,y\nm,s,V\n-1234.5,1,0.002\nLog\na|b,c,y\nm,s,V\n0,2,3",
+        "a|b,c,y\n-1234.5,1,0.002\n\ufeffa|b,c,y\n0,2,3",
+        "\"a|b\",\"c\",\"y\"\n\"7\",-1234.5,1,0.002\n\"8\",0,2,3",
+        "a|b;c;y;,,\n-1234,5;1;0,002;,\n0;2;3;,,\n;;;,,,",
         "note;y;a|b;c\nok;0,002;-1 234,5;1\nok;3;0;2\nTotal;9;9;9"})
     EXPECT_EQ(read(text).fingerprint(), plain) << text;
   EXPECT_THAT(read("a|b,c,y\n-1234.5,2,0.002\n0,1,3\n").fingerprint().changes_since(plain),
               testing::Optional(testing::HasSubstr("column c")));
+}
+
+TEST_F(RecordingFiles, ATitleWithADateHidesNoHeaderWhereNoColumnIsNamed) {
+  read("# Exported: 2019-01-11\nx,y\n1,2\n3,\n5,6\n");
+  EXPECT_THAT(read_recordings(file, {}, {}).columns, ElementsAre("x", "y"));
+}
+
+TEST_F(RecordingFiles, DecimalCommasWithoutQuotesAreNoRowNames) {
+  EXPECT_ERROR(read("t,y\n1,20,5\n2,20,6\n"), Error, "there are 3 fields");
+}
+
+TEST_F(RecordingFiles, SwitchesAreInputsThatAStudyOfAnEarlierReleaseMayLack) {
+  const Recordings found = read("y,pump,open\n1,ON,False\n2,off,TRUE\n");
+  EXPECT_THAT(found.all.at(0).values, ElementsAre(1, 1, 0, 2, 0, 1));
+  const Fingerprint without = read("y\n1\n2\n").fingerprint();
+  EXPECT_THAT(found.fingerprint().changes_since(without),
+              testing::Optional(testing::HasSubstr("new: column open")));
+  Json released = without.to_json();
+  released["parts"] = {{"column y", released["parts"]["column y"]}};
+  EXPECT_EQ(found.fingerprint().changes_since(Fingerprint::from_json(released)), std::nullopt);
+}
+
+TEST_F(RecordingFiles, TheStampsOfLaterRowsFollowTheCalendar) {
+  const auto after = [&](const std::vector<std::string>& stamps, int steps) {
+    std::string text = "time,y\n";
+    for (const std::string& stamp : stamps) text += stamp + ",1\n";
+    const Recording one = read(text).all.at(0);
+    return one.stamps.text(one.rows() - 1, steps, one.measures.rate);
+  };
+  EXPECT_EQ(after({"0", "0.1", "0.2", "0.3", "0.4"}, 3), "0.7");
+  EXPECT_EQ(after({"23:55", "23:56", "23:57", "23:58", "23:59"}, 2), "00:01:00");
+  EXPECT_EQ(after({"2023-08-31", "2023-09-30", "2023-10-31", "2023-11-30", "2023-12-31"}, 2),
+            "2024-02-29");
+  EXPECT_EQ(after({"2024-03-01", "2024-03-04", "2024-03-05", "2024-03-06", "2024-03-07"}, 2),
+            "2024-03-11");
+  std::vector<std::string> zoned;
+  std::vector<std::string> unix_millis;
+  for (int i = 0; i < 5; ++i) {
+    zoned.push_back(fmt::format("2024-02-29T{}:30-03:30", 19 + i));
+    unix_millis.push_back(fmt::format("17000000{:05}", 500 * i));
+  }
+  EXPECT_EQ(after(zoned, 1), "2024-03-01 00:30:00-03:30");
+  EXPECT_EQ(after(unix_millis, 2), "1700000003000");
 }
 
 TEST_F(RecordingFiles, ADamagedFileIsRefusedOrHasWholeRows) {
