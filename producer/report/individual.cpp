@@ -89,7 +89,7 @@ std::optional<nn::Model> model_of(StudyReader& reader, IndividualId id) {
   if (whole == nullptr) return std::nullopt;
   const Genome genome = reader.genome(id).value_or(Genome());
   if (genome.is_null() || !reader.outcome(id).value_or(Outcome{}).fitness) return std::nullopt;
-  return whole->model_of(genome);
+  return whole->model_of(genome, reader.data());
 }
 
 std::vector<std::string> formats_of(StudyReader& reader, IndividualId id) {

@@ -11,6 +11,14 @@
 #include "tasks/contract/reporter.hpp"
 
 namespace brood::producer {
+namespace {
+
+std::string headline_of(StudyReader& reader, const Problem& problem, const Genome& genome) {
+  const auto* tested = problem.as<WeightsProblem>();
+  return tested != nullptr ? tested->headline(genome, reader.data()) : "";
+}
+
+}  // namespace
 
 Results::Results(StudyReader& reader) : reader_(reader), roles_(reader.definition().make_roles()) {}
 
@@ -44,6 +52,7 @@ std::optional<RoleBest> Results::best_of(const Roles::Entry& role,
     best.earlier_test = earlier_test_metrics(*chosen);
     finalists.push_back(std::move(*chosen));
   }
+  best.headline = headline_of(reader_, *role.problem, best.genome);
   best.shortfall = shortfall_of(reader_, *role.problem, best.metrics, best.test);
   return best;
 }
@@ -55,8 +64,10 @@ std::string Results::report(IndividualId id, const Aims& aims) {
   const std::optional<nn::Model> model = model_of(reader_, id);
   const std::string split = reader_.definition().problem_kind().fitness_split;
   const Json metrics = reader_.outcome(id).value_or(Outcome{}).metrics;
-  const Json test = test_metrics_of(reader_, *role.problem, reader_.genome(id).value_or(Genome()));
-  std::string text = (model ? model->legend : "") + '\n' + metrics_line(split, metrics);
+  const Genome genome = reader_.genome(id).value_or(Genome());
+  const Json test = test_metrics_of(reader_, *role.problem, genome);
+  std::string text = headline_of(reader_, *role.problem, genome) + (model ? model->legend : "") +
+                     '\n' + metrics_line(split, metrics);
   if (!test.is_null()) text += metrics_line("test", test);
   const std::string shortfall = shortfall_of(reader_, *role.problem, metrics, test);
   return shortfall.empty() ? text : text + shortfall + '\n';

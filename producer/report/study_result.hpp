@@ -13,6 +13,7 @@ struct RoleBest {
   Json metrics;
   Json test = nullptr;
   Json earlier_test = nullptr;  // On the test split of the study whose data was kept.
+  std::string headline = {};    // Lines with the figures that matter most.
   std::string shortfall = {};   // Sentences on where something simpler is as good.
 };
 

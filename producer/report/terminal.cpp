@@ -21,6 +21,7 @@ std::string describe_best(const ProblemKind& kind, const Roles::Entry& role, con
   const Json layers = layers_of(*role.problem, best.genome);
   std::string text = fmt::format("\nThe best{}{} is individual {}, with fitness {:.6g}:\n\n",
                                  role.name.empty() ? "" : " ", role.name, best.id, best.fitness);
+  text += best.headline;
   Json figures = best.metrics;
   if (!layers.empty()) {
     for (const char* name : {"macs", "weights", "samples_per_second"}) figures.erase(name);

@@ -10,7 +10,7 @@ ControlProblem::ControlProblem(std::string name, Wiring wiring)
     throw Misuse("hidden must be at least {} for a recurrent network", wiring_.fewest_neurons());
 }
 
-std::optional<nn::Model> ControlProblem::model_of(const Genome& genome) const {
+std::optional<nn::Model> ControlProblem::model_of(const Genome& genome, const DataFiles&) const {
   nn::Model model = control::model_of(wiring_, Team::from(genome, wiring_), name_);
   model.legend = signals();
   if (wiring_.recurrent)

@@ -19,7 +19,7 @@ class ControlProblem : public WeightVectorProblem {
   Json view(std::string_view, const Genome& genome, const Viewing& viewing) const final {
     return replay(Team::from(genome, wiring_), viewing.from);
   }
-  std::optional<nn::Model> model_of(const Genome& genome) const final;
+  std::optional<nn::Model> model_of(const Genome& genome, const DataFiles&) const final;
 
   std::size_t dimensions() const final;
   Point random_point(Random& random) const final;

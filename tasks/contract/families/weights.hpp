@@ -21,7 +21,11 @@ struct Viewing {
 class WeightsProblem : public virtual Problem {
  public:
   /// The model comes with its legend. Empty if the problem's networks cannot be exported.
-  virtual std::optional<nn::Model> model_of(const Genome& /*genome*/) const { return std::nullopt; }
+  virtual std::optional<nn::Model> model_of(const Genome&, const DataFiles&) const {
+    return std::nullopt;
+  }
+  /// Lines that open a report with the figures that matter most. May be empty.
+  virtual std::string headline(const Genome&, const DataFiles&) const { return ""; }
   /// How the genome does on cases that the search never saw. Null if there are no such cases.
   virtual Json test_metrics(const Genome& genome, const DataFiles& data) const = 0;
   /// A sentence, if the metrics of a split show that something simpler is as good.
