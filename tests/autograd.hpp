@@ -24,7 +24,8 @@ class AutogradGraph {
     Tensor loss = at::zeros({});
     const Block* input = batch.inputs.data();
     const Block* target = batch.targets.data();
-    for (const Block& scored : batch.scored) {
+    const Block* scored = batch.scored.data();
+    for (int row = 0; row < batch.rows; ++row) {
       std::vector<Tensor>& now = values_.emplace_back();
       const Tensor* w = weights_.data();
       for (const Node& node : graph_.nodes) {
@@ -33,7 +34,7 @@ class AutogradGraph {
                                                : zero_);
         w += kind_of(node.cell).weights;
         if (node.cell == Cell::output)
-          loss = loss + ((now.back() - tensor_of(*target++)).square() * tensor_of(scored)).sum();
+          loss = loss + ((now.back() - tensor_of(*target++)).square() * tensor_of(*scored++)).sum();
       }
     }
     loss = loss / (batch.scored_rows * static_cast<double>(batch.targets.size()) / batch.rows);

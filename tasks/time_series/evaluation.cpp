@@ -19,9 +19,15 @@ class SeriesEvaluation {
       settings_ = settings;
     }
     Random random(seed);
-    return trainer_->train(
-        BreedingPlan::is_one(genome) ? breeder_->breed(genome, random) : Graph::from(genome),
-        {.epochs = settings.at("epochs"), .learning_rate = settings.at("learning_rate")}, random);
+    const Graph graph =
+        BreedingPlan::is_one(genome) ? breeder_->breed(genome, random) : Graph::from(genome);
+    // So a study's best is never worse in validation than the baseline that it starts from.
+    const bool may_stay = breeder_->is_start(graph);
+    return trainer_->train(graph,
+                           {.epochs = settings.at("epochs"),
+                            .learning_rate = settings.at("learning_rate"),
+                            .may_stay = may_stay},
+                           random);
   }
 
  private:

@@ -1,14 +1,11 @@
-#include <fmt/ranges.h>
-
-#include <ranges>
-
 #include "common/files.hpp"
 #include "common/raw_json.hpp"
 #include "tasks/contract/families/graph.hpp"
 #include "tasks/time_series/data/loading.hpp"
 #include "tasks/time_series/graphs/breeder.hpp"
 #include "tasks/time_series/machine/training.hpp"
-#include "tasks/time_series/model.hpp"
+#include "tasks/time_series/model/legend.hpp"
+#include "tasks/time_series/model/model.hpp"
 #include "tasks/time_series/testing.hpp"
 #include "tasks/time_series/time_series.hpp"
 #include "tasks/time_series/use/use.hpp"
@@ -37,7 +34,7 @@ class TimeSeries : public GraphProblem {
   }
 
   std::optional<Genome> fitted_graph() const override {
-    const auto graph = sparse_fit_.empty() ? std::nullopt : breeder_.graph_of_fit(sparse_fit_);
+    const auto graph = sparse_fit_.empty() ? breeder_.start() : breeder_.graph_of_fit(sparse_fit_);
     return graph ? std::make_optional(graph->to_json()) : std::nullopt;
   }
 
@@ -58,8 +55,11 @@ class TimeSeries : public GraphProblem {
   }
 
   Json test_metrics(const Genome& genome, const DataFiles& data) const override {
-    if (!data.test) return nullptr;
-    return test_with_gain(Graph::from(genome), Recordings::unpack(read_file(*data.test)), details_);
+    return test_with_gain(Graph::from(genome), data, details_);
+  }
+
+  std::string headline(const Genome& genome, const DataFiles& data) const override {
+    return columns_.holds_readings() ? headline_of(Graph::from(genome), data) : "";
   }
 
   std::optional<std::string> shortfall(const Json& metrics, std::string_view split) const override {
@@ -72,27 +72,19 @@ class TimeSeries : public GraphProblem {
                          viewing.part, viewing.from);
   }
 
-  std::optional<nn::Model> model_of(const Genome& genome) const override {
-    nn::Model model = series::model_of(Graph::from(genome), columns_, details_);
-    model.legend = legend();
+  std::optional<nn::Model> model_of(const Genome& genome, const DataFiles& data) const override {
+    const Graph graph = Graph::from(genome);
+    nn::Model model = series::model_of(graph, columns_, details_);
+    std::optional<Calibration> calibration;
+    if (columns_.holds_readings()) {
+      calibration.emplace(graph, data);
+      model.description["bands"] = calibration->bands;
+    }
+    model.legend = legend_of(model, columns_, calibration);
     return model;
   }
 
  private:
-  std::string legend() const {
-    return fmt::format(
-        "row: {}, as in the files.\nforecast: {}, {} ahead.\n{}"
-        "state: zeros at first, and then the last step's next_state. Give the first row {} times "
-        "more, to fill it.\n",
-        fmt::join(columns_.inputs | std::views::transform(&Columns::Input::name), ", "),
-        fmt::join(columns_.outputs | std::views::transform(&Columns::Output::name), ", "),
-        columns_.horizon == 1 ? "one row" : fmt::format("{} rows", columns_.horizon),
-        details_.value("doubles", false)
-            ? "Both are doubles, as floats cannot hold their changes.\n"
-            : "",
-        warm_up);
-  }
-
   /// For an algorithm that hands out no classes. Crossover bears the rare clash of two.
   Genome breed_unnumbered(Json::array_t parents, int mutations, Random& random) const {
     const auto residue = static_cast<Innovation>(1 + random.below(Innovations::classes - 1));
@@ -101,7 +93,7 @@ class TimeSeries : public GraphProblem {
 
   Columns columns_;
   Breeder breeder_;
-  std::vector<double> sparse_fit_;  // Studies before version 0.4 have none.
+  std::vector<double> sparse_fit_;  // Only studies of version 0.4 have one.
   Json details_;  // What a model must know to read files, and to be compared with the baseline.
 };
 
@@ -111,8 +103,9 @@ Declaration series_settings() {
       Setting::names("inputs", {}, 256,
                      "The columns to forecast from. Without any, all that hold numbers."),
       Setting::integer("horizon", 1, 1, 1e6, "How many rows ahead."),
-      Setting::names("validation", {}, 10'000, "The files that choose among networks."),
-      Setting::names("test", {}, 10'000, "The files that judge the chosen one."),
+      Setting::names("validation", {}, 10'000,
+                     "The files, sensors or runs that choose among networks."),
+      Setting::names("test", {}, 10'000, "Those that judge the chosen one."),
       Setting::choice("decimal_mark", {"auto", "point", "comma"},
                       "How to read 1,234, where the file leaves that open."),
       Setting::text("time_column", "auto", 1, 200,
@@ -122,6 +115,8 @@ Declaration series_settings() {
       Setting::names("missing", {"auto"}, 256,
                      "What the logger writes for no reading, such as -200, or CO2=0 for one "
                      "column; or none. With auto, a likely code stops the search."),
+      Setting::flag("clock", true,
+                    "Whether the hour of the day and the day of the week may be inputs."),
       Setting::names("cells", hidden_cell_names(), 8, "The kinds of hidden node."),
       Setting::integer("max_parts", 300, 1, 5000, "How many nodes and edges a graph may gain."),
       Setting::integer("epochs", 5, 0, 1000,

@@ -9,6 +9,11 @@ namespace {
 
 constexpr std::int64_t rows_shown = 200;
 
+const std::string& name_of_input(const Columns& columns, std::size_t input) {
+  const std::size_t plain = columns.inputs.size();
+  return input < plain ? columns.inputs[input].name : columns.derived.at(input - plain).name;
+}
+
 }  // namespace
 
 Json graph_view(Graph graph, const Columns& columns) {
@@ -19,7 +24,7 @@ Json graph_view(Graph graph, const Columns& columns) {
   for (const Node& node : graph.nodes) {
     Json& shown =
         view["nodes"].emplace_back(Json{{"id", node.id}, {"cell", kind_of(node.cell).name}});
-    if (node.cell == Cell::input) shown["column"] = columns.inputs.at(inputs++).name;
+    if (node.cell == Cell::input) shown["column"] = name_of_input(columns, inputs++);
     if (node.cell == Cell::output) shown["column"] = columns.outputs.at(outputs++).name;
   }
   for (const Edge& edge : graph.edges) {
@@ -34,17 +39,19 @@ Json forecast_view(const Graph& graph, const Recordings& recordings, std::size_t
   if (file >= recordings.scored.size()) throw Misuse("there is no validation file {}", file);
   const Columns& columns = recordings.columns;
   const Recording& recording = recordings.scored[file];
-  const std::int64_t end = std::min(from + rows_shown, recording.rows);
+  const std::int64_t end = std::min(recording.lead + from + rows_shown, recording.rows);
   const std::vector<float> forecasts = run_through(program_for(graph, columns), recording, end);
 
-  Json view{{"files", Json::array()}, {"rows", Json::array()}, {"total", recording.rows}};
+  Json view{{"files", Json::array()},
+            {"rows", Json::array()},
+            {"total", recording.rows - recording.lead}};
   for (const Recording& one : recordings.scored) view["files"].push_back(one.name);
   for (const Columns::Output& output : columns.outputs)
     view["outputs"].push_back(
         {{"column", output.name}, {"truth", Json::array()}, {"forecast", Json::array()}});
-  for (std::int64_t row = std::max<std::int64_t>(end - rows_shown, 0); row < end; ++row) {
+  for (std::int64_t row = std::max(end - rows_shown, recording.lead); row < end; ++row) {
     view["rows"].push_back(recording.first_row + row + columns.horizon + 1);
-    const auto inputs = std::span(recording.inputs).subspan(row * columns.inputs.size());
+    const auto inputs = std::span(recording.inputs).subspan(row * columns.graph_inputs());
     for (std::size_t i = 0; i < columns.outputs.size(); ++i) {
       const std::size_t place = row * columns.outputs.size() + i;
       view["outputs"][i]["truth"].push_back(columns.unscaled(i, recording.targets[place], inputs));

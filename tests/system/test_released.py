@@ -189,6 +189,7 @@ def test_a_forecaster_forecasts_what_it_did(lab, release):
     lab.run("export", copy_of(lab, release, "series"), "series.onnx")
     now = lab.run("predict", "series.onnx", release / "sources/log.csv").out
     before = (release / "models/series.csv").read_text()
+    assert now.splitlines()[0] == before.splitlines()[0]
     assert forecasts(now) == pytest.approx(forecasts(before), abs=1e-4)
 
 

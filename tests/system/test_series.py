@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import math
+import random
 import struct
 from statistics import mean
 
@@ -24,15 +25,19 @@ def waves(lab):
 
 
 @pytest.mark.parametrize("place", ["workers", "producer"])
-def test_a_search_learns_what_no_linear_fit_can(lab, waves, place):
+def test_a_search_learns_what_no_linear_fit_can(lab, place):
+    """The level follows a push two rows later, up to its limits."""
+    noise = random.Random(1)
+    pushes = [noise.gauss(0, 1) for _ in range(4000)]
+    rows = [f"{math.tanh(3 * pushes[step - 2])},{pushes[step]}" for step in range(4000)]
+    (lab.folder / "valve.csv").write_text("\n".join(["=Level,push", *rows]))
     algorithm = {"name": "examm", "islands": 2, "members": 4, "breed_on": place}
-    algorithm["fitted_island"] = False
-    stop = {"fitness": -4, "evaluations": 3000}
+    stop = {"fitness": -0.04, "evaluations": 3000}
     study = lab.study_file(PROBLEM, algorithm=algorithm, stop=stop, seed=1)
-    result = lab.start("search", study, "--data", waves, "--json").result()
+    result = lab.start("search", study, "--data=valve.csv", "--json").result()
     assert result["reached_target"]
     assert result["best"]["fitness"] == -result["best"]["metrics"]["mse"]
-    assert result["test"]["mse"] < result["test"]["linear_mse"] / 3
+    assert result["test"]["mse"] < result["test"]["lagged_linear_mse"] / 3
     assert result["test"]["linear_mse"] < result["test"]["persistence_mse"]
 
 
@@ -76,7 +81,7 @@ def test_an_exported_forecaster_predicts_with_the_error_of_its_report(lab, real)
     test = lab.start(*search, "--evaluations=150", "--json").result()["test"]
     assert test["persistence_mse"] == pytest.approx(0.000694, abs=1e-6)
     assert test["linear_mse"] == pytest.approx(0.000653, abs=1e-6)
-    assert test["lagged_linear_mse"] == pytest.approx(0.000455, abs=5e-6)
+    assert test["lagged_linear_mse"] == pytest.approx(0.000466, abs=5e-6)
     report = lab.run("export", "s", "model.onnx").out
     assert all(words in report for words in ("next_state", "persistence mse", "linear mse"))
     assert "for Keras" in lab.run("export", "s", "model.h5", status=2).log
@@ -113,11 +118,11 @@ def test_a_model_takes_rows_with_coarse_stamps_if_it_is_told_to(lab, waves):
     assert lab.start("evaluate", *flags, "--json").result()["persistence_mse"] == 2 * 2
 
 
-def test_a_gap_is_named_and_no_study_is_begun(lab, waves):
+def test_a_cell_that_is_no_reading_is_named_and_no_study_is_begun(lab, waves):
     with (lab.folder / waves).open("a") as file:
-        file.write("\nlast,,1")
+        file.write("\nlast,high,1")
     log = lab.run("search", lab.study_file(PROBLEM), "--data", waves, "--out=s", status=1).log
-    assert "waves.csv, line 6002, column =Level: there is a gap" in log
+    assert 'waves.csv, line 6002, column =Level: "high" is no number' in log
     assert not (lab.folder / "s").exists()
 
 

@@ -29,10 +29,9 @@ def test_an_exported_log_has_the_error_of_the_plain_one(lab, samples, name):
     assert result["test"]["persistence_mse"] == pytest.approx(sum(squares) / len(squares))
 
 
-@pytest.mark.parametrize(("name", "line"), [("shuffled-rows", 6), ("newest-first-in-seconds", 3)])
-def test_the_first_row_out_of_order_is_named(lab, samples, name, line):
-    log = search(lab, samples / name, status=1).log
-    assert f"log.csv, line {line}: " in log
+def test_the_first_row_out_of_order_is_named(lab, samples):
+    log = search(lab, samples / "shuffled-rows", status=1).log
+    assert "log.csv, line 6: " in log
     assert "is out of order" in log
 
 
@@ -58,6 +57,14 @@ def test_the_audit_needs_no_outputs_and_names_sensors_and_gaps(lab):
     audit = lab.start("data", "log.csv", "--problem=time_series", "--json").result()
     assert audit["splits"]["train"]["counts"] == {"rows": 140}
     assert "log.csv#south after row 30" in [warning["file"] for warning in audit["warnings"]]
+    assert audit["columns"] == [{"name": "y", "low": 0.5, "high": 100.5, "missing": 0}]
+    assert audit["rate"] == {"step": 1, "column": "time"}
+    assert audit["gaps"][1] == {
+        "file": "log.csv#south",
+        "after_row": 30,
+        "rows": 1,
+        "lacks": "rows",
+    }
 
 
 def test_a_pipe_among_the_files_is_refused(lab):

@@ -74,6 +74,16 @@ def test_a_meter_near_ten_million_is_forecast_as_its_report_says_in_onnx_and_c(l
     printed = subprocess.check_output([lab.folder / "meter"], input=inputs, text=True)
     assert [float(line) for line in printed.split()] == pytest.approx(forecasts, rel=0, abs=1e-5)
 
+    def last_forecasts(cell):
+        lines = [f"{row['y']},{row['heater']}" for row in rows[:50]] + [f"{cell},1"]
+        (lab.folder / "short.csv").write_text("\n".join(["y,heater", *lines]))
+        in_onnx = rows_of(lab.run("predict", "model.onnx", "short.csv").out)[-1]["y"]
+        given = "\n".join(lines).replace(",", " ")
+        in_c = subprocess.check_output([lab.folder / "meter"], input=given, text=True).split()[-1]
+        return float(in_onnx), float(in_c)
+
+    assert last_forecasts("nan") == pytest.approx(last_forecasts(rows[49]["y"]), rel=0, abs=1e-3)
+
 
 def test_a_constant_column_is_left_out_and_inputs_far_outside_are_named(lab, cases):
     case = cases / "constant_column"
@@ -142,7 +152,7 @@ def test_a_short_file_has_the_sensors_of_the_study(lab):
 
 def test_a_model_that_loses_only_to_persistence_is_told_so(lab):
     noise = random.Random(1)
-    rows = [min(step, 700) + 0.01 * noise.random() for step in range(1000)]
+    rows = [min(step, 850) + 0.01 * noise.random() for step in range(1000)]
     (lab.folder / "log.csv").write_text("\n".join(map(str, ["y", *rows])))
     report = report_of_model(lab, "log.csv")
     assert report["test"]["gain_high"] < 0

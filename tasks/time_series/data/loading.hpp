@@ -7,15 +7,11 @@
 
 namespace brood::series {
 
-/// The summary has the `columns`, and the weights of the `linear_fit` and the `lagged_fit`. Its
-/// `training_files` go into each model's description.
+/// The summary has the `columns`, and its `training_files`, with the baselines, go into each
+/// model's description.
 Data load_series(const Json& settings, const std::filesystem::path& path);
 datasets::Fingerprint fingerprint_of_series(const Json& settings,
                                             const std::filesystem::path& path);
 datasets::Audit audit_series(const Json& settings, const std::filesystem::path& path);
-
-std::vector<Recording> scaled_recordings(const datasets::Recordings& source,
-                                         std::span<const datasets::Stretch> stretches,
-                                         const Columns& columns);
 
 }  // namespace brood::series

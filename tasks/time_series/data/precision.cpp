@@ -17,6 +17,7 @@ struct ColumnSizes {
         const datasets::Recording& recording = source.all[index];
         for (std::int64_t row = rows.begin + 1; row < rows.end; ++row) {
           const double value = recording.row(row)[column];
+          if (std::isnan(value - recording.row(row - 1)[column])) continue;
           largest = std::max(largest, std::abs(value));
           squares += std::pow(value - recording.row(row - 1)[column], 2);
           changes += value != recording.row(row - 1)[column] ? 1 : 0;

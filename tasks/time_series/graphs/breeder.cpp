@@ -28,15 +28,27 @@ std::vector<std::string> hidden_cell_names() {
 }
 
 Breeder::Breeder(const Json& settings, const Columns& columns)
-    : inputs_(static_cast<int>(columns.inputs.size())),
+    : inputs_(static_cast<int>(columns.graph_inputs())),
       outputs_(static_cast<int>(columns.outputs.size())),
       cells_(cells_named(settings.at("cells"))),
-      max_parts_((inputs_ + 1) * (outputs_ + 1) - 1 + settings.at("max_parts").get<int>()) {}
+      max_parts_((inputs_ + 1) * (outputs_ + 1) - 1 + settings.at("max_parts").get<int>()) {
+  if (!columns.holds_readings()) return;
+  std::vector<double> weights(columns.outputs.size() * inputs_);
+  for (std::size_t output = 0; output < columns.outputs.size(); ++output)
+    weights[output * inputs_ + columns.inputs.size() + output] = 1;
+  start_ = graph_of_fit(weights);
+  if (start_) std::erase_if(start_->edges, [](const Edge& edge) { return edge.weight == 0; });
+}
+
+bool Breeder::is_start(const Graph& graph) const {
+  return start_ && graph.weights() == start_->weights();
+}
 
 Graph Breeder::breed(const Json& order, Random& random) const {
   const Json& parents = order.at("parents");
-  const Graph first =
-      parents.empty() ? first_graph(inputs_, outputs_, random) : Graph::from(parents[0]);
+  const Graph first = !parents.empty() ? Graph::from(parents[0])
+                      : start_         ? *start_
+                                       : first_graph(inputs_, outputs_, random);
   Graph child = parents.size() > 1 ? cross(first, Graph::from(parents[1]), random) : first;
   Innovations innovations(order.at("class"));
   for (int left = order.at("mutations"); left > 0;) {

@@ -14,7 +14,11 @@ class Breeder {
 
   /// Takes an `Order` as JSON.
   Graph breed(const Json& order, Random& random) const;
-  /// The graph that computes a `LinearFit` with those weights, unless it would be too large.
+  /// The graph that passes each output's best baseline on. Empty for a study before version 0.5.
+  const std::optional<Graph>& start() const { return start_; }
+  bool is_start(const Graph& graph) const;
+  /// For such an older study: the graph that computes a linear fit with those weights, as
+  /// [output][rows back][input], unless it would be too large.
   std::optional<Graph> graph_of_fit(std::span<const double> weights) const;
 
  private:
@@ -22,6 +26,7 @@ class Breeder {
   int outputs_;
   std::vector<Cell> cells_;
   std::size_t max_parts_;
+  std::optional<Graph> start_;
 };
 
 }  // namespace brood::series

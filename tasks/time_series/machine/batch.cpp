@@ -1,6 +1,7 @@
 #include "tasks/time_series/machine/batch.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 namespace brood::series {
@@ -11,7 +12,7 @@ Batch batch_of(std::span<const Piece> pieces, std::int64_t begin, std::int64_t e
   Batch batch{.starts = begin < 0, .rows = static_cast<int>(end - begin)};
   batch.inputs.resize(batch.rows * inputs);
   batch.targets.resize(batch.rows * outputs);
-  batch.scored.resize(batch.rows);
+  batch.scored.resize(batch.rows * outputs);
   for (std::size_t sequence = 0; sequence < pieces.size(); ++sequence) {
     const auto& [recording, first, rows] = pieces[sequence];
     for (std::int64_t step = begin; step < std::min(end, rows); ++step) {
@@ -20,11 +21,17 @@ Batch batch_of(std::span<const Piece> pieces, std::int64_t begin, std::int64_t e
       for (std::size_t i = 0; i < inputs; ++i)
         batch.inputs[to * inputs + i][sequence] = recording->inputs[from * inputs + i];
       if (step < 0) continue;
-      for (std::size_t i = 0; i < outputs; ++i)
-        batch.targets[to * outputs + i][sequence] = recording->targets[from * outputs + i];
-      batch.scored[to][sequence] = 1;
-      ++batch.scored_rows;
+      for (std::size_t i = 0; i < outputs; ++i) {
+        const float target = recording->targets[from * outputs + i];
+        if (std::isnan(target)) continue;
+        batch.targets[to * outputs + i][sequence] = target;
+        batch.scored[to * outputs + i][sequence] = 1;
+        batch.scored_rows += 1 / static_cast<double>(outputs);
+      }
     }
+    if (!batch.starts || first > 0 || recording->warms_up) continue;
+    if (!batch.keeps_warm_up) batch.keeps_warm_up.emplace().fill(1);
+    (*batch.keeps_warm_up)[sequence] = 0;
   }
   return batch;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "tasks/time_series/data/recordings.hpp"
 #include "tasks/time_series/machine/program.hpp"
@@ -26,8 +27,10 @@ struct Batch {
   int rows = 0;
   std::vector<Block> inputs = {};   // [row][input]
   std::vector<Block> targets = {};  // [row][output]
-  std::vector<Block> scored = {};   // [row]: 1 or 0.
-  double scored_rows = 0;
+  std::vector<Block> scored = {};   // [row][output]: 1 or 0.
+  double scored_rows = 0;           // A row with only some of its targets counts in part.
+  /// For each sequence, 0 if the cells must forget the warm-up and 1 if not. Empty if none must.
+  std::optional<Block> keeps_warm_up = {};
 };
 
 /// `begin` and `end` count from the start of each piece, and the rows before that are unscored.

@@ -84,20 +84,34 @@ void step_back(const Program& program, const Step& step, const Block* now, Block
   }
 }
 
+/// In the sequences that must forget it. `now` is the row after the warm-up, of values or
+/// gradients.
+void forget_warm_up(const Program& program, const Batch& batch, Block* now) {
+  if (!batch.keeps_warm_up) return;
+  for (std::ptrdiff_t row = -warm_up; row < 0; ++row) {
+    for (int slot = program.inputs; slot < program.slots; ++slot) {
+      Block& block = now[row * program.slots + slot];
+      (Lanes::of(block) * Lanes::of(*batch.keeps_warm_up)).store(block);
+    }
+  }
+}
+
 BROOD_FOR_EACH_FAMILY
 Block run_forward(const Program& program, const Batch& batch, Block* now) {
   Lanes squares{};
   const Block* input = batch.inputs.data();
   const Block* target = batch.targets.data();
-  for (const Block& scored : batch.scored) {
+  const Block* scored = batch.scored.data();
+  for (int row = 1; row <= batch.rows; ++row) {
     for (int i = 0; i < program.inputs; ++i) Lanes::of(*input++).store(now[i]);
     for (const Step& step : program.steps) step_forward(program, step, now);
     for (int i = 0; i < program.outputs; ++i) {
       const Lanes error =
-          Lanes::of(scored) * (Lanes::of(now[program.inputs + i]) - Lanes::of(*target++));
+          Lanes::of(*scored++) * (Lanes::of(now[program.inputs + i]) - Lanes::of(*target++));
       squares = squares + error * error;
     }
     now += program.slots;
+    if (row == warm_up) forget_warm_up(program, batch, now);
   }
   Block sums;
   squares.store(sums);
@@ -111,8 +125,8 @@ void run_back(const Program& program, const Batch& batch, const Block* values, B
   for (std::ptrdiff_t row = batch.rows - 1; row >= 0; --row) {
     const Block* now = values + row * program.slots;
     Block* gradients_now = gradients + row * program.slots;
-    const Block& scored = batch.scored[row];
     for (int i = 0; i < program.outputs; ++i) {
+      const Block& scored = batch.scored[row * program.outputs + i];
       const Block& target = batch.targets[row * program.outputs + i];
       const int slot = program.inputs + i;
       for_each_sequence([&](std::size_t sequence) {
@@ -122,6 +136,7 @@ void run_back(const Program& program, const Batch& batch, const Block* values, B
     }
     for (const Step& step : program.steps | std::views::reverse)
       step_back(program, step, now, gradients_now, weight_gradients);
+    if (row == warm_up) forget_warm_up(program, batch, gradients_now);
   }
 }
 

@@ -34,11 +34,26 @@ struct Errors {
   double rows = 0;
 };
 
+double error_of_start(const std::vector<Recording>& recordings, const Columns& columns) {
+  const std::size_t outputs = columns.outputs.size();
+  Errors errors;
+  for (const Recording& one : recordings) {
+    for (std::size_t i = 0; i < one.targets.size(); ++i) {
+      if (std::isnan(one.targets[i])) continue;
+      const float start =
+          one.inputs[i / outputs * columns.graph_inputs() + columns.inputs.size() + i % outputs];
+      errors.squares += std::pow(start - one.targets[i], 2);
+      errors.rows += 1 / static_cast<double>(outputs);
+    }
+  }
+  return errors.mean(columns);
+}
+
 }  // namespace
 
 Program program_for(const Graph& graph, const Columns& columns) {
   Program program(graph);
-  if (program.inputs != std::ssize(columns.inputs) ||
+  if (std::cmp_not_equal(program.inputs, columns.graph_inputs()) ||
       program.outputs != std::ssize(columns.outputs))
     throw Misuse("the graph has {} inputs and {} outputs, unlike the data", program.inputs,
                  program.outputs);
@@ -49,7 +64,23 @@ Trainer::Trainer(const Recordings& recordings)
     : columns_(recordings.columns), baselines_(recordings.baselines), validation_(recordings) {
   std::vector<Piece> pieces = pieces_of(recordings.training, batch_rows);
   Random(0).shuffle(pieces);
-  for_each_batch(std::move(pieces), [&](Batch batch) { training_.push_back(std::move(batch)); });
+  for_each_batch(std::move(pieces), [&](Batch batch) {
+    if (batch.scored_rows > 0) training_.push_back(std::move(batch));
+  });
+  if (columns_.holds_readings())
+    start_ = {error_of_start(recordings.training, columns_),
+              error_of_start(recordings.scored, columns_)};
+}
+
+double Trainer::credited(double validation_error, Machine& machine) const {
+  constexpr double rounding = 1e-4;
+  constexpr double most_credit = 2;  // Times the gain in training.
+  if (!start_ || validation_error >= (1 - rounding) * start_->validation) return validation_error;
+  Errors errors;
+  for (const Batch& batch : training_) errors.add(machine, batch);
+  const double training_gain = 1 - errors.mean(columns_) / start_->training;
+  return std::fmax(validation_error,
+                   start_->validation * (1 - most_credit * std::fmax(training_gain, 0)));
 }
 
 Outcome Trainer::train(Graph graph, const Recipe& recipe, Random& random) const {
@@ -66,7 +97,7 @@ Outcome Trainer::train(Graph graph, const Recipe& recipe, Random& random) const 
   };
 
   Outcome outcome;
-  if (recipe.epochs == 0) validate();
+  if (recipe.epochs == 0 || recipe.may_stay) validate();
   nn::OptimizerState adam(nn::Optimizer::adam, 0, program.weights.size());
   std::vector<std::size_t> order(training_.size());
   std::iota(order.begin(), order.end(), 0);
@@ -85,8 +116,11 @@ Outcome Trainer::train(Graph graph, const Recipe& recipe, Random& random) const 
     outcome.error = "its forecasts grow beyond all bounds";
     return outcome;
   }
-  outcome.fitness = -best;
+  program.weights = graph.weights();
+  const double credited_error = credited(best, machine);
+  outcome.fitness = -credited_error;
   outcome.metrics = baselines_;
+  if (credited_error > best) outcome.metrics["credited_mse"] = credited_error;
   outcome.metrics["mse"] = best;
   outcome.metrics["weights"] = program.weight_count();
   return outcome;

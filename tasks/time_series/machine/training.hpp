@@ -13,20 +13,32 @@ Program program_for(const Graph& graph, const Columns& columns);
 struct Recipe {
   int epochs = 0;
   double learning_rate = 0;
+  bool may_stay = false;  // Whether its weights as they came can win over those of every epoch.
 };
 
 class Trainer {
  public:
   explicit Trainer(const Recordings& recordings);
 
-  /// The outcome's genome has the weights of the epoch that did best in validation.
+  /// The outcome's genome has the weights of the epoch that did best in validation. Fitness is
+  /// that error, negated; but a graph is credited with no more of a gain over its start than the
+  /// training rows bear out. Thousands of graphs would else be bred to fit the validation rows.
   Outcome train(Graph graph, const Recipe& recipe, Random& random) const;
 
  private:
+  /// The errors of the baseline that graphs start from.
+  struct StartErrors {
+    double training;
+    double validation;
+  };
+
+  double credited(double validation_error, Machine& machine) const;
+
   Columns columns_;
   Json baselines_;
   std::vector<Batch> training_;
   Validation validation_;
+  std::optional<StartErrors> start_;  // A study before version 0.5 has none.
 };
 
 /// The metrics of a graph that runs through each scored recording from its start to its end.

@@ -24,7 +24,6 @@ Validation::Validation(const Recordings& recordings) {
     longest_first.push_back(&recording);
     rows += recording.rows;
   }
-  rows_ = static_cast<double>(rows);
   std::ranges::stable_sort(longest_first, std::greater(), &Recording::rows);
   // Pieces are as long as they can be and still fill the sequences.
   const auto count =
@@ -38,6 +37,9 @@ Validation::Validation(const Recordings& recordings) {
     pieces.insert(pieces.end(), own.begin(), own.end());
   }
   if (!pieces.empty()) groups_.emplace_back(pieces, recordings.scores_whole);
+  for (const Group& group : groups_) {
+    for (const Batch& batch : group.batches) rows_ += batch.scored_rows;
+  }
 }
 
 double Validation::squares(Machine& machine) const {

@@ -1,9 +1,8 @@
 // Steps an exported model through recordings, in the units of the user's files.
 #pragma once
 
-#include "datasets/tables/recordings/recording_file.hpp"
 #include "tasks/contract/model_use.hpp"
-#include "tasks/time_series/data/recordings.hpp"
+#include "tasks/time_series/verdict.hpp"
 
 namespace brood::series {
 
@@ -16,13 +15,16 @@ class Forecaster {
   datasets::Names input_names() const;
   datasets::Names output_names() const;
 
-  /// [row][output]: the forecast that is made from each of these rows, which start with the inputs.
-  /// The state starts afresh.
-  std::vector<double> run(const datasets::Recording& recording, datasets::RowRange rows) const;
+  /// For each output. Empty for a model before version 0.5.
+  const std::vector<Band>& bands() const { return bands_; }
+
+  /// [row][output]: the forecast that is made from each row of the passage, or NaN in a gap.
+  std::vector<double> run(const Passage& passage) const;
 
  private:
   const RunnableModel& model_;
   Columns columns_;
+  std::vector<Band> bands_;
 };
 
 }  // namespace brood::series

@@ -37,8 +37,11 @@ void draw_line(Image& image, Pixel from, Pixel to, Colour colour) {
 }
 
 Image chart_of(const PlottedColumn& column) {
-  const double low = std::min(std::ranges::min(column.truths), std::ranges::min(column.forecasts));
-  const double high = std::max(std::ranges::max(column.truths), std::ranges::max(column.forecasts));
+  auto [low, high] = std::ranges::minmax(column.forecasts);
+  for (const double truth : column.truths) {
+    low = std::fmin(low, truth);
+    high = std::fmax(high, truth);
+  }
   const int last = std::max(static_cast<int>(column.truths.size()) - 1, 1);
   const auto pixel_of = [&](int step, double value) {
     const double depth = high > low ? (high - value) / (high - low) : 0.5;
@@ -57,7 +60,8 @@ Image chart_of(const PlottedColumn& column) {
   }
   const auto draw_curve = [&](const std::vector<double>& values, Colour colour) {
     for (int step = 0; step < std::ssize(values); ++step) {
-      const int before = std::max(step - 1, 0);
+      if (std::isnan(values[step])) continue;
+      const int before = step > 0 && !std::isnan(values[step - 1]) ? step - 1 : step;
       draw_line(image, pixel_of(before, values[before]), pixel_of(step, values[step]), colour);
     }
   };

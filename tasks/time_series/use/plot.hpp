@@ -7,7 +7,7 @@ namespace brood::series {
 
 struct PlottedColumn {
   std::string name;
-  std::vector<double> truths = {};
+  std::vector<double> truths = {};     // A missing one is a NaN.
   std::vector<double> forecasts = {};  // As many.
 };
 

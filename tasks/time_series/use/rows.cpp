@@ -114,6 +114,13 @@ void compare_with_training(const Forecaster& forecaster, const RunnableModel& mo
     throw Error("{}", *conflict);
 
   const Columns& columns = forecaster.columns();
+  if (columns.clock && !recording.stamps.seconds_at(0)) {
+    throw Error(
+        "{} has no stamps with a date, from which {} takes the hour and the weekday; name their "
+        "column with "
+        "--time-column, or search with clock set to false",
+        recording.name, model.name);
+  }
   for (std::size_t column = 0; const auto& trained : training_spreads(columns, model.description)) {
     const std::string range = fmt::format("the {:.8g} to {:.8g} that the model was trained on",
                                           trained.low, trained.high);

@@ -17,7 +17,7 @@ ChosenRows choose_rows(const Forecaster& forecaster, const RunnableModel& model,
                        const EvaluateRequest& request);
 
 /// Throws if the recording has another rate or other units than those that the model was trained
-/// on. Remarks on inputs that lie far outside them.
+/// on, or lacks the stamps that it reads. Remarks on inputs that lie far outside them.
 void compare_with_training(const Forecaster& forecaster, const RunnableModel& model,
                            const datasets::Recording& recording, datasets::Remarks& remarks);
 

@@ -167,7 +167,7 @@ TEST_F(SeriesFiles, AWaveNeedsTwoRowsWhichTheLaggedFitFinds) {
   EXPECT_LT(baselines["lagged_linear_mse"], 0.005);
 }
 
-TEST_F(SeriesFiles, TheFittedGraphHasTheFewEarlierValuesThatMatter) {
+TEST_F(SeriesFiles, TheFittedGraphIsTheBestBaseline) {
   Random random(8);
   std::vector<double> x(3010);
   random.add_noise(x, 1);
@@ -179,9 +179,8 @@ TEST_F(SeriesFiles, TheFittedGraphHasTheFewEarlierValuesThatMatter) {
   const Data data = load({{"a.csv", text}}, settings);
   const auto problem = problem_kind().make(settings, data.summary);
   const Graph graph = Graph::from(problem->as<GraphProblem>()->fitted_graph().value_or(Genome()));
-  EXPECT_LT(graph.edges.size(), 9);
   const Json test = score(graph, Recordings::unpack(data.test));
-  EXPECT_LT(test["mse"], 1.05 * test["lagged_linear_mse"].get<double>());
+  EXPECT_NEAR(test["mse"], test["lagged_linear_mse"], 1e-5);
   EXPECT_LT(test["mse"], test["linear_mse"].get<double>() / 20);
 }
 
@@ -189,23 +188,23 @@ TEST_F(SeriesFiles, OneFileIsSplitInTimeAndATargetLiesAHorizonAhead) {
   const Data data = load({{"a.csv", table(100)}}, {{"horizon", 3}, {"inputs", "x"}});
   const Recordings recordings = Recordings::unpack(data.training);
   EXPECT_EQ(recordings.training.at(0).rows, 70 - 3);
-  EXPECT_EQ(Recordings::unpack(data.test).scored.at(0).first_row, 85);
+  const Recording test = Recordings::unpack(data.test).scored.at(0);
+  EXPECT_EQ(test.first_row + test.lead, 85);
   const Recording& validation = recordings.scored.at(0);
-  EXPECT_NEAR(recordings.columns.unscaled(0, validation.targets[0], validation.inputs),
-              2 * (72 % 7) + 1, 1e-5);
+  EXPECT_TRUE(std::isnan(validation.targets.at(validation.lead - 1)));
+  EXPECT_NEAR(
+      recordings.columns.unscaled(0, validation.targets[validation.lead], validation.inputs),
+      2 * (72 % 7) + 1, 1e-5);
 }
 
 TEST_F(SeriesFiles, WhatCannotBeUsedIsNamedWithItsPlace) {
   const auto with_row = [&](const std::string& row) { return load({{"a.csv", table(40) + row}}); };
-  EXPECT_ERROR(with_row("day,,1"), Error, "a.csv, line 42, column x: there is a gap");
-  EXPECT_ERROR(with_row("day,1,off"), Error, "a.csv, line 42, column y: \"off\" is no number");
-  EXPECT_ERROR(with_row("day,1,NaN"), Error, "line 42, column y");
+  EXPECT_ERROR(with_row("day,1,hot"), Error, "a.csv, line 42, column y: \"hot\" is no number");
   EXPECT_ERROR(with_row("day,1,\"1,234\""), Error, "decimals or thousands");
   EXPECT_ERROR(load({{"a.csv", table(9)}}), Error, "too few");
   EXPECT_ERROR(load({{"a.csv", table(40)}}, {{"inputs", "z"}}), Error,
                "column z; it has time, x, y");
   EXPECT_ERROR(load({{"a.csv", table(40)}}, {{"test", "b"}}), Misuse, "the files are a.csv");
-  EXPECT_ERROR(load({{"a.csv", "t,y\n2024-03-02,1\n2024-03-01,2\n"}}), Error, "oldest first");
 }
 
 TEST_F(SeriesFiles, NoForecastReachesAcrossAGap) {
@@ -228,8 +227,9 @@ TEST_F(SeriesFiles, AConstantIsNoInputUnlessItIsForecastAndThenItsChangesReachNo
   EXPECT_EQ(without.summary["notes"][1], "Left out, as they never change in training: rpm.");
   const Recordings test =
       Recordings::unpack(load({{"a.csv", text}}, {{"outputs", {"y", "rpm"}}}).test);
-  EXPECT_NEAR(test.scored.at(0).inputs.at(1), 0, 1e-9);
-  EXPECT_NEAR(test.columns.unscaled(1, 0, test.scored[0].inputs), 1510, 1e-3);
+  const auto last_row = std::span(test.scored.at(0).inputs).last(test.columns.graph_inputs());
+  EXPECT_NEAR(last_row[1], 0, 1e-9);
+  EXPECT_NEAR(test.columns.unscaled(1, 0, last_row), 1510, 1e-3);
 }
 
 TEST_F(SeriesFiles, OnlyColumnsWhoseChangesFloatsCannotHoldAskForDoubles) {
@@ -246,6 +246,60 @@ TEST_F(SeriesFiles, OnlyColumnsWhoseChangesFloatsCannotHoldAskForDoubles) {
     EXPECT_FALSE(has_doubles(101'325, 5, output));
     EXPECT_FALSE(has_doubles(20, 0.01, output));
   }
+}
+
+TEST_F(SeriesFiles, PeriodsAreFoundWhereThereAreSomeAndTheValueOfOneAgoIsABaseline) {
+  const auto log_of = [&](int rows, int seconds, const std::function<double(int)>& value) {
+    std::string text = "time,y\n";
+    for (int row = 0; row < rows; ++row)
+      text += fmt::format("{},{}\n", 1'700'000'000 + seconds * row, value(row));
+    return load({{"a.csv", text}}, {{"horizon", 3}});
+  };
+  const auto notes = [](const Data& data) { return to_text(data.summary["notes"]); };
+  using testing::HasSubstr;
+  Random random(1);
+  std::vector<double> pattern(37);
+  random.add_noise(pattern, 1);
+  const Data odd = log_of(
+      1500, 1, [&](int row) { return 0.01 * row + pattern[row % 37] + 0.1 * random.normal(); });
+  EXPECT_THAT(notes(odd), HasSubstr("Periods: 37 rows of y."));
+  EXPECT_NEAR(Recordings::unpack(odd.test).baselines["seasonal_mse"], 0.37 * 0.37 + 2 * 0.01, 0.02);
+  EXPECT_LT(Recordings::unpack(odd.test).baselines["lagged_linear_mse"], 0.02);
+  EXPECT_EQ(odd.summary["columns"]["clock"], false);
+
+  const Data office = log_of(1500, 3600, [&](int row) {
+    return (row % 24 < 9 && row / 24 % 7 < 5 ? 1 : 0) + 0.1 * random.normal();
+  });
+  EXPECT_THAT(notes(office), HasSubstr("Periods: 24 rows (a day) and 168 rows (a week) of y."));
+  EXPECT_EQ(office.summary["columns"]["clock"], true);
+
+  double level = 0;
+  double speed = 0;
+  EXPECT_THAT(notes(log_of(1500, 1, [&](int) { return level += random.normal(); })),
+              HasSubstr("No period"));
+  EXPECT_THAT(notes(log_of(1500, 1, [&](int) { return level += speed += random.normal(); })),
+              HasSubstr("No period"));
+}
+
+TEST(Training, AGainThatOnlyValidationShowsEarnsNoFitness) {
+  const auto recording = [](float target) {
+    return Recording{.name = "a",
+                     .rows = 100,
+                     .inputs = std::vector(200, 0.0F),
+                     .targets = std::vector(100, target)};
+  };
+  const auto fitness_with = [&](float training_target) {
+    const Recordings recordings{
+        .columns = {.inputs = {{"a"}}, .outputs = {{"a"}}, .derived = {{"baseline", {}}}},
+        .training = {recording(training_target)},
+        .scored = {recording(2)}};
+    Random random(1);
+    Graph graph = first_graph(2, 1, random);
+    graph.set_weights({1, 0, 1});  // It adds 1 to the baseline of 0.
+    return Trainer(recordings).train(graph, {}, random).fitness;
+  };
+  EXPECT_EQ(fitness_with(2), -1);
+  EXPECT_EQ(fitness_with(-2), -4);
 }
 
 TEST(Verdict, IsAgainstTheBestBaselineAndNeedsTheWholePairedInterval) {
@@ -275,7 +329,7 @@ TEST(Verdict, IsAgainstTheBestBaselineAndNeedsTheWholePairedInterval) {
 TEST_F(SeriesFiles, TrainingLowersTheErrorAndGivesTheWeightsOfTheBestEpoch) {
   const Recordings recordings = Recordings::unpack(load({{"a.csv", table(300)}}).training);
   Random random(5);
-  const Graph graph = first_graph(2, 1, random);
+  const Graph graph = first_graph(static_cast<int>(recordings.columns.graph_inputs()), 1, random);
   const Trainer trainer(recordings);
   const double untrained = trainer.train(graph, {}, random).metrics["mse"];
   const Outcome outcome = trainer.train(graph, {.epochs = 60, .learning_rate = 0.1}, random);

@@ -10,7 +10,7 @@
 #include "tasks/images/digits/model.hpp"
 #include "tasks/time_series/machine/machine.hpp"
 #include "tasks/time_series/machine/training.hpp"
-#include "tasks/time_series/model.hpp"
+#include "tasks/time_series/model/model.hpp"
 #include "tests/autograd.hpp"
 #include "tests/tasks/time_series/graphs.hpp"
 
