@@ -31,7 +31,7 @@ def scale_once(islands: int, place: str, seed: int) -> tuple[float, float]:
     study: dict[str, Any] = json.loads(EXAMPLE.read_text())
     study["problem"]["epochs"] = 0
     study["algorithm"] |= {"islands": islands, "members": 64, "breed_on": place}
-    study["algorithm"]["fitted_island"] = False  # As in the paper, all start from first graphs.
+    study["algorithm"]["fitted_island"] = False  # As in the paper, all islands are alike.
     study |= {"data": str(flags.burners), "seed": seed, "stop": {}}
     with new_lab() as lab:
         (lab.folder / "study.json").write_text(json.dumps(study))
