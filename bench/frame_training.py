@@ -54,7 +54,9 @@ def train(program: list[Any], genes: Any, data: Path, *words: str) -> Any:
 def pytorch_rate(environment: list[str], genes: Any, classes: int) -> float:
     peer = [ROOT / ".conda/pytorch/bin/python", ROOT / "bench/pytorch_peer.py"]
     words = ["env", *environment, *peer, flags.data[0], classes]
-    return float(subprocess.check_output(map(str, words), input=json.dumps(genes), text=True))
+    return float(
+        subprocess.check_output([str(word) for word in words], input=json.dumps(genes), text=True)
+    )
 
 
 def crop_macs(genes: Any, frame_macs: int) -> float:

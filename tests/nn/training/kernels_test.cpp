@@ -1,14 +1,14 @@
 // The fused kernels against references that need no libtorch, so that the sanitizers run them too.
 #include "nn/training/fused/kernels.hpp"
+#include <hwy/aligned_allocator.h>
+#include <numeric>
+#include "common/errors.hpp"
 #include "nn/training/focal_loss.hpp"
 #include "nn/training/fused/pixel_lanes/engine.hpp"
 #include "nn/training/fused/sample_lanes/engine.hpp"
 #include "nn/training/optimizer.hpp"
 #include "tests/errors.hpp"
 #include "tests/nn/training/cases.hpp"
-#include "common/errors.hpp"
-#include <hwy/aligned_allocator.h>
-#include <numeric>
 
 namespace brood::nn {
 namespace {

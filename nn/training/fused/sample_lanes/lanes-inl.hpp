@@ -49,9 +49,10 @@ inline void load_samples(const Batch& batch, int channel, std::size_t first_lane
   // A word has four pixels.
   for (std::size_t pixel = 0; pixel < pixels;) {
     std::array<Words, width> rows;
-    HWY_UNROLL(16)
-    for (std::size_t i = 0; i < width; ++i) rows[i] =
-        hn::BitCast(words, hn::LoadU(hn::Repartition<std::uint8_t, Floats>(), planes[i] + pixel));
+    const hn::Repartition<std::uint8_t, Floats> bytes;
+    HWY_UNROLL(16) for (std::size_t i = 0; i < width; ++i) {
+      rows[i] = hn::BitCast(words, hn::LoadU(bytes, planes[i] + pixel));
+    }
     transpose(rows);
     for (const Words& four : rows) {
       put(pixel++, byte_of<0>(four));
