@@ -80,9 +80,11 @@ class FloatConvolution : public Convolution {
     const std::size_t length = group.samples * grid_.size;
     for (int channel = 0; channel < outputs; ++channel)
       output_.read_gradient(group.in(channel), out_[channel]);
-    for (int phase = 0; const Product& product : backward_) {
+    for (int phase = 0; phase < std::ssize(backward_); ++phase) {
+      const Product& product = backward_[phase];
+      if (product.starts.empty()) continue;  // No tap reads this phase, so its gradient stays zero.
       products_.mix_rows(product.factors.data(), inputs, {out_[0], product.starts},
-                         {in_gradient_[phase++], phases_ * in_gradient_.stride, inputs}, length);
+                         {in_gradient_[phase], phases_ * in_gradient_.stride, inputs}, length);
     }
     for (int channel = 0; channel < inputs; ++channel) {
       steps_->forward(pass, group.in(channel), in_[channel * phases_]);
