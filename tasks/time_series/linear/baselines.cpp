@@ -50,6 +50,7 @@ std::vector<Rule> linear_baseline(const Columns& columns, const Targets& targets
   for (int input = 0; input < std::ssize(columns.inputs); ++input)
     row.push_back(Filter::of(input, 0));
   std::vector<Rule> rules;
+  rules.reserve(columns.outputs.size());
   for (std::size_t output = 0; output < columns.outputs.size(); ++output)
     rules.push_back({.fit = least_squares({columns, targets, output, training}, row)});
   return rules;

@@ -107,10 +107,11 @@ TEST_P(Kernels, MatricesOfAnySizeAreMultipliedAsFloatsAndAsPairs) {
     auto [first, given_first] = draw(rows * length);
     const auto [second, given_second] = draw(length + 3UL * others);
     const auto [factors, given_factors] = draw(1UL * others * rows);
-    std::vector<std::ptrdiff_t> starts;
-    for (int other = 0; other < others; ++other) starts.push_back(3L * other);
+    std::vector<std::ptrdiff_t> starts(others);
+    for (int other = 0; other < others; ++other) starts[other] = 3L * other;
 
-    const fused::Products products = pairs ? *kernels.of_pairs : kernels.of_floats;
+    const fused::Products products =
+        pairs ? kernels.of_pairs.value_or(kernels.of_floats) : kernels.of_floats;
     hwy::AlignedVector<float> mixed(rows * length);
     std::vector<float> dots(1UL * rows * others, 1);
     products.mix_rows(given_factors.data(), rows, {given_second.data(), starts},
@@ -216,7 +217,9 @@ TEST_P(Kernels, ASamplesPixelsComeFromWhereItsLabelsAreMovedFrom) {
       const int column = i / 20 % sample.width;
       const Position centre{static_cast<float>(column) + 0.5F, static_cast<float>(row) + 0.5F};
       const Position source = distortions[place].source_of(centre, image, sample);
-      const auto value = [&](int channel) -> float { return batch.plane(place, channel)[i / 20]; };
+      const auto value = [&](int channel) -> float {
+        return batch.plane(place, channel)[row * sample.width + column];
+      };
       ASSERT_NEAR(value(0) / 4, std::clamp(source.x - 0.5F, 0.0F, 60.0F), tolerance);
       ASSERT_NEAR(value(1) / 4, std::clamp(source.y - 0.5F, 0.0F, 44.0F), tolerance);
       ASSERT_NEAR(value(2), 77, 1e-3);
