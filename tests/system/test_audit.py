@@ -24,7 +24,7 @@ def balls_in(result):
 def first_ball_patches(lab):
     """The brightness of the first row of the train split's balls on the contact sheet."""
     sheet = np.asarray(Image.open(lab.folder / "contact-sheet.png").convert("L"))
-    return [sheet[188:252, 4 + 68 * i :][:, :64] for i in range(20)]
+    return [sheet[204:268, 4 + 68 * i :][:, :64] for i in range(20)]
 
 
 def assert_round_balls(lab):

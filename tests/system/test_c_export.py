@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import statistics
 import subprocess
 
 import numpy as np
@@ -40,7 +41,9 @@ def finder(tmp_path_factory):
         for file in ("gray.c", "gray.onnx"):
             lab.run("train", "gray.json", "frames", "--epochs=3", "--out", file)
         lab.models = {name: CModel(lab.folder / f"{name}.c") for name in ("finder", "gray")}
-        lab.frame = Image.open(min((lab.folder / "frames/images/test").iterdir()))
+        # So short a training finds nothing in some frames.
+        rows = csv.DictReader(lab.run("predict", "finder.onnx", "frames/images").out.splitlines())
+        lab.frame = Image.open(lab.folder / statistics.mode(row["file"] for row in rows))
         yield lab
 
 

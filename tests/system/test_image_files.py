@@ -46,7 +46,7 @@ def pixels_read(lab, files):
     classes = audit(lab, files).result()["splits"]["train"]["counts"]
     sheet = np.asarray(Image.open(lab.folder / "contact-sheet.png")).astype(int)
     step = (len(sheet) - 4) // (2 * len(classes))
-    return {name: sheet[26 + i * step :][:TILE, 4 : 4 + TILE] for i, name in enumerate(classes)}
+    return {name: sheet[34 + i * step :][:TILE, 4 : 4 + TILE] for i, name in enumerate(classes)}
 
 
 def test_images_are_read_as_a_viewer_shows_them(lab):
