@@ -14,6 +14,7 @@ dependencies:
   # Libraries
   - cli11
   - eigen
+  - flatbuffers
   - fmt
   - font-ttf-dejavu-sans-mono
   - freetype
