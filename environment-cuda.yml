@@ -15,6 +15,7 @@ dependencies:
   # Libraries
   - cli11
   - eigen
+  - flatbuffers
   - fmt
   - font-ttf-dejavu-sans-mono
   - freetype

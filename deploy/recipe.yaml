@@ -26,6 +26,7 @@ requirements:
   host:
     - cli11
     - eigen
+    - flatbuffers
     - fmt
     - font-ttf-dejavu-sans-mono
     - freetype

@@ -1,7 +1,7 @@
 # The model as a value, its forward pass and its exporters. No libtorch and no ONNX Runtime.
 find_library(hdf5_library hdf5 REQUIRED)
 find_library(hdf5_cpp_library hdf5_cpp REQUIRED)
-file(GLOB sources CONFIGURE_DEPENDS *.cpp rounds/*.cpp export/*.cpp export/c/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp int8/*.cpp rounds/*.cpp export/*.cpp export/*/*.cpp)
 add_library(brood_nn STATIC ${sources})
 target_link_libraries(brood_nn
   PUBLIC brood_common

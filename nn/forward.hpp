@@ -12,7 +12,8 @@ namespace brood::nn {
 /// What a layer gives for a batch: [sample][y][x][channel].
 using Values = std::vector<float>;
 
-/// From the values of each input to those of each output, in the order of the network's ports.
+/// From the values of each input to those of each output, in the order of the network's ports. A
+/// model with `int8` runs in integers.
 std::vector<Values> forward(const Model& model, const std::vector<Values>& inputs);
 
 /// The same for a model that may have `doubles`, which `forward` leaves to its caller.

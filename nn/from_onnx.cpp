@@ -56,13 +56,14 @@ int checked_size(std::int64_t size) {
   return static_cast<int>(size);
 }
 
-Shape image_shape(const Message& input) {
+Shape image_shape(const Message& input, bool channels_first) {
   const auto axes = input.message(ValueField::type)
                         .message(TypeField::tensor)
                         .message(TensorTypeField::shape)
                         .all_bytes(ShapeField::axis);
   if (axes.size() != 4) throw Error("its input is not [batch, height, width, channels]");
   const auto size = [&](int i) { return checked_size(Message(axes[i]).integer(AxisField::size)); };
+  if (channels_first) return {.height = size(2), .width = size(3), .channels = size(1)};
   return {.height = size(1), .width = size(2), .channels = size(3)};
 }
 
@@ -70,7 +71,8 @@ Shape image_shape(const Message& input) {
 /// `takes_detectors` the graph may also branch and join, and reading ends where boxes are decoded.
 class ChainReader {
  public:
-  ChainReader(const Message& graph, bool takes_detectors) {
+  ChainReader(const Message& graph, bool takes_detectors, bool channels_first)
+      : axes_(channels_first ? Axes::channels_first : Axes::channels_last) {
     const auto inputs = graph.all_bytes(GraphField::input);
     const auto outputs = graph.all_bytes(GraphField::output);
     if (inputs.size() != 1 || outputs.size() != 1)
@@ -79,7 +81,7 @@ class ChainReader {
       constants_.emplace(Message(tensor).bytes(TensorField::name), tensor);
 
     std::string_view last = Message(inputs.front()).bytes(ValueField::name);
-    network().image(image_shape(Message(inputs.front())));
+    network().image(image_shape(Message(inputs.front()), channels_first));
     for (const std::string_view bytes : graph.all_bytes(GraphField::node)) {
       const ReadNode node{Message(bytes)};
       if (takes_detectors && node.operation == "Transpose" && axes_ == Axes::channels_first) {
@@ -116,7 +118,7 @@ class ChainReader {
     return found->second;
   }
 
-  /// Reads the nodes by which a coarse level is enlarged and added to a finer one. False for
+  /// Reads the nodes by which two layers are added, the first of which may be enlarged. False for
   /// others.
   bool read_join(const ReadNode& node, std::string_view last) {
     if (node.inputs.empty() || axes_ != Axes::channels_first) return false;
@@ -133,6 +135,9 @@ class ChainReader {
       const LayerId first = layer_named(node.inputs.front());
       const LayerId fine = first == coarse ? layer_named(node.inputs.back()) : first;
       network().add(network().upsample(coarse, network().shape_of(fine)), fine);
+    } else if (node.operation == "Add" && !constants_.contains(node.inputs.back())) {
+      end_finish();
+      network().add(layer_named(node.inputs.front()), layer_named(node.inputs.back()));
     } else {
       return false;
     }
@@ -287,28 +292,38 @@ class ChainReader {
   std::optional<LayerId> coarse_;               // Whose enlargement is yet to be added.
   Model model_;
   std::optional<Finish> finish_;
-  Axes axes_ = Axes::channels_last;
+  Axes axes_;
   bool is_scaled_ = false;
   bool flattened_channels_first_ = false;
 };
 
 Model read_onnx(std::string_view bytes, std::string_view name, bool takes_detectors) {
-  Model model;
-  std::optional<std::string_view> description;
-  try {
-    const Message file(bytes);
-    model = ChainReader(file.message(ModelField::graph), takes_detectors).take();
-    check(model);
-    for (const std::string_view encoded : file.all_bytes(ModelField::metadata)) {
+  const auto explained = [&](const auto& read) {
+    try {
+      return read();
+    } catch (const Error& error) {
+      throw Error("{} is no ONNX file of brood's image models: {}", name, error.what());
+    }
+  };
+  const auto text = explained([&]() -> std::optional<std::string_view> {
+    for (const std::string_view encoded : Message(bytes).all_bytes(ModelField::metadata)) {
       const Message entry(encoded);
       if (entry.bytes(MetadataField::key) == description_key)
-        description = entry.bytes(MetadataField::value);
+        return entry.bytes(MetadataField::value);
     }
-  } catch (const Error& error) {
-    throw Error("{} is no ONNX file of brood's image models: {}", name, error.what());
-  }
-  if (description) model.description = parse_description(*description, name);
-  return model;
+    return std::nullopt;
+  });
+  Json description = text ? parse_description(*text, name) : Json::object();
+  if (description.contains(int8_key))
+    throw Error("{} has rounded weights; take its study, or an export without --int8", name);
+  const bool channels_first = description.erase(channels_first_key) > 0;
+  return explained([&] {
+    const Message graph = Message(bytes).message(ModelField::graph);
+    Model model = ChainReader(graph, takes_detectors, channels_first).take();
+    check(model);
+    model.description = description;
+    return model;
+  });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // A trained network as a value. Training gives one, a study keeps it, and exporters write it.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -24,6 +25,8 @@ struct Doubles {
   std::vector<OutputOrigin> output_origins = {};
 };
 
+struct IntegerModel;
+
 struct Model {
   Network network;
   Parameters parameters = {};
@@ -33,6 +36,9 @@ struct Model {
   /// The same in words, for a format that people read. It is not stored.
   std::string legend = {};
   std::optional<Doubles> doubles = {};
+  /// If set, the forward pass and every exporter compute in 8-bit integers. `quantised` makes it
+  /// from the parameters and some images. It is not stored.
+  std::shared_ptr<const IntegerModel> int8 = {};
 };
 
 /// Throws `Error` unless it has an output, the parameters that its layers take, and a size that can

@@ -141,6 +141,7 @@ Model model_from(const Json& header, std::string_view numbers) {
 std::string pack(const Model& model) {
   check(model);
   if (model.doubles) throw Error("a model with doubles has no file; it is made from its genome");
+  if (model.int8) throw Error("a model in int8 has no file; it is made from its floats");
   Json header{{"description", model.description}};
   for (const Layer& layer : model.network.layers()) header["layers"].push_back(stored_layer(layer));
   for (const Port& port : model.network.inputs()) header["layers"][port.layer]["name"] = port.name;

@@ -20,6 +20,9 @@ using Sizes = std::vector<std::int64_t>;
 constexpr const char* description_key = "brood";
 /// Format 2 adds `range`, without which a reader would get 16-bit images wrong.
 constexpr int description_format = 2;
+/// These two keys are true in the description of a file that was exported so, and absent otherwise.
+constexpr const char* channels_first_key = "channels_first";
+constexpr const char* int8_key = "int8";
 
 /// Gives it without its `format`. `name` is the file's, for messages.
 inline Json parse_description(std::string_view text, std::string_view name) {
@@ -58,10 +61,10 @@ struct AttributeType {
   enum { real = 1, integer = 2, text = 3, integers = 7 };
 };
 struct TensorField {
-  enum { sizes = 1, type = 2, reals = 4, integers = 7, name = 8, doubles = 10 };
+  enum { sizes = 1, type = 2, reals = 4, integers = 7, name = 8, raw = 9, doubles = 10 };
 };
 struct ElementType {
-  enum { real = 1, integer = 7, double_real = 11 };
+  enum { real = 1, byte = 2, int32 = 6, integer = 7, double_real = 11 };
 };
 /// An input or output nests these five.
 struct ValueField {

@@ -8,6 +8,7 @@
 #include "nn/export/c/source.hpp"
 #include "nn/export/keras.hpp"
 #include "nn/export/onnx.hpp"
+#include "nn/export/tflite/file.hpp"
 
 namespace brood::nn {
 namespace {
@@ -19,20 +20,36 @@ std::string under_any_name(const Model& model, const std::string&) {
 }
 
 constexpr std::array all_formats{
-    Format{".onnx", "ONNX", under_any_name<to_onnx>},
-    Format{".h5", "Keras", under_any_name<to_keras>, keras_obstacle},
+    Format{.extension = ".onnx",
+           .name = "ONNX",
+           .write = under_any_name<to_onnx>,
+           .write_channels_first = to_onnx_channels_first},
+    Format{.extension = ".h5",
+           .name = "Keras",
+           .write = under_any_name<to_keras>,
+           .obstacle = keras_obstacle,
+           .holds_int8 = false},
     Format{.extension = ".c",
            .name = "C",
            .write = c::source_of,
            .companions = c::header_of,
-           .check_companions = c::require_may_write_header,
-           .remarks = c::memory_of},
+           .check_companions = c::require_may_write_header},
+    Format{.extension = ".tflite",
+           .name = "TFLite",
+           .write = under_any_name<tflite::file_of>,
+           .obstacle = tflite::obstacle,
+           .remarks = tflite::remarks_on},
 };
 
-std::string extensions_for(const Network& network) {
+std::optional<std::string> obstacle_to(const Format& format, const Model& model) {
+  if (model.int8 && !format.holds_int8) return "it is in int8";
+  return format.obstacle(model.network);
+}
+
+std::string extensions_for(const Model& model) {
   std::vector<std::string_view> extensions;
   for (const Format& format : all_formats) {
-    if (!format.obstacle(network)) extensions.push_back(format.extension);
+    if (!obstacle_to(format, model)) extensions.push_back(format.extension);
   }
   return fmt::to_string(fmt::join(extensions, " or "));
 }
@@ -47,13 +64,17 @@ const Format* find_format(std::string_view extension) {
 }
 
 std::vector<ExportedFile> exported(const Model& model, const Format& format,
-                                   const std::string& stem) {
-  if (const auto obstacle = format.obstacle(model.network)) {
+                                   const std::string& stem, bool channels_first) {
+  if (channels_first && format.write_channels_first == nullptr)
+    throw Misuse("--channels-first is for ONNX, and not for {}", format.name);
+  if (const auto obstacle = obstacle_to(format, model)) {
     throw Misuse("this model cannot be exported for {}, as {}; export it as {}", format.name,
-                 *obstacle, extensions_for(model.network));
+                 *obstacle, extensions_for(model));
   }
   std::vector<ExportedFile> files;
-  files.push_back({.extension = std::string(format.extension), .bytes = format.write(model, stem)});
+  files.push_back(
+      {.extension = std::string(format.extension),
+       .bytes = channels_first ? format.write_channels_first(model) : format.write(model, stem)});
   if (format.companions != nullptr)
     std::ranges::move(format.companions(model, stem), std::back_inserter(files));
   return files;
@@ -61,8 +82,7 @@ std::vector<ExportedFile> exported(const Model& model, const Format& format,
 
 void export_model(const Model& model, const fs::path& file) {
   const Format* format = find_format(file.extension().string());
-  if (format == nullptr)
-    throw Misuse("{} must end in {}", file.string(), extensions_for(model.network));
+  if (format == nullptr) throw Misuse("{} must end in {}", file.string(), extensions_for(model));
   format->check_companions(file);
   for (const auto& [extension, bytes] : exported(model, *format, file.stem()))
     write_file(fs::path(file).replace_extension(extension), bytes);

@@ -31,6 +31,9 @@ struct Format {
   void (*check_companions)(const std::filesystem::path& file) = [](const std::filesystem::path&) {};
   /// Any lines for the report of an export.
   std::string (*remarks)(const Model& model) = nullptr;
+  bool holds_int8 = true;
+  /// In place of `write`, if the format can take images as [batch, channels, height, width].
+  std::string (*write_channels_first)(const Model& model) = nullptr;
 };
 
 std::span<const Format> formats();
@@ -39,7 +42,7 @@ const Format* find_format(std::string_view extension);
 
 /// The format's own file comes first. Throws `Misuse` if the format cannot express the model.
 std::vector<ExportedFile> exported(const Model& model, const Format& format,
-                                   const std::string& stem);
+                                   const std::string& stem, bool channels_first = false);
 /// Writes them, in the format that the extension names.
 void export_model(const Model& model, const std::filesystem::path& file);
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "nn/export/onnx_graph.hpp"
+#include "nn/export/onnx_integers.hpp"
 #include "nn/transposed.hpp"
 
 namespace brood::nn {
@@ -16,8 +16,17 @@ class OnnxLayers {
   using Tensor = OnnxGraph::Tensor;
   using Attribute = OnnxGraph::Attribute;
 
-  explicit OnnxLayers(const Model& model) : model_(model), network_(model.network) {
-    for (const Layer& layer : network_.layers()) tensors_.push_back(add_layer(layer));
+  OnnxLayers(const Model& model, bool channels_first)
+      : model_(model), network_(model.network), channels_first_(channels_first) {
+    if (model.int8) {
+      add_integer_model(*model.int8);
+    } else {
+      for (const Layer& layer : network_.layers()) {
+        tensors_.push_back(layer.sources.empty()
+                               ? add_input(layer)
+                               : add_layer(layer, tensors_[layer.sources.front()]));
+      }
+    }
     for (const auto& [name, id] : network_.outputs()) {
       const Layer& layer = network_.layers()[id];
       if (model.doubles && name == network_.outputs().front().name) {
@@ -30,7 +39,12 @@ class OnnxLayers {
     }
   }
 
-  std::string finish() && { return std::move(graph_).finish(model_.description); }
+  std::string finish() && {
+    Json description = model_.description;
+    if (channels_first_) description[channels_first_key] = true;
+    if (model_.int8) description[int8_key] = true;
+    return std::move(graph_).finish(description);
+  }
 
  private:
   static Sizes sizes_of(const Layer& layer) {
@@ -39,10 +53,18 @@ class OnnxLayers {
     return layer.flat ? Sizes{channels} : Sizes{height, width, channels};
   }
 
-  Tensor add_layer(const Layer& layer) {
-    if (layer.sources.empty()) return add_input(layer);
-    const Tensor& first = tensors_[layer.sources.front()];
-    const Tensor& second = tensors_[layer.sources.back()];
+  /// Only the output's layer gets a tensor.
+  void add_integer_model(const IntegerModel& integers) {
+    const LayerId last = network_.outputs().front().layer;
+    Tensor tensor = add_integer_steps(graph_, integers, add_input(network_.layers().front()));
+    if (network_.layers()[last].flat) tensor = graph_.node("Flatten", {tensor});
+    const std::optional<Layer>& decoding = integers.steps.decoding;
+    tensors_.resize(network_.layers().size());
+    tensors_[last] = decoding ? add_layer(*decoding, tensor) : tensor;
+  }
+
+  Tensor add_layer(const Layer& layer, const Tensor& first) {
+    const Tensor& second = layer.sources.size() > 1 ? tensors_[layer.sources.back()] : first;
     switch (layer.kind) {
       case Layer::Kind::convolution:
       case Layer::Kind::depthwise:
@@ -54,7 +76,7 @@ class OnnxLayers {
       case Layer::Kind::add:
         return graph_.node("Add", {first, second});
       case Layer::Kind::upsample:
-        return add_upsample(layer, first);
+        return graph_.upsample(first, layer);
       case Layer::Kind::softmax:
         if (layer.flat) return graph_.node("Softmax", {first});
         return graph_.node("Softmax", {first}, {Attribute::integer("axis", 1)});
@@ -69,8 +91,8 @@ class OnnxLayers {
       case Layer::Kind::fill:
         return graph_.node("Where", {graph_.node("IsNaN", {first}), second, first});
       case Layer::Kind::mask:
-        return graph_.node("Where",
-                           {graph_.node("Greater", {second, scalar(0)}), first, scalar(NAN)});
+        return graph_.node("Where", {graph_.node("Greater", {second, graph_.scalar(0)}), first,
+                                     graph_.scalar(NAN)});
       case Layer::Kind::gather:
         return add_gather(layer);
       case Layer::Kind::image:
@@ -85,19 +107,16 @@ class OnnxLayers {
     const auto port = std::ranges::find(network_.inputs(), std::ssize(tensors_), &Port::layer);
     if (model_.doubles && tensors_.empty()) {
       const Tensor input = graph_.input(port->name, sizes_of(layer), ElementType::double_real);
-      return cast(graph_.node("Sub", {input, graph_.doubles(model_.doubles->input_origins)}),
-                  ElementType::real);
+      return graph_.cast(graph_.node("Sub", {input, graph_.doubles(model_.doubles->input_origins)}),
+                         ElementType::real);
     }
-    Tensor input = graph_.input(port->name, sizes_of(layer));
+    const auto [height, width, channels] = layer.out;
+    Tensor input = graph_.input(port->name,
+                                channels_first_ ? Sizes{channels, height, width} : sizes_of(layer));
     if (layer.flat) return input;
-    const Tensor scaled = graph_.node("Mul", {input, scalar(input_scale)});
-    return graph_.node("Transpose", {scaled}, {Attribute::integers("perm", {0, 3, 1, 2})});
-  }
-
-  Tensor scalar(float value) { return graph_.constant({&value, 1}, {}); }
-
-  Tensor cast(const Tensor& tensor, int type) {
-    return graph_.node("Cast", {tensor}, {Attribute::integer("to", type)});
+    if (!model_.int8) input = graph_.node("Mul", {input, graph_.scalar(input_scale)});
+    if (channels_first_) return input;
+    return graph_.node("Transpose", {input}, {Attribute::integers("perm", {0, 3, 1, 2})});
   }
 
   Tensor as_doubles(const Tensor& distances, const Doubles& doubles) {
@@ -115,27 +134,18 @@ class OnnxLayers {
         graph_.node("Gather", {network_.inputs().front().name, graph_.indices(inputs)},
                     {Attribute::integer("axis", 1)});
     const Tensor known =
-        graph_.node("Where", {graph_.node("IsNaN", {cast(values, ElementType::real)}),
+        graph_.node("Where", {graph_.node("IsNaN", {graph_.cast(values, ElementType::real)}),
                               graph_.doubles(fallbacks), values});
     const Tensor added = graph_.node("Mul", {known, graph_.doubles(has_input)});
     const Tensor origins = graph_.node("Add", {added, graph_.doubles(constants)});
-    return graph_.node("Add", {cast(distances, ElementType::double_real), origins});
+    return graph_.node("Add", {graph_.cast(distances, ElementType::double_real), origins});
   }
 
   Tensor add_convolution(const Layer& layer, const Tensor& source) {
-    const auto [height, width, channels] = layer.in;
-    const int groups = layer.kind == Layer::Kind::depthwise ? channels : 1;
-    const int inputs = channels / groups;
+    const Sizes sizes = OnnxGraph::weight_sizes(layer);
     const Tensor weights =
-        graph_.constant(transposed(weights_of(layer), layer.taps(), inputs),
-                        {layer.out.channels, inputs, layer.kernel, layer.kernel});
-    return graph_.node(
-        "Conv", {source, weights},
-        {Attribute::integers("kernel_shape", {layer.kernel, layer.kernel}),
-         Attribute::integers("strides", {layer.stride, layer.stride}),
-         Attribute::integers("pads", {layer.padding_before(height), layer.padding_before(width),
-                                      layer.padding_after(height), layer.padding_after(width)}),
-         Attribute::integer("group", groups)});
+        graph_.constant(transposed(weights_of(layer), layer.taps(), sizes[1]), sizes);
+    return graph_.node("Conv", {source, weights}, OnnxGraph::convolution_attributes(layer));
   }
 
   Tensor add_matrix(const Layer& layer, const Tensor& source) {
@@ -154,10 +164,7 @@ class OnnxLayers {
     if (activation != Activation::linear)
       tensor =
           graph_.node(activation_operations.at(static_cast<std::size_t>(activation)), {tensor});
-    if (pooling == Pooling::none) return tensor;
-    return graph_.node(
-        pooling == Pooling::maximum ? "MaxPool" : "AveragePool", {tensor},
-        {Attribute::integers("kernel_shape", {2, 2}), Attribute::integers("strides", {2, 2})});
+    return pooling == Pooling::none ? tensor : graph_.pool(tensor, pooling);
   }
 
   Tensor add_batch_norm(const Layer& layer, const Tensor& source) {
@@ -173,16 +180,6 @@ class OnnxLayers {
         {Attribute::real("epsilon", norm_epsilon)});
   }
 
-  Tensor add_upsample(const Layer& layer, const Tensor& source) {
-    constexpr std::array<float, 4> scales{1, 1, 2, 2};
-    Tensor doubled = graph_.node("Resize", {source, "", graph_.constant(scales, {4})},
-                                 {Attribute::text("mode", "nearest"),
-                                  Attribute::text("coordinate_transformation_mode", "asymmetric"),
-                                  Attribute::text("nearest_mode", "floor")});
-    if (layer.out.pixels() == 4 * layer.in.pixels()) return doubled;
-    return slice(doubled, {2, 3}, {0, 0}, {layer.out.height, layer.out.width});
-  }
-
   Tensor add_boxes(const Layer& layer, const Tensor& source) {
     const int cells = layer.in.pixels();
     const int channels = layer.in.channels;
@@ -190,22 +187,24 @@ class OnnxLayers {
         graph_.node("Reshape", {channels_last(source), graph_.indices({-1, cells, channels})});
 
     const auto stride = static_cast<float>(layer.stride);
-    const Tensor cell_size =
-        graph_.constant(std::array{stride / static_cast<float>(network_.input().width),
-                                   stride / static_cast<float>(network_.input().height)},
-                        {2});
+    // OpenCV 4.6 does not broadcast along the last axis, so both constants have all cells.
     std::vector<float> middles;
+    std::vector<float> sides;
     for (int y = 0; y < layer.in.height; ++y) {
-      for (int x = 0; x < layer.in.width; ++x)
+      for (int x = 0; x < layer.in.width; ++x) {
         middles.insert(middles.end(), {static_cast<float>(x) + 0.5F, static_cast<float>(y) + 0.5F});
+        sides.insert(sides.end(), {stride / static_cast<float>(network_.input().width),
+                                   stride / static_cast<float>(network_.input().height)});
+      }
     }
-    const Tensor centres =
-        graph_.node("Add", {slice(rows, {2}, {0}, {2}), graph_.constant(middles, {cells, 2})});
-    const Tensor sizes = graph_.node("Exp", {slice(rows, {2}, {2}, {4})});
+    const Tensor cell_size = graph_.constant(sides, {1, cells, 2});
+    const Tensor centres = graph_.node(
+        "Add", {graph_.slice(rows, {2}, {0}, {2}), graph_.constant(middles, {1, cells, 2})});
+    const Tensor sizes = graph_.node("Exp", {graph_.slice(rows, {2}, {2}, {4})});
     return graph_.node(
         "Concat",
         {graph_.node("Mul", {centres, cell_size}), graph_.node("Mul", {sizes, cell_size}),
-         graph_.node("Sigmoid", {slice(rows, {2}, {4}, {channels})})},
+         graph_.node("Sigmoid", {graph_.slice(rows, {2}, {4}, {channels})})},
         {Attribute::integer("axis", 2)});
   }
 
@@ -227,11 +226,6 @@ class OnnxLayers {
     return places == in_order ? all : graph_.node("Gather", {all, graph_.indices(places)}, {axis});
   }
 
-  Tensor slice(const Tensor& tensor, const Sizes& axes, const Sizes& starts, const Sizes& ends) {
-    return graph_.node(
-        "Slice", {tensor, graph_.indices(starts), graph_.indices(ends), graph_.indices(axes)});
-  }
-
   Tensor channels_last(const Tensor& image) {
     return graph_.node("Transpose", {image}, {Attribute::integers("perm", {0, 2, 3, 1})});
   }
@@ -248,6 +242,7 @@ class OnnxLayers {
 
   const Model& model_;
   const Network& network_;
+  bool channels_first_;
   OnnxGraph graph_;
   std::vector<Tensor> tensors_;  // Of each layer so far.
 };
@@ -256,7 +251,14 @@ class OnnxLayers {
 
 std::string to_onnx(const Model& model) {
   check(model);
-  return OnnxLayers(model).finish();
+  return OnnxLayers(model, false).finish();
+}
+
+std::string to_onnx_channels_first(const Model& model) {
+  check(model);
+  if (model.network.layers().front().kind != Layer::Kind::image)
+    throw Misuse("--channels-first is for models of images, and this one takes none");
+  return OnnxLayers(model, true).finish();
 }
 
 }  // namespace brood::nn

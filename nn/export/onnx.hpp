@@ -12,4 +12,7 @@ namespace brood::nn {
 /// model with `doubles` has those as its first input and output.
 std::string to_onnx(const Model& model);
 
+/// The same, but its input image is [batch, channels, height, width], as its description then says.
+std::string to_onnx_channels_first(const Model& model);
+
 }  // namespace brood::nn

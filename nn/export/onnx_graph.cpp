@@ -27,6 +27,10 @@ Writer declaration(const std::string& name, const Sizes& sizes, int type) {
       .message(ValueField::type, Writer().message(TypeField::tensor, tensor));
 }
 
+std::string_view raw_bytes(auto values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
 }  // namespace
 
 auto OnnxGraph::Attribute::integer(std::string_view name, std::int64_t value) -> Attribute {
@@ -46,6 +50,23 @@ auto OnnxGraph::Attribute::text(std::string_view name, std::string_view value) -
   return {attribute_named(name, AttributeType::text).bytes(AttributeField::text, value)};
 }
 
+Sizes OnnxGraph::weight_sizes(const Layer& layer) {
+  const auto [height, width, channels] = layer.in;
+  if (layer.kind == Layer::Kind::dense) return {layer.out.channels, channels, height, width};
+  return {layer.out.channels, layer.kind == Layer::Kind::depthwise ? 1 : channels, layer.kernel,
+          layer.kernel};
+}
+
+auto OnnxGraph::convolution_attributes(const Layer& layer) -> std::vector<Attribute> {
+  const auto [height, width, channels] = layer.in;
+  const Sizes sizes = weight_sizes(layer);
+  return {Attribute::integers("kernel_shape", {sizes[2], sizes[3]}),
+          Attribute::integers("strides", {layer.stride, layer.stride}),
+          Attribute::integers("pads", {layer.padding_before(height), layer.padding_before(width),
+                                       layer.padding_after(height), layer.padding_after(width)}),
+          Attribute::integer("group", channels / sizes[1])};
+}
+
 OnnxGraph::Tensor OnnxGraph::input(const std::string& name, const Sizes& sizes, int type) {
   graph_.message(GraphField::input, declaration(name, sizes, type));
   return port_names_[name] = name;
@@ -57,10 +78,18 @@ OnnxGraph::Tensor OnnxGraph::constant(std::span<const float> values, const Sizes
   return initializer(std::move(tensor), ElementType::real, sizes);
 }
 
-OnnxGraph::Tensor OnnxGraph::doubles(std::span<const double> values) {
-  const std::string_view packed(reinterpret_cast<const char*>(values.data()), values.size_bytes());
-  return initializer(Writer().bytes(TensorField::doubles, packed), ElementType::double_real,
+OnnxGraph::Tensor OnnxGraph::bytes(std::span<const std::uint8_t> values, const Sizes& sizes) {
+  return initializer(Writer().bytes(TensorField::raw, raw_bytes(values)), ElementType::byte, sizes);
+}
+
+OnnxGraph::Tensor OnnxGraph::int32s(std::span<const std::int32_t> values) {
+  return initializer(Writer().bytes(TensorField::raw, raw_bytes(values)), ElementType::int32,
                      {std::ssize(values)});
+}
+
+OnnxGraph::Tensor OnnxGraph::doubles(std::span<const double> values) {
+  return initializer(Writer().bytes(TensorField::doubles, raw_bytes(values)),
+                     ElementType::double_real, {std::ssize(values)});
 }
 
 OnnxGraph::Tensor OnnxGraph::indices(const Sizes& values) {
@@ -81,6 +110,31 @@ void OnnxGraph::output(const Tensor& tensor, const std::string& name, const Size
                        int type) {
   graph_.message(GraphField::output, declaration(name, sizes, type));
   port_names_[port_names_.contains(tensor) ? node("Identity", {tensor}) : tensor] = name;
+}
+
+OnnxGraph::Tensor OnnxGraph::cast(const Tensor& tensor, int type) {
+  return node("Cast", {tensor}, {Attribute::integer("to", type)});
+}
+
+OnnxGraph::Tensor OnnxGraph::slice(const Tensor& tensor, const Sizes& axes, const Sizes& starts,
+                                   const Sizes& ends) {
+  return node("Slice", {tensor, indices(starts), indices(ends), indices(axes)});
+}
+
+OnnxGraph::Tensor OnnxGraph::pool(const Tensor& image, Pooling pooling) {
+  return node(
+      pooling == Pooling::maximum ? "MaxPool" : "AveragePool", {image},
+      {Attribute::integers("kernel_shape", {2, 2}), Attribute::integers("strides", {2, 2})});
+}
+
+OnnxGraph::Tensor OnnxGraph::upsample(const Tensor& image, const Layer& layer) {
+  constexpr std::array<float, 4> scales{1, 1, 2, 2};
+  Tensor doubled = node("Resize", {image, "", constant(scales, {4})},
+                        {Attribute::text("mode", "nearest"),
+                         Attribute::text("coordinate_transformation_mode", "asymmetric"),
+                         Attribute::text("nearest_mode", "floor")});
+  if (layer.out.pixels() == 4 * layer.in.pixels()) return doubled;
+  return slice(doubled, {2, 3}, {0, 0}, {layer.out.height, layer.out.width});
 }
 
 std::string OnnxGraph::finish(const Json& description) && {

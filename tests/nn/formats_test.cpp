@@ -38,8 +38,8 @@ TEST(Formats, KerasSaysWhyItCannotExpressAModelAndWhatCan) {
   const LayerId image = residual.image({4, 4, 1});
   residual.add_output("sum", residual.add(image, residual.convolve(image, 1, 3, 1)));
   EXPECT_EQ(keras.obstacle(residual), "its layers branch and join");
-  EXPECT_ERROR(export_model(random_chain(random), "m.tflite"), Misuse,
-               "must end in .onnx or .h5 or .c");
+  EXPECT_ERROR(export_model(random_chain(random), "m.pt"), Misuse,
+               "must end in .onnx or .h5 or .c or .tflite");
 }
 
 TEST(FromOnnx, GivesBackAChainAndItsDescription) {
@@ -52,6 +52,18 @@ TEST(FromOnnx, GivesBackAChainAndItsDescription) {
     EXPECT_EQ(read.network.outputs().at(0).name, "scores");
     const auto inputs = random_inputs(model.network, 2, random);
     EXPECT_EQ(forward(read, inputs), forward(model, inputs)) << round;
+  }
+}
+
+TEST(FromOnnx, GivesBackADetectorsLayersInEitherLayout) {
+  Random random(5);
+  for (int round = 0; round < 10; ++round) {
+    const Model model = random_detector(random);
+    const Model read = trained_layers_in_onnx(
+        round % 2 == 0 ? to_onnx(model) : to_onnx_channels_first(model), "m.onnx");
+    EXPECT_EQ(read.description, model.description);
+    const auto inputs = random_inputs(model.network, 1, random);
+    EXPECT_EQ(decode(model, forward(read, inputs).at(0)), forward(model, inputs).at(0)) << round;
   }
 }
 

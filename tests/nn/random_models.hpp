@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "nn/forward.hpp"
+#include "nn/int8/quantiser.hpp"
 
 namespace brood::nn {
 
@@ -79,6 +80,29 @@ inline Model random_branches(Random& random) {
   return with_random_parameters(std::move(network), random);
 }
 
+/// A whole frame detector, with a residual block and two levels below its cells.
+inline Model random_detector(Random& random) {
+  Network network;
+  const auto block = [&](LayerId source, int filters, int stride, Activation activation) {
+    const LayerId filtered = network.convolve_depthwise(source, random.chance(0.3) ? 5 : 3, stride);
+    return network.finish(network.convolve(filtered, filters, 1, 1),
+                          {Affine::batch_norm, activation});
+  };
+  const int width = random.between(3, 20);
+  const LayerId image = network.image({random.between(12, 40), random.between(9, 30), 3});
+  const LayerId stem =
+      network.finish(network.convolve(image, width, 3, 2), {Affine::batch_norm, Activation::relu});
+  const LayerId fine = network.finish(network.add(block(stem, width, 1, Activation::linear), stem),
+                                      {.activation = Activation::relu});
+  const LayerId middle = block(fine, width, 2, Activation::relu);
+  block(middle, width, 2, Activation::relu);
+  for (const LayerId finer : {middle, fine})
+    network.add(network.upsample(network.last(), network.shape_of(finer)), finer);
+  const LayerId cells = network.convolve(network.last(), random.between(5, 7), 1, 1);
+  network.add_output("boxes", network.boxes(network.finish(cells, {.affine = Affine::bias}), 2));
+  return with_random_parameters(std::move(network), random);
+}
+
 /// As for forecasters and controllers.
 inline Model random_step(Random& random) {
   Network network;
@@ -122,6 +146,12 @@ inline Model random_model(std::uint64_t seed) {
   return std::array{random_chain, random_branches, random_step}.at(seed % 3)(random);
 }
 
+/// One that has a form in int8.
+inline Model random_image_model(std::uint64_t seed) {
+  Random random(seed);
+  return seed % 2 == 0 ? random_chain(random) : random_detector(random);
+}
+
 inline std::vector<Values> random_inputs(const Network& network, std::size_t samples,
                                          Random& random) {
   std::vector<Values> inputs;
@@ -132,6 +162,24 @@ inline std::vector<Values> random_inputs(const Network& network, std::size_t sam
     }
   }
   return inputs;
+}
+
+/// On so few images that others will saturate.
+inline Model with_random_calibration(const Model& model, Random& random) {
+  const Values pixels = random_inputs(model.network, 4, random).at(0);
+  return quantised(model, std::vector<std::uint8_t>(pixels.begin(), pixels.end()));
+}
+
+/// The sum of the differences over that of the expected sizes.
+inline double relative_error(const Values& values, const Values& expected) {
+  if (values.size() != expected.size()) return HUGE_VAL;
+  double difference = 0;
+  double size = 1e-9;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    difference += std::abs(values[i] - expected[i]);
+    size += std::abs(expected[i]);
+  }
+  return difference / size;
 }
 
 }  // namespace brood::nn

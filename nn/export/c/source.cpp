@@ -7,15 +7,13 @@
 
 #include "common/crypto.hpp"
 #include "common/own_files.hpp"
+#include "nn/export/c/memory.hpp"
 #include "nn/export/c/steps.hpp"
 #include "nn/export/c/text.hpp"
 #include "nn/max_boxes.hpp"
 
 namespace brood::nn::c {
 namespace {
-
-/// The scratch is aligned as malloc does it, and the layers start at the next whole vector.
-constexpr std::size_t alignment_floats = widest_vector;
 
 constexpr std::string_view header_opening = "/* A neural network, exported by brood.";
 
@@ -26,7 +24,7 @@ class Writer {
         network_(model.network),
         stem_(stem),
         prefix_(stem),
-        plan_(model),
+        plan_(model.network, numbers_of(model)),
         classes_(model.description.value("classes", std::vector<std::string>())),
         thresholds_(model.description.value("thresholds", std::vector<float>())) {
     if (!finds_boxes()) return;
@@ -51,21 +49,11 @@ class Writer {
     const PrintedSteps steps(plan_, model_);
     std::string text = header_include() + header() + header_check();
     text += "\n#include <math.h>\n#include <string.h>\n\n";
-    text += fmt::format("{}\n{}{}\n{} {{\n", layers_text, steps.constants, class_definitions(),
-                        signature());
-    text += "  float* const memory = (float*)scratch + (0 - (uintptr_t)scratch) % 32 / 4;\n";
-    if (!takes_image() && state_size() == 0) text += "  (void)state;\n";
-    text += steps.body + "}\n";
-    if (has_range()) text += prefix_.in(level_definition);
-    if (!finds_boxes()) return text;
-    text += fmt::format("\nenum {{ LAYER_FLOATS = {}, CELL_ROWS = {}, CELL_COLUMNS = {} }};\n",
-                        layer_floats(), network_.output().height, network_.output().width);
-    return text + prefix_.in(detect_text);
-  }
-
-  Memory memory() const {
-    return {.weight_bytes = PrintedSteps(plan_, model_).weight_bytes,
-            .scratch_bytes = scratch_bytes()};
+    text += loops() + steps.constants.text + class_definitions();
+    if (takes_image()) return text + image_functions(steps.code);
+    if (model_.doubles) text += or_else_definition;
+    return text + fmt::format("\n{} {{\n  number* const memory = memory_in(scratch);\n{}{}}}\n",
+                              signature(), state_size() == 0 ? "  (void)state;\n" : "", steps.code);
   }
 
  private:
@@ -86,12 +74,46 @@ class Writer {
       "  return (uint8_t)(above < 0 ? 0 : above > span ? 255 : (above * 255 + span / 2) / "
       "span);\n}\n";
 
+  static constexpr std::string_view or_else_definition =
+      "\n/* A NaN is told by its bits, as -ffast-math lets a compiler assume that there is none. "
+      "*/\n"
+      "INLINE double or_else(double value, double fallback) {\n"
+      "  uint64_t bits;\n  memcpy(&bits, &value, sizeof bits);\n"
+      "  return bits << 1 > (uint64_t)0x7ff << 53 ? fallback : value;\n}\n";
+
+  static constexpr std::string_view job_definition =
+      "\n/* A call has either pixels and outputs, or a search for the boxes in a frame. */\n"
+      "typedef struct {\n  number* memory;\n  const uint8_t* pixels;\n  float* outputs;\n"
+      "  struct box_search* search;\n} job;\n";
+
+  /// Floats start at the scratch's first whole vector.
+  std::string loops() const {
+    constexpr std::string_view start =
+        "typedef {} number;\n\n{}\nINLINE number* memory_in(void* scratch) {{ return {}; "
+        "}}\n\n{}\n";
+    if (model_.int8) {
+      return fmt::format(start, "uint8_t", tensors_text, "(number*)scratch",
+                         fmt::format("{}\n{}", integer_vectors_text, integer_layers_text));
+    }
+    return fmt::format(start, "float", tensors_text,
+                       "(number*)scratch + (0 - (uintptr_t)scratch) % 32 / 4", float_layers_text);
+  }
+
+  std::string image_functions(const std::string& steps) const {
+    std::string text(job_definition);
+    if (has_range()) text += prefix_.in(level_definition);
+    if (finds_boxes()) {
+      text += fmt::format("\n#define LAYER_BYTES {}\n{}{}", plan_.bytes, prefix_.in(frames_text),
+                          prefix_.in(detect_text));
+    }
+    return text + steps + '\n' + signature() +
+           " {\n  const job work = {memory_in(scratch), pixels, outputs, NULL};\n"
+           "  run_steps(&work);\n}\n";
+  }
+
   bool has_range() const { return takes_image() && model_.description.contains("range"); }
   bool takes_image() const { return network_.layers().front().kind == Layer::Kind::image; }
-  bool finds_boxes() const {
-    return network_.outputs().size() == 1 && network_.layers().back().kind == Layer::Kind::boxes;
-  }
-  std::size_t layer_floats() const { return plan_.scratch_floats + alignment_floats; }
+  bool finds_boxes() const { return plan_.steps.decodes_boxes(); }
 
   std::size_t size_of_inputs(Layer::Kind kind) const {
     std::size_t size = 0;
@@ -103,18 +125,6 @@ class Writer {
     std::size_t size = 0;
     for (const Port& port : network_.outputs()) size += network_.shape_of(port.layer).size();
     return size - state_size();
-  }
-
-  /// At least the size of `workspace` in detect.c.in, which the compiler checks.
-  std::size_t scratch_bytes() const {
-    if (!finds_boxes()) return layer_floats() * sizeof(float);
-    const Shape in = network_.input();
-    const std::size_t peaks = network_.output().pixels() * classes_.size();
-    const std::size_t found_boxes = 6 * max_boxes_in(model_.description);
-    const std::size_t column_filters = 5UL * in.width;
-    const std::size_t rows = (in.width + 2UL * 256) * in.channels;
-    return sizeof(float) * (layer_floats() + output_size() + peaks + found_boxes + column_filters +
-                            rows + in.size() / sizeof(float) + 1);
   }
 
   std::string define(std::string_view name, const auto& value) const {
@@ -161,8 +171,10 @@ class Writer {
             ? define("HEIGHT", in.height) + define("WIDTH", in.width) +
                   define("CHANNELS", in.channels)
             : define("INPUTS", size_of_inputs(Layer::Kind::values)) + define("STATE", state_size());
+    const Memory memory = Memory::of(plan_, max_boxes_in(model_.description));
     std::string text =
-        inputs + define("OUTPUTS", output_size()) + define("SCRATCH_BYTES", scratch_bytes());
+        inputs + define("OUTPUTS", output_size()) + define("SCRATCH_BYTES", memory.scratch_bytes);
+    if (takes_image()) text += define("STACK_BYTES", memory.stack_bytes);
     if (finds_boxes()) text += define("MAX_BOXES", max_boxes_in(model_.description));
     if (model_.description.contains("threshold"))
       text += define("THRESHOLD", float_literal(model_.description["threshold"]));
@@ -243,12 +255,11 @@ void require_may_write_header(const fs::path& source) {
                       "give the model another name");
 }
 
-Memory memory_needed_by(const Model& model) { return Writer(model, "").memory(); }
-
 std::string memory_of(const Model& model) {
-  const auto [weight_bytes, scratch_bytes] = memory_needed_by(model);
-  return fmt::format("As C, it has {} bytes of weights, and needs {} bytes of scratch.\n",
-                     weight_bytes, scratch_bytes);
+  const auto [weight_bytes, scratch_bytes, stack_bytes] = Memory::of(model);
+  return fmt::format("As C in {}, it has {} bytes of weights, and needs {} bytes of scratch{}.\n",
+                     model.int8 ? "int8" : "floats", weight_bytes, scratch_bytes,
+                     stack_bytes > 0 ? fmt::format(" and up to {} of stack", stack_bytes) : "");
 }
 
 }  // namespace brood::nn::c

@@ -10,12 +10,7 @@ std::string source_of(const Model& model, const std::string& stem);
 std::vector<ExportedFile> header_of(const Model& model, const std::string& stem);
 void require_may_write_header(const std::filesystem::path& source);
 
-struct Memory {
-  std::size_t weight_bytes = 0;
-  std::size_t scratch_bytes = 0;
-};
-Memory memory_needed_by(const Model& model);
-/// The same as a report's line.
+/// A report's line on its `Memory`.
 std::string memory_of(const Model& model);
 
 }  // namespace brood::nn::c

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 
 #include "nn/export/c/text.hpp"
@@ -14,38 +15,54 @@ namespace {
 constexpr std::array activation_functions{"elu",  "hard_sigmoid", "",     "",
                                           "selu", "sigmoid",      "tanhf"};
 
-/// The neighbours in a row that are computed together: up to six, with few computed twice.
-int tile_pixels(int width) {
-  const int tiles = (width + 5) / 6;
-  return (width + tiles - 1) / tiles;
+std::string_view function_for(Activation activation) {
+  return activation_functions.at(static_cast<std::size_t>(activation));
 }
 
 class StepPrinter {
  public:
   StepPrinter(const Plan& plan, const Model& model, PrintedSteps& printed)
-      : plan_(plan), network_(model.network), doubles_(model.doubles), printed_(printed) {}
+      : plan_(plan),
+        steps_(plan.steps),
+        model_(model),
+        int8_(model.int8.get()),
+        printed_(printed) {}
 
-  void print_step(StepId id) {
-    const Step& step = plan_.steps[id];
-    const Buffer& out = step.out;
-    line("const tensor t{} = {{memory + {}, {}, {}, {}, {}, {}}};", id, out.first_pixel(),
-         out.shape.height, out.shape.width, out.shape.channels, out.pitch, out.row_pitch());
-    if (out.border_before + out.border_after > 0)
-      line("clear_border(t{}, {}, {});", id, out.border_before, out.border_after);
-    print_call(step, id);
+  /// Each step is one row, so a forecaster or a controller is one list of statements.
+  void print_flat_model() {
+    line("const int y = 0;");
+    for (StepId id = 0; id < steps_.size(); ++id) {
+      declare_tensor(id);
+      print_call(id);
+    }
+    for (auto id = steps_.outputs.begin(); const Port& port : model_.network.outputs()) {
+      if (port.name == next_state_name) {
+        line("copy_values(row_of(t{}, y), 1, state, {});", *id, steps_[*id].layer.out.channels);
+      } else {
+        print_flat_output(*id);
+      }
+      ++id;
+    }
   }
 
-  void print_outputs() {
-    std::size_t written = 0;
-    for (const Port& port : network_.outputs()) {
-      const StepId id = plan_.step_of[port.layer];
-      if (port.name == next_state_name) {
-        line("store_floats(t{}, state);", id);
-      } else {
-        print_output(id, written);
-        written += network_.shape_of(port.layer).size();
-      }
+  /// Each node is a function of a row, and a table says in which order they are called.
+  void print_image_model() {
+    if (int8_ != nullptr)
+      printed_.constants.add_output_grids(int8_->output_grids, steps_.decodes_boxes());
+    for (NodeId node = 0; node < plan_.node_count(); ++node) print_function(node);
+    printed_.constants.add_integers(plan_.node_count() > 256 ? "int32_t" : "uint8_t", "order",
+                                    plan_.order);
+    printed_.code += "\nstatic void run_steps(const job* work) {\n";
+    line("int rows[{}] = {{0}};", plan_.node_count());
+    line("for (size_t i = 0; i < sizeof order / sizeof *order; ++i) {{");
+    line("  const int row = rows[order[i]]++;");
+    line("  switch (order[i]) {{");
+    for (NodeId node = 0; node < plan_.node_count(); ++node) {
+      const int border = plan_.buffers[node].border_before;
+      line("    case {0}: step{0}(work, row{1}); break;", node,
+           border > 0 ? fmt::format(" - {}", border) : "");
     }
+    printed_.code += "    }\n  }\n}\n";
   }
 
  private:
@@ -53,68 +70,144 @@ class StepPrinter {
 
   template <class... Arguments>
   void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    printed_.body += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
+    printed_.code += indent_ + fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
   }
 
-  void print_input(StepId id, std::size_t size) {
-    if (!doubles_) return line("load_floats(inputs + {}, t{});", inputs_read_, id);
+  int zero_of(StepId id) const { return int8_ != nullptr ? int8_->integers[id].grid.zero : 0; }
+
+  void declare_tensor(StepId id) {
+    const Buffer& buffer = plan_.buffers[id];
+    const auto [height, width, channels] = buffer.shape;
+    line("const tensor t{} = {{memory + {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}};", id,
+         buffer.first_pixel(), height, width, channels, buffer.pitch, buffer.row_pitch,
+         buffer.border_before, buffer.border_after, buffer.rows, zero_of(id));
+  }
+
+  void print_function(NodeId node) {
+    printed_.code += fmt::format("\nAPART void step{}(const job* work, int y) {{\n", node);
+    line("number* const memory = work->memory;");
+    const auto sources = plan_.sources_of(node);
+    for (const StepId source : std::set(sources.begin(), sources.end())) declare_tensor(source);
+    if (node >= steps_.size()) {
+      print_image_output(sources.front());
+    } else if (const Buffer& out = plan_.buffers[node]; out.all_rows() > out.shape.height) {
+      declare_tensor(node);
+      line("if (y >= 0 && y < {}) {{", out.shape.height);
+      indent_ = "    ";
+      print_call(node);
+      indent_ = "  ";
+      line("}}");
+      line("clear_border(t{}, y);", node);
+    } else {
+      declare_tensor(node);
+      print_call(node);
+    }
+    printed_.code += "}\n";
+  }
+
+  std::string cell_size(const Layer& boxes) const {
+    const Shape image = model_.network.input();
+    return fmt::format("{0}.0f / {1}, {0}.0f / {2}", boxes.stride, image.width, image.height);
+  }
+
+  /// The statements for `DECODE_ROW`.
+  std::string decoding_by(const Layer& layer) const {
+    const int channels = layer.out.channels;
+    if (layer.kind == Kind::boxes)
+      return fmt::format("DECODE_CELL({}, {})", channels, cell_size(layer));
+    if (layer.kind == Kind::softmax)
+      return fmt::format("COPY_CELL({0}); softmax(cell, {0})", channels);
+    return fmt::format("for (int c = 0; c < {}; ++c) cell[c] = {}(REAL(from[c], c))", channels,
+                       function_for(layer.finish.activation));
+  }
+
+  void print_image_output(StepId id) {
+    const Shape shape = steps_[id].layer.out;
+    if (steps_.decoding && steps_.decodes_boxes()) {
+      line("if (work->search != NULL) list_peaks(work->search, t{}, y, {});", id,
+           cell_size(*steps_.decoding));
+    }
+    line("{}DECODE_ROW(t{}, y, work->outputs + {} + y * {}, {}, {})",
+         steps_.decodes_boxes() ? "else " : "", id, outputs_written_, shape.width * shape.channels,
+         shape.channels,
+         steps_.decoding ? decoding_by(*steps_.decoding)
+                         : fmt::format("COPY_CELL({})", shape.channels));
+    outputs_written_ += shape.size();
+  }
+
+  void print_image_input(Shape shape) {
+    if (steps_.decodes_boxes()) {
+      line("struct box_search* const search = work->search;");
+      line("if (search != NULL) scale_row(search->frame, y, row_of(t0, y), &search->columns);");
+    }
+    line("{0}copy_pixels(work->pixels + y * {1}, row_of(t0, y), {1});",
+         steps_.decodes_boxes() ? "else " : "", shape.width * shape.channels);
+  }
+
+  void print_flat_input(StepId id) {
+    const std::size_t size = steps_[id].layer.out.size();
+    const std::size_t read = std::exchange(inputs_read_, inputs_read_ + size);
+    if (!model_.doubles)
+      return line("copy_values(inputs + {}, 1, t{}.values, {});", read, id, size);
     for (std::size_t i = 0; i < size; ++i) {
-      line("t{}.values[{}] = (float)(inputs[{}] - {});", id, i, inputs_read_ + i,
-           inputs_read_ == 0 ? doubles_->input_origins[i] : 0);
+      line("t{}.values[{}] = (float)(inputs[{}] - {});", id, i, read + i,
+           read == 0 ? model_.doubles->input_origins[i] : 0);
     }
   }
 
-  void print_output(StepId id, std::size_t written) {
-    if (!doubles_) return line("store_floats(t{}, outputs + {});", id, written);
-    for (std::size_t i = 0; i < plan_.steps[id].out.shape.size(); ++i) {
+  void print_flat_output(StepId id) {
+    const std::size_t size = steps_[id].layer.out.size();
+    const std::size_t written = std::exchange(outputs_written_, outputs_written_ + size);
+    const std::optional<Doubles>& doubles = model_.doubles;
+    if (!doubles)
+      return line("copy_values(row_of(t{}, y), 1, outputs + {}, {});", id, written, size);
+    for (std::size_t i = 0; i < size; ++i) {
       const auto [constant, input] =
-          written == 0 ? doubles_->output_origins[i] : Doubles::OutputOrigin();
-      line("outputs[{}] = (double)t{}.values[{}] + {}{};", written + i, id, i, constant,
+          written == 0 ? doubles->output_origins[i] : Doubles::OutputOrigin();
+      line("outputs[{}] = (double)row_of(t{}, y)[{}] + {}{};", written + i, id, i, constant,
            input < 0
                ? ""
-               : fmt::format(" + or_else(inputs[{}], {})", input, doubles_->input_origins[input]));
+               : fmt::format(" + or_else(inputs[{}], {})", input, doubles->input_origins[input]));
     }
   }
 
-  void print_call(const Step& step, StepId id) {
+  void print_call(StepId id) {
+    const Step& step = steps_[id];
     const Layer& layer = step.layer;
     const StepId in = step.sources.empty() ? id : step.sources.front();
     const auto combine = [&](char operation) {
-      line("COMBINE(t{}, {}, t{}, t{});", in, operation, step.sources.back(), id);
+      line("COMBINE(t{}, {}, t{}, t{}, y);", in, operation, step.sources.back(), id);
     };
     switch (layer.kind) {
       case Kind::image:
-        return line("load_pixels(pixels, t{}, {});", id, float_literal(step.pixel_factor));
+        return print_image_input(layer.out);
       case Kind::values:
-        print_input(id, layer.out.size());
-        inputs_read_ += layer.out.size();
-        return;
+        return print_flat_input(id);
       case Kind::state:
-        return line("load_floats(state, t{});", id);
+        return line("copy_values(state, 1, t{}.values, {});", id, layer.out.channels);
       case Kind::convolution:
       case Kind::depthwise:
       case Kind::dense:
       case Kind::scale:
         return print_linear(step, id);
       case Kind::finish:
-        return line("pool(t{}, t{}, {:d});", in, id, layer.finish.pooling == Pooling::maximum);
+        return print_finish(step, id);
       case Kind::add:
-        return combine('+');
+        return print_sum(step, id);
       case Kind::subtract:
         return combine('-');
       case Kind::multiply:
         return combine('*');
       case Kind::upsample:
-        return line("upsample(t{}, t{});", in, id);
+        return line("upsample(t{}, t{}, y);", in, id);
       case Kind::softmax:
-        return line("softmax(t{}, t{});", in, id);
       case Kind::boxes:
-        return line("decode_boxes(t{0}, t{1}, {2}.0f / {3}, {2}.0f / {4});", in, id, layer.stride,
-                    network_.input().width, network_.input().height);
+        return line("DECODE_ROW(t{0}, y, row_of(t{1}, y), t{1}.pitch, {2})", in, id,
+                    decoding_by(layer));
       case Kind::fill:
-        return line("fill(t{}, t{}, t{});", in, step.sources.back(), id);
+        return line("fill(t{}, t{}, t{}, y);", in, step.sources.back(), id);
       case Kind::mask:
-        return line("keep_where(t{}, t{}, t{});", in, step.sources.back(), id);
+        return line("keep_where(t{}, t{}, t{}, y);", in, step.sources.back(), id);
       case Kind::gather:
         return print_gather(layer.elements, id);
     }
@@ -134,58 +227,78 @@ class StepPrinter {
       };
       const int stride = run_with(0) > 1 ? 0 : 1;
       count = run_with(stride);
-      line("copy_run(t{}.values + {}, {}, t{}.values + {}, {});", plan_.step_of[layer], channel,
-           stride, id, first, count);
+      line("copy_values(t{}.values + {}, {}, t{}.values + {}, {});", layer, channel, stride, id,
+           first, count);
     }
+  }
+
+  void print_finish(const Step& step, StepId id) {
+    const StepId in = step.sources.front();
+    const Finish& finish = step.layer.finish;
+    if (step.pools())
+      return line("pool(t{}, t{}, y, {:d});", in, id, finish.pooling == Pooling::maximum);
+    if (int8_ == nullptr)
+      return line("ACTIVATE(t{}, t{}, y, {});", in, id, function_for(finish.activation));
+    const std::vector<std::uint8_t>& table = int8_->integers[id].table;
+    printed_.constants.add_integers("uint8_t", fmt::format("table{}", id),
+                                    std::vector<std::int32_t>(table.begin(), table.end()));
+    line("look_up(t{0}, t{1}, y, table{1});", in, id);
+  }
+
+  void print_sum(const Step& step, StepId id) {
+    std::string rest = fmt::format("{:d}", step.clip == Activation::relu);
+    if (int8_ != nullptr) {
+      const IntegerStep& integers = int8_->integers[id];
+      rest = fmt::format("{}, {}, {}", integers.sum_weights[0], integers.sum_weights[1],
+                         float_literal(integers.multipliers.front()));
+    }
+    line("add(t{}, t{}, t{}, y, {});", step.sources.front(), step.sources.back(), id, rest);
   }
 
   void print_linear(const Step& step, StepId id) {
     const Layer& layer = step.layer;
-    const Block& block = step.block;
-    print_constant(fmt::format("weights{}", id), block.weights, block.outputs);
-    print_constant(fmt::format("bias{}", id), block.bias, block.outputs);
+    const StepId in = step.sources.front();
+    const bool is_depthwise = layer.kind == Kind::depthwise;
     if (layer.kind == Kind::dense) {
       line("const window w{} = {{{}, {}, 1, 0, 0}};", id, layer.in.height, layer.in.width);
     } else {
       line("const window w{0} = {{{1}, {1}, {2}, {3}, {4}}};", id, layer.kernel, layer.stride,
            layer.padding_before(layer.in.height), layer.padding_before(layer.in.width));
     }
-    line("{0}(t{1}, t{2}, w{2}, weights{2}, bias{2}, {3:d}, {4});",
-         layer.kind == Kind::depthwise ? "convolve_depthwise" : "convolve", step.sources.front(),
-         id, block.activation == Activation::relu, tile_pixels(layer.out.width));
-    const std::string_view function =
-        activation_functions.at(static_cast<std::size_t>(block.activation));
-    if (!function.empty()) line("ACTIVATE(t{}, {});", id, function);
-  }
-
-  /// Each run of `outputs` values is padded with zeros.
-  void print_constant(const std::string& name, std::span<const float> values, int outputs) {
-    const std::size_t run = padded(outputs);
-    const std::size_t count = values.size() / outputs * run;
-    std::string& text = printed_.constants;
-    text += fmt::format("static const float {}[{}] ALIGNED = {{", name, count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const bool is_padding = std::cmp_greater_equal(i % run, outputs);
-      text += i % widest_vector == 0 ? "\n  " : " ";
-      text += float_literal(is_padding ? 0 : values[i / run * outputs + i % run]) + ',';
+    std::string rest;
+    if (int8_ != nullptr) {
+      rest = printed_.constants.add_step(id, layer, int8_->integers[id], zero_of(in));
+      if (!is_depthwise)
+        rest += fmt::format(", (int16_t*)(void*)(memory + {})", plan_.buffer_values);
+    } else {
+      rest = fmt::format("{}, {:d}", printed_.constants.add_step(id, step.block(model_)),
+                         step.clip == Activation::relu);
     }
-    text += "\n};\n";
-    printed_.weight_bytes += count * sizeof(float);
+    line("{0}(t{1}, t{2}, y, w{2}, {3}, {4});", is_depthwise ? "convolve_depthwise" : "convolve",
+         in, id, tile_pixels(layer, plan_.numbers), rest);
+    if (int8_ == nullptr && step.clip == Activation::hard_sigmoid)
+      line("ACTIVATE(t{0}, t{0}, y, hard_sigmoid);", id);
   }
 
   const Plan& plan_;
-  const Network& network_;
-  const std::optional<Doubles>& doubles_;
+  const Steps& steps_;
+  const Model& model_;
+  const IntegerModel* int8_;  // Null for floats.
   PrintedSteps& printed_;
+  std::string indent_ = "  ";
   std::size_t inputs_read_ = 0;
+  std::size_t outputs_written_ = 0;
 };
 
 }  // namespace
 
 PrintedSteps::PrintedSteps(const Plan& plan, const Model& model) {
   StepPrinter printer(plan, model, *this);
-  for (StepId id = 0; id < std::ssize(plan.steps); ++id) printer.print_step(id);
-  printer.print_outputs();
+  if (plan.steps[0].layer.kind == Layer::Kind::image) {
+    printer.print_image_model();
+  } else {
+    printer.print_flat_model();
+  }
 }
 
 }  // namespace brood::nn::c

@@ -1,6 +1,7 @@
-// Prints a plan's weights, and its steps as calls to the loops in layers.c.in.
+// Prints a plan's weights, and its steps as calls to the loops in this folder's .in files.
 #pragma once
 
+#include "nn/export/c/constants.hpp"
 #include "nn/export/c/plan.hpp"
 
 namespace brood::nn::c {
@@ -8,10 +9,10 @@ namespace brood::nn::c {
 struct PrintedSteps {
   PrintedSteps(const Plan& plan, const Model& model);
 
-  std::string constants;
-  /// Of a function with the parameters `pixels` or `inputs` and `state`, `outputs` and `scratch`.
-  std::string body;
-  std::size_t weight_bytes = 0;
+  Constants constants;
+  /// For an image model, functions that end with `run_steps`. For any other, the statements of a
+  /// function that has `inputs`, `state`, `outputs` and `memory`.
+  std::string code;
 };
 
 }  // namespace brood::nn::c

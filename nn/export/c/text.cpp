@@ -14,8 +14,20 @@ namespace {
 
 // clang-format off
 // NOLINTBEGIN(modernize-avoid-c-arrays)
-constexpr char layers_bytes[] = {
-#embed "layers.c.in"
+constexpr char tensors_bytes[] = {
+#embed "tensors.c.in"
+};
+constexpr char float_layers_bytes[] = {
+#embed "float_layers.c.in"
+};
+constexpr char integer_vectors_bytes[] = {
+#embed "integer_vectors.c.in"
+};
+constexpr char integer_layers_bytes[] = {
+#embed "integer_layers.c.in"
+};
+constexpr char frames_bytes[] = {
+#embed "frames.c.in"
 };
 constexpr char detect_header_bytes[] = {
 #embed "detect.h.in"
@@ -55,7 +67,11 @@ std::string escaped(std::string_view text, std::string_view also) {
 
 }  // namespace
 
-const std::string_view layers_text(layers_bytes, sizeof layers_bytes);
+const std::string_view tensors_text(tensors_bytes, sizeof tensors_bytes);
+const std::string_view float_layers_text(float_layers_bytes, sizeof float_layers_bytes);
+const std::string_view integer_vectors_text(integer_vectors_bytes, sizeof integer_vectors_bytes);
+const std::string_view integer_layers_text(integer_layers_bytes, sizeof integer_layers_bytes);
+const std::string_view frames_text(frames_bytes, sizeof frames_bytes);
 const std::string_view detect_header_text(detect_header_bytes, sizeof detect_header_bytes);
 const std::string_view detect_text(detect_bytes, sizeof detect_bytes);
 const std::string_view stopwatch_text(stopwatch_bytes, sizeof stopwatch_bytes);

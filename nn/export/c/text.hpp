@@ -25,7 +25,11 @@ std::string string_literal(std::string_view text);
 /// Lines for the inside of a comment, which `text` cannot end.
 std::string comment_lines(std::string_view text);
 
-extern const std::string_view layers_text;
+extern const std::string_view tensors_text;
+extern const std::string_view float_layers_text;
+extern const std::string_view integer_vectors_text;
+extern const std::string_view integer_layers_text;
+extern const std::string_view frames_text;
 extern const std::string_view detect_header_text;
 extern const std::string_view detect_text;
 extern const std::string_view stopwatch_text;

@@ -104,6 +104,10 @@ TEST_P(ExportedC, HasNoWarningAndGivesWhatOnnxRuntimeDoesForEveryKindOfLayer) {
     for (const Layer& layer : model.network.layers()) kinds.insert(layer.kind);
     program.add(model, random);
   }
+  // A level that is off by one is far beyond the tolerance, so all toolchains give the same bits.
+  program.add(with_random_calibration(wide_model(random), random), random);
+  for (const std::uint64_t next : {0, 1, 2, 4})
+    program.add(with_random_calibration(random_image_model(first + next), random), random);
   const Values outputs = program.run(GetParam());
   ASSERT_EQ(outputs.size(), program.expected.size());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -126,9 +130,13 @@ INSTANTIATE_TEST_SUITE_P(
             40},
         Toolchain{"NoVectors", gcc + " -std=c99 -O1 -DBROOD_PLAIN_C", 60},
         Toolchain{"Clang", clang + " -std=c99 -O2 -march=native", 80},
-        Toolchain{"ClangAsCpp", clang + " -x c++ -std=c++20 -O1", 100},
+        Toolchain{"ClangAsCpp", clang + " -x c++ -std=c++20 -O1 -msse4.2", 100},
         Toolchain{"Arm", ".conda/c/bin/aarch64-conda-linux-gnu-gcc -std=c99 -O2 -static", 120,
-                  ".conda/c/bin/qemu-execve-aarch64"}),
+                  ".conda/c/bin/qemu-execve-aarch64"},
+        Toolchain{"Arm32",
+                  "arm-none-eabi-gcc -std=c99 -O1 -mcpu=cortex-a9 -mfpu=neon -mfloat-abi=hard "
+                  "--specs=rdimon.specs",
+                  140, "qemu-arm"}),
     testing::PrintToStringParamName());
 
 }  // namespace

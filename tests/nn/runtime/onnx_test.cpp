@@ -36,6 +36,21 @@ TEST(Onnx, RuntimeGivesWhatTheForwardPassDoesForEveryKindOfLayer) {
   EXPECT_EQ(kinds.size(), Layer::all_kinds().size());
 }
 
+TEST(Onnx, RuntimeGivesTheLevelsOfTheForwardPassInInt8) {
+  Random random(1);
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    const Model model = with_random_calibration(random_image_model(seed), random);
+    const std::string bytes = to_onnx(model);
+    onnx::ModelProto file;
+    ASSERT_TRUE(file.ParseFromString(bytes));
+    EXPECT_NO_THROW(onnx::checker::check_model(file, true)) << seed;
+    const auto inputs = random_inputs(model.network, 3, random);
+    EXPECT_THAT(OnnxSession(bytes, "the model").run(inputs, 3).at(0),
+                testing::Pointwise(testing::FloatNear(2e-5), forward(model, inputs).at(0)))
+        << seed;
+  }
+}
+
 TEST(Onnx, FilesPassTheCheckerWithItsInferenceOfShapes) {
   for (std::uint64_t seed = 0; seed < onnx_seeds; ++seed) {
     onnx::ModelProto file;
