@@ -15,7 +15,9 @@ struct ExportFlags {
 void declare_export(CLI::App& command, ExportFlags& flags) {
   producer::ExportRequest& request = flags.request;
   command.add_option("DIR", flags.folder, "A study's folder")->required()->default_str("");
-  command.add_option("FILE", request.file, "MODEL.onnx, MODEL.h5, MODEL.c or GENOME.json")
+  command
+      .add_option("FILE", request.file,
+                  "MODEL.onnx, MODEL.h5, MODEL.c, MODEL.tflite or GENOME.json")
       ->required()
       ->default_str("");
   CLI::Option* individual =
@@ -31,6 +33,10 @@ void declare_export(CLI::App& command, ExportFlags& flags) {
   };
   add_limit("--max-macs", "macs", "The best with at most this many multiplications");
   add_limit("--max-latency", "latency_ms", "The best that takes at most this many milliseconds");
+  command.add_flag("--int8", request.int8,
+                   "In 8-bit integers, calibrated on the study's training images");
+  command.add_flag("--channels-first", request.channels_first,
+                   "An ONNX file that takes [batch, channels, height, width], as OpenCV gives it");
   const auto add_aim = [&](const char* flag, std::vector<double>& aims) {
     command.add_option(flag, aims, "Report the threshold that gives this; may be repeated")
         ->check(within(0, 1))

@@ -14,6 +14,7 @@
 #include "tasks/contract/outputs.hpp"
 #include "tasks/images/digits/perceptron.hpp"
 #include "tasks/images/genome/genome.hpp"
+#include "tasks/images/running.hpp"
 #include "tasks/registry.hpp"
 
 namespace brood::cli {
@@ -35,15 +36,16 @@ RunnableModel open_model(const fs::path& file, std::string_view command) {
       sizes.erase(sizes.begin(), sizes.begin() + (sizes.empty() ? 0 : 1));
     return tensors;
   };
-  return {
-      .name = file,
-      .description = session.description(),
-      .inputs = without_batch(session.inputs()),
-      .outputs = without_batch(session.outputs()),
-      .run = [session](RunnableModel::Tensors inputs,
-                       std::int64_t batch) { return session.run(std::move(inputs), batch); },
-      .run_doubles = [session](const RunnableModel::DoubleTensors& inputs,
-                               std::int64_t batch) { return session.run_doubles(inputs, batch); }};
+  return images::with_channels_last(
+      {.name = file,
+       .description = session.description(),
+       .inputs = without_batch(session.inputs()),
+       .outputs = without_batch(session.outputs()),
+       .run = [session](RunnableModel::Tensors inputs,
+                        std::int64_t batch) { return session.run(std::move(inputs), batch); },
+       .run_doubles = [session](
+                          const RunnableModel::DoubleTensors& inputs,
+                          std::int64_t batch) { return session.run_doubles(inputs, batch); }});
 }
 
 const ProblemKind& problem_of(const RunnableModel& model) {

@@ -2,6 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
+#include <cmath>
+
 #include "tasks/contract/problem.hpp"
 
 namespace brood::cli {
@@ -54,6 +57,18 @@ CLI::Option* add_pairs_flag(CLI::App& command, Json& settings, const Setting& se
       ->type_name("NAME=NUMBER");
 }
 
+/// Such as `64000`, `64k` or `1.5MB`.
+double bytes_in(const std::string& text, const std::string& setting) {
+  static const std::map<std::string, double> units{
+      {"", 1}, {"k", 1e3}, {"kb", 1e3}, {"m", 1e6}, {"mb", 1e6}};
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  const auto unit = units.find(boost::to_lower_copy(std::string(end)));
+  if (end == text.c_str() || unit == units.end() || !std::isfinite(number))
+    throw Misuse("{} takes bytes, such as 64000, 64k or 1.5M, not {}", flag_of(setting), text);
+  return std::round(number * unit->second);
+}
+
 void add_switch(CLI::App& command, Json& settings, const Setting& setting, const Json& value) {
   command.add_flag_callback(
       flag_of(setting.name), [&settings, name = setting.name, value] { settings[name] = value; },
@@ -93,6 +108,19 @@ void add_setting_flags(CLI::App& command, Json& settings,
         break;
     }
   }
+}
+
+void add_device_flags(CLI::App& command, Json& settings) {
+  for (const char* name : {"max_ram", "max_flash"}) {
+    const auto set = [&settings, name](const std::string& text) {
+      settings[name] = bytes_in(text, name);
+    };
+    command
+        .add_option_function<std::string>(
+            flag_of(name), set, declared(name).help + " 200k is 200,000, and 2M is 2,000,000.")
+        ->type_name("BYTES");
+  }
+  add_setting_flags(command, settings, {"int8"});
 }
 
 void add_data_flags(CLI::App& command, Json& settings) {

@@ -11,6 +11,9 @@ namespace brood::cli {
 void add_setting_flags(CLI::App& command, Json& settings,
                        std::initializer_list<std::string_view> names);
 
+/// The flags on what the device that runs a model has: its memory, and integers.
+void add_device_flags(CLI::App& command, Json& settings);
+
 /// The flags that say how to read images.
 void add_data_flags(CLI::App& command, Json& settings);
 

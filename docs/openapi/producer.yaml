@@ -221,6 +221,7 @@ paths:
         - *id
         - *stem
         - { name: format, in: query, schema: { type: string, default: onnx } }
+        - { name: int8, in: query, description: "The default is true if the study has the setting `int8` and the format can hold that. Calibrating takes seconds.", schema: { type: boolean } }
         - { name: file, in: query, description: "The default is the format's first. `NAME.zip` has them all.", schema: { type: string } }
       responses:
         "200": { description: The file., content: { application/octet-stream: {}, application/zip: {} } }
@@ -524,10 +525,10 @@ components:
             properties: { format: *text, format_name: *text, name: *text }
         downloads: *files
         memory:
-          description: That the model takes as C.
+          description: What the model takes as C, in int8 if the study has that setting. The stack is 0 unless the model takes an image.
           type: [object, "null"]
-          required: [weight_bytes, scratch_bytes]
-          properties: { weight_bytes: *integer, scratch_bytes: *integer }
+          required: [weight_bytes, scratch_bytes, stack_bytes]
+          properties: { weight_bytes: *integer, scratch_bytes: *integer, stack_bytes: *integer }
     Progress:
       required: [improvements, front, sample]
       properties:

@@ -1,12 +1,14 @@
 // What an individual's model or genome gives: its files, its mistakes and its problem's views.
 #include <boost/algorithm/string.hpp>
 
-#include "nn/export/c/source.hpp"
+#include "nn/export/c/memory.hpp"
 #include "nn/export/formats.hpp"
+#include "nn/max_boxes.hpp"
 #include "producer/api/api.hpp"
 #include "producer/api/messages.hpp"
 #include "producer/api/zip_writer.hpp"
 #include "producer/report/individual.hpp"
+#include "producer/report/results.hpp"
 #include "tasks/contract/families/trained.hpp"
 #include "tasks/contract/families/weights.hpp"
 
@@ -20,6 +22,13 @@ std::string download_stem(const http::Request& request) {
       !boost::all(name, boost::is_alnum(std::locale::classic()) || boost::is_any_of("_-")))
     throw SettingError("name", "may have up to 60 letters, digits, dashes and underscores");
   return name.empty() ? fmt::format("individual-{}", id_in(request)) : name;
+}
+
+/// By default a model is offered as its study judged it.
+bool wants_int8(const http::Request& request, const Roles::Entry& role, const nn::Format& format) {
+  if (request.parameter("int8").value_or("").empty())
+    return searches_int8(role) && format.holds_int8;
+  return choice_parameter(request, "int8", {"false", "true"}) == "true";
 }
 
 std::string zip_of(const std::vector<nn::ExportedFile>& files, const std::string& stem) {
@@ -37,9 +46,13 @@ std::string zip_of(const std::vector<nn::ExportedFile>& files, const std::string
 http::Response Api::list_files(const http::Request& request) {
   const IndividualId id = id_in(request);
   const std::string stem = download_stem(request);
+  const Roles::Entry& role = roles_.at(reader_.role_of(id));
   Json all{{"files", Json::array()}, {"downloads", Json::array()}, {"memory", nullptr}};
   for (const std::string& format : formats_of(reader_, id)) {
-    Json entry{{"format", format}, {"format_name", nn::find_format('.' + format)->name}};
+    const nn::Format& known = *nn::find_format('.' + format);
+    const bool is_int8 = searches_int8(role) && known.holds_int8;
+    Json entry{{"format", format},
+               {"format_name", fmt::format("{}{}", known.name, is_int8 ? " in int8" : "")}};
     const std::vector<nn::ExportedFile> files = export_individual(reader_, id, format, stem);
     for (const nn::ExportedFile& file : files)
       all["files"].emplace_back(entry)["name"] = stem + file.extension;
@@ -47,8 +60,11 @@ http::Response Api::list_files(const http::Request& request) {
     all["downloads"].push_back(entry);
   }
   if (const auto model = model_of(reader_, id)) {
-    const auto [weight_bytes, scratch_bytes] = nn::c::memory_needed_by(*model);
-    all["memory"] = {{"weight_bytes", weight_bytes}, {"scratch_bytes", scratch_bytes}};
+    const auto [weight_bytes, scratch_bytes, stack_bytes] = nn::c::Memory::of(
+        model->network, searches_int8(role), nn::max_boxes_in(model->description));
+    all["memory"] = {{"weight_bytes", weight_bytes},
+                     {"scratch_bytes", scratch_bytes},
+                     {"stack_bytes", stack_bytes}};
   }
   return answer(all);
 }
@@ -64,7 +80,10 @@ http::Response Api::get_model(const http::Request& request) {
     throw http::StatusError(404, "the model of individual {} has no {} file", id, format);
 
   const std::string stem = download_stem(request);
-  std::vector<nn::ExportedFile> files = export_individual(reader_, id, format, stem);
+  ExportForm form;
+  if (wants_int8(request, roles_.at(reader_.role_of(id)), *nn::find_format('.' + format)))
+    form.int8 = Results(reader_).int8_model(id);
+  std::vector<nn::ExportedFile> files = export_individual(reader_, id, format, stem, form);
   std::vector<std::string> names;
   names.reserve(files.size());
   for (const nn::ExportedFile& file : files) names.push_back(stem + file.extension);

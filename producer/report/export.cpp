@@ -5,6 +5,7 @@
 
 #include "common/log.hpp"
 #include "common/own_files.hpp"
+#include "nn/export/c/source.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/report/terminal.hpp"
 #include "producer/report/tuning.hpp"
@@ -41,10 +42,16 @@ bool is_report(const std::string& start) {
   return std::regex_search(start, std::regex(R"(^Individual \d+(, a \w+)?\.\n)"));
 }
 
-std::string remarks_on(StudyReader& reader, IndividualId id, const std::string& extension) {
-  const auto remarks = nn::find_format(extension)->remarks;
-  const auto model = remarks != nullptr ? model_of(reader, id) : std::nullopt;
-  return model ? '\n' + remarks(*model) : "";
+std::string remarks_on(StudyReader& reader, IndividualId id, const std::string& extension,
+                       const ExportForm& form) {
+  const auto model = form.int8 ? std::optional(*form.int8) : model_of(reader, id);
+  if (!model) return "";
+  std::string text = '\n' + nn::c::memory_of(*model);
+  if (const auto remarks = nn::find_format(extension)->remarks) text += remarks(*model);
+  if (!form.channels_first) return text;
+  const auto [height, width, channels] = model->network.input();
+  return text + fmt::format("With --channels-first, this file takes [batch, {}, {}, {}].\n",
+                            channels, height, width);
 }
 
 void require_thresholds(StudyReader& reader, IndividualId id) {
@@ -62,6 +69,8 @@ std::string export_to_file(StudyReader& reader, const ExportRequest& request) {
   const fs::path& file = request.file;
   const std::string extension = boost::to_lower_copy(file.extension().string());
   const std::string format = extension.empty() ? "" : extension.substr(1);
+  if (format == genome_format && (request.int8 || request.channels_first))
+    throw Misuse("--int8 and --channels-first are for a model, and {} is a genome", file.string());
   Results results(reader);
   const auto recommended = request.individual || format != genome_format
                                ? std::nullopt
@@ -72,13 +81,16 @@ std::string export_to_file(StudyReader& reader, const ExportRequest& request) {
     return describe_recommendation(*recommended);
   }
   const IndividualId id = choose(reader, results.roles(), request);
-  const auto files = export_individual(reader, id, format, file.stem());
+  const ExportForm form{.int8 = request.int8 ? results.int8_model(id) : nullptr,
+                        .channels_first = request.channels_first};
+  const auto files = export_individual(reader, id, format, file.stem(), form);
   if (!request.aims.recalls.empty() || !request.aims.precisions.empty())
     require_thresholds(reader, id);
   // It comes first, so that nothing is written of a study whose data is damaged.
-  const std::string report = format == genome_format ? ""
-                                                     : results.report(id, request.aims) +
-                                                           remarks_on(reader, id, extension);
+  const std::string report = format == genome_format
+                                 ? ""
+                                 : results.report(id, request.aims, request.int8) +
+                                       remarks_on(reader, id, extension, form);
 
   const bool has_report_file = format != genome_format && results.trains_models();
   const std::string report_file = file.string() + ".txt";

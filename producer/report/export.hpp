@@ -13,6 +13,8 @@ struct ExportRequest {
   std::string role;
   std::map<std::string, double> limits;
   Aims aims;
+  bool int8 = false;
+  bool channels_first = false;
 };
 
 /// Gives what a user should know of the model. A trained model's report is also written beside it.

@@ -39,7 +39,7 @@ std::optional<nn::Model> kept_model(StudyReader& reader, IndividualId id) {
 }
 
 [[noreturn]] void explain_lack_of_model(StudyReader& reader, IndividualId id,
-                                        const nn::Format& format) {
+                                        std::string_view wanted) {
   const Definition definition = reader.definition();
   const Roles roles = definition.make_roles();
   const Problem& problem = *roles.main().problem;
@@ -52,7 +52,7 @@ std::optional<nn::Model> kept_model(StudyReader& reader, IndividualId id) {
                  definition.problem.name);
   if (const auto sent = formats_of(reader, id); !sent.empty())
     throw Misuse("the evaluator of individual {} sent only .{}, which brood cannot turn into {}",
-                 id, fmt::join(sent, " and ."), format.extension);
+                 id, fmt::join(sent, " and ."), wanted);
 
   const std::vector<Kept> kept = reader.kept(reader.role_of(id));
   const auto ids = std::views::transform(kept, &Kept::id);
@@ -92,6 +92,13 @@ std::optional<nn::Model> model_of(StudyReader& reader, IndividualId id) {
   return whole->model_of(genome, reader.data());
 }
 
+nn::Model required_model(StudyReader& reader, IndividualId id, std::string_view wanted) {
+  stored_genome(reader, id);
+  std::optional<nn::Model> model = model_of(reader, id);
+  if (!model) explain_lack_of_model(reader, id, wanted);
+  return std::move(*model);
+}
+
 std::vector<std::string> formats_of(StudyReader& reader, IndividualId id) {
   const std::optional<nn::Model> model = model_of(reader, id);
   std::vector<std::string> names;
@@ -104,18 +111,17 @@ std::vector<std::string> formats_of(StudyReader& reader, IndividualId id) {
 }
 
 std::vector<nn::ExportedFile> export_individual(StudyReader& reader, IndividualId id,
-                                                const std::string& format,
-                                                const std::string& stem) {
+                                                const std::string& format, const std::string& stem,
+                                                const ExportForm& form) {
   const Genome genome = stored_genome(reader, id);
   if (format == genome_format)
     return {{.extension = '.' + format, .bytes = to_text(genome, 2) + '\n'}};
   const nn::Format& exporter = format_named(format);
   // What an evaluator has exported itself is handed on as it is.
-  if (auto bytes = reader.kept_file(id, format))
+  if (auto bytes = reader.kept_file(id, format); bytes && !form.int8 && !form.channels_first)
     return {{.extension = '.' + format, .bytes = std::move(*bytes)}};
-  const std::optional<nn::Model> model = model_of(reader, id);
-  if (!model) explain_lack_of_model(reader, id, exporter);
-  return nn::exported(*model, exporter, stem);
+  return nn::exported(form.int8 ? *form.int8 : required_model(reader, id, exporter.extension),
+                      exporter, stem, form.channels_first);
 }
 
 }  // namespace brood::producer

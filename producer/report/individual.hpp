@@ -13,12 +13,22 @@ constexpr std::string_view genome_format = "json";
 /// damaged.
 std::optional<nn::Model> model_of(StudyReader& reader, IndividualId id);
 
+/// Throws an error that says why if it has none. `wanted` names what the model is needed for.
+nn::Model required_model(StudyReader& reader, IndividualId id, std::string_view wanted);
+
 /// The extensions, without their dots, in which its model can be exported.
 std::vector<std::string> formats_of(StudyReader& reader, IndividualId id);
+
+struct ExportForm {
+  std::shared_ptr<const nn::Model> int8 =
+      {};  // From `Results::int8_model`, in place of the floats.
+  bool channels_first = false;
+};
 
 /// The format's own file comes first. `format` is an extension without its dot, and `stem` the
 /// rest of that file's name. Throws an error that says why if the individual has no such file.
 std::vector<nn::ExportedFile> export_individual(StudyReader& reader, IndividualId id,
-                                                const std::string& format, const std::string& stem);
+                                                const std::string& format, const std::string& stem,
+                                                const ExportForm& form = {});
 
 }  // namespace brood::producer

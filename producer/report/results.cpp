@@ -2,6 +2,7 @@
 
 #include "common/log.hpp"
 #include "common/torch_program.hpp"
+#include "nn/int8/quantiser.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/report/tuning.hpp"
 #include "tasks/contract/families/trained.hpp"
@@ -47,7 +48,7 @@ std::optional<RoleBest> Results::best_of(const Roles::Entry& role,
                 .genome = reader_.genome(member->id).value_or(Genome()),
                 .metrics = reader_.outcome(member->id).value_or(Outcome{}).metrics};
   best.test = test_metrics_of(reader_, *role.problem, best.genome);
-  if (auto chosen = best_finalist(role)) {
+  if (auto chosen = best_finalist(role, searches_int8(role))) {
     best.test = reporter().test_metrics(*chosen);
     best.earlier_test = earlier_test_metrics(*chosen);
     finalists.push_back(std::move(*chosen));
@@ -57,9 +58,9 @@ std::optional<RoleBest> Results::best_of(const Roles::Entry& role,
   return best;
 }
 
-std::string Results::report(IndividualId id, const Aims& aims) {
+std::string Results::report(IndividualId id, const Aims& aims, bool in_int8) {
   const Roles::Entry& role = roles_.at(reader_.role_of(id));
-  if (trains_models()) return report_trained(id, role, aims);
+  if (trains_models()) return report_trained(id, role, aims, in_int8);
 
   const std::optional<nn::Model> model = model_of(reader_, id);
   const std::string split = reader_.definition().problem_kind().fitness_split;
@@ -73,7 +74,8 @@ std::string Results::report(IndividualId id, const Aims& aims) {
   return shortfall.empty() ? text : text + shortfall + '\n';
 }
 
-std::string Results::report_trained(IndividualId id, const Roles::Entry& role, const Aims& aims) {
+std::string Results::report_trained(IndividualId id, const Roles::Entry& role, const Aims& aims,
+                                    bool in_int8) {
   std::string text =
       fmt::format("Individual {}{}.\n", id, role.title.empty() ? "" : ", a " + role.title);
   const Definition definition = reader_.definition();
@@ -81,16 +83,21 @@ std::string Results::report_trained(IndividualId id, const Roles::Entry& role, c
   const Json layers = layers_of(*role.problem, reader_.genome(id).value_or(Genome()));
   text += '\n' + layer_table(layers) + '\n';
 
-  const std::optional<Finalist> chosen = finalist(id);
+  const std::optional<Finalist> chosen = finalist(id, in_int8);
   if (!chosen) return text + "Its evaluator sent no validation outputs, so there are no figures.\n";
   text += reporter().report(*chosen, aims);
+  if (const auto floats = in_int8 ? finalist(id, false) : std::nullopt)
+    text += reporter().compare_precisions(*floats, *chosen);
+  if (!in_int8 && searches_int8(role))
+    text +=
+        "\nThis model is in floats, though the search judged it in int8. Pass --int8 for that.\n";
   if (const Json earlier = earlier_test_metrics(*chosen); !earlier.is_null())
     text += "\nOn the test split of the earlier study:\n" + metrics_line("old test", earlier);
   if (!roles_.several()) return text;
 
   std::vector<Finalist> finalists;
   for (const Roles::Entry& other : roles_.all()) {
-    if (auto one = &other == &role ? chosen : best_finalist(other))
+    if (auto one = &other == &role ? chosen : best_finalist(other, in_int8))
       finalists.push_back(std::move(*one));
   }
   return text + describe_cascade(cascade(finalists));
@@ -101,7 +108,20 @@ const Reporter& Results::reporter() {
   return *reporter_;
 }
 
-std::optional<Finalist> Results::finalist(IndividualId id) {
+const Finalist& Results::int8_finalist(IndividualId id) {
+  if (const auto known = int8_finalists_.find(id); known != int8_finalists_.end())
+    return known->second;
+  const auto model = std::make_shared<const nn::Model>(required_model(reader_, id, "int8"));
+  if (const auto obstacle = nn::int8_obstacle(model->network))
+    throw Misuse("individual {} has no form in int8, as {}", id, *obstacle);
+  return int8_finalists_[id] =
+             reporter().in_int8({.settings = roles_.at(reader_.role_of(id)).settings,
+                                 .metrics = reader_.outcome(id).value_or(Outcome{}).metrics,
+                                 .model = model,
+                                 .validation_outputs = {}});
+}
+
+std::optional<Finalist> Results::finalist(IndividualId id, bool in_int8) {
   auto outputs = reader_.kept_file(id, "outputs");
   if (!outputs) return std::nullopt;
   Finalist finalist{.settings = roles_.at(reader_.role_of(id)).settings,
@@ -110,6 +130,7 @@ std::optional<Finalist> Results::finalist(IndividualId id) {
                     .validation_outputs = std::move(*outputs)};
   if (auto model = model_of(reader_, id))
     finalist.model = std::make_shared<const nn::Model>(std::move(*model));
+  if (in_int8 && finalist.model) finalist = int8_finalist(id);
   if (!reader_.data().test) return finalist;
   finalist.test_outputs =
       finalist.model ? reporter().run_test(finalist) : run_foreign_test(id, finalist);
@@ -144,12 +165,12 @@ std::string Results::run_foreign_test(IndividualId id, const Finalist& finalist)
   return "";
 }
 
-std::optional<Finalist> Results::best_finalist(const Roles::Entry& role) {
+std::optional<Finalist> Results::best_finalist(const Roles::Entry& role, bool in_int8) {
   const auto best = reader_.best(role.name);
   if (!best || !trains_models()) return std::nullopt;
   reporter();  // Damaged data is refused.
   try {
-    return finalist(best->id);
+    return finalist(best->id, in_int8);
   } catch (const Error& error) {
     log::warn("there are no test figures: {}", error.what());
     return std::nullopt;

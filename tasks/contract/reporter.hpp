@@ -35,10 +35,15 @@ class Reporter {
   virtual std::string run_test(const Finalist& finalist) const = 0;
   /// As `run_test`, for an ONNX file from a user's evaluator, whatever its graph.
   virtual std::string run_test_with(const Run& model, const Finalist& finalist) const = 0;
+  /// The same individual with its model, which it must have, in int8. The model is calibrated on
+  /// the train split and has thresholds of its own. There are no test outputs yet.
+  virtual Finalist in_int8(Finalist finalist) const = 0;
   /// Null without test outputs.
   virtual Json test_metrics(const Finalist& finalist) const = 0;
   /// The text that goes with an exported model.
   virtual std::string report(const Finalist& finalist, const Aims& aims) const = 0;
+  /// A table of what one individual gives in floats and in int8.
+  virtual std::string compare_precisions(const Finalist& floats, const Finalist& int8) const = 0;
   /// The metrics, by split, of several roles' models that run one after another. Null if the
   /// finalists make no such cascade.
   virtual Json cascade(const std::vector<Finalist>& /*finalists*/) const { return nullptr; }

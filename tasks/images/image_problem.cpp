@@ -4,12 +4,20 @@
 #include "tasks/images/scoring/report.hpp"
 
 namespace brood::images {
+namespace {
+
+Breeding within_memory(Breeding breeding, const Json& settings, const Json& summary) {
+  breeding.memory = MemoryLimits::from(settings, summary);
+  return breeding;
+}
+
+}  // namespace
 
 ImageProblem::ImageProblem(const ImageKind& kind, Json settings, Breeding breeding,
-                           std::string quality_name)
+                           std::string quality_name, const Json& summary)
     : kind_(kind),
       settings_(std::move(settings)),
-      breeder_(std::move(breeding)),
+      breeder_(within_memory(std::move(breeding), settings_, summary)),
       quality_name_(std::move(quality_name)) {
   Random random(1);
   usual_ = breeder_.breeding().draw(random);
@@ -120,6 +128,7 @@ Json ImageProblem::timing_payload(const Genome& genome) const {
   return {{"genome", genome},
           {"shape", datasets::sizes_of(breeding.image)},
           {"outputs", breeding.outputs.count},
+          {"int8", breeding.memory.int8},
           {"decoding", name_in(decoding_names, breeding.outputs.decoding)}};
 }
 
@@ -155,6 +164,13 @@ ProblemKind completed(ProblemKind kind, const CostDefaults& cost) {
       Setting::integer(
           "max_macs", cost.max_macs, 1, 1e10,
           fmt::format("No network with more multiplications for one {} is trained.", cost.input)),
+      Setting::integer(
+          "max_ram", 0, 0, 1e12,
+          "The most bytes of scratch and stack that the model may need as C. 0 is no limit."),
+      Setting::integer("max_flash", 0, 0, 1e12,
+                       "The most bytes of weights that the model may have as C. 0 is no limit."),
+      Setting::flag("int8", false,
+                    "Whether networks are trained for 8-bit integers, and judged in them."),
       Setting::real("cost_factor", cost.cost_factor, 0, 1,
                     "The fitness that each multiplication costs."),
       Setting::real(

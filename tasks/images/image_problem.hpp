@@ -9,7 +9,9 @@ namespace brood::images {
 
 class ImageProblem : public ConvolutionalProblem {
  public:
-  ImageProblem(const ImageKind& kind, Json settings, Breeding breeding, std::string quality_name);
+  /// `summary` is that of the data, if it bears on a model's memory.
+  ImageProblem(const ImageKind& kind, Json settings, Breeding breeding, std::string quality_name,
+               const Json& summary = Json::object());
 
   Genome random(Random& random) const override;
   Genome mutate(Genome genome, int mutations, Random& random) const override;

@@ -1,6 +1,8 @@
 #include "tasks/images/running.hpp"
 
 #include "nn/forward.hpp"
+#include "nn/onnx_schema.hpp"
+#include "nn/transposed.hpp"
 #include "tasks/images/head.hpp"
 
 namespace brood::images {
@@ -17,6 +19,18 @@ RunnableModel runnable(std::shared_ptr<const nn::Model> model) {
     return nn::forward(*model, inputs);
   };
   return result;
+}
+
+RunnableModel with_channels_last(RunnableModel model) {
+  if (!model.description.contains(nn::channels_first_key) || model.inputs.at(0).empty())
+    return model;
+  std::ranges::rotate(model.inputs[0], model.inputs[0].begin() + 1);
+  model.run = [run = model.run, shape = input_shape(model)](RunnableModel::Tensors inputs,
+                                                            std::int64_t batch) {
+    inputs.at(0) = nn::transposed(inputs.at(0), shape.pixels(), shape.channels);
+    return run(std::move(inputs), batch);
+  };
+  return model;
 }
 
 Shape input_shape(const RunnableModel& model) {

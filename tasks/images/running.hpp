@@ -9,6 +9,9 @@ namespace brood::images {
 /// In the plain forward pass.
 RunnableModel runnable(std::shared_ptr<const nn::Model> model);
 
+/// A file that was exported with `--channels-first` then takes images as all others do.
+RunnableModel with_channels_last(RunnableModel model);
+
 /// Throws unless the model takes one gray or colour image.
 Shape input_shape(const RunnableModel& model);
 

@@ -7,6 +7,7 @@
 #include "datasets/images/drawing.hpp"
 #include "tasks/contract/outcome.hpp"
 #include "tasks/contract/outputs.hpp"
+#include "tasks/images/calibration.hpp"
 #include "tasks/images/data/training_record.hpp"
 #include "tasks/images/running.hpp"
 #include "tasks/images/scoring/intervals.hpp"
@@ -26,12 +27,18 @@ std::string describe_range(ValueRange range) {
 
 std::string describe_interface(const Head& head, Shape input, ValueRange range,
                                const Json& metrics) {
+  std::string preparation = describe_range(range);
+  if (head.takes_any_size()) {
+    preparation += fmt::format(
+        "\n        scale the whole frame to {}x{} with averaging; it needs no normalising",
+        input.width, input.height);
+  }
   std::string text = fmt::format(
       "input:  [batch, {}, {}, {}] floats, raw 0..255 {}, row by row{}\n"
       "output: {}\ncost:   {} MACs",
       input.height, input.width, input.channels, input.channels == 1 ? "gray" : "RGB",
-      range.is_full() ? "; it needs no preprocessing" : describe_range(range),
-      head.describe_output(input), to_text(metrics.value("macs", Json("unknown"))));
+      preparation.empty() ? "; it needs no normalising" : preparation, head.describe_output(input),
+      to_text(metrics.value("macs", Json("unknown"))));
   if (metrics.contains("weights")) text += fmt::format(", {} weights", to_text(metrics["weights"]));
   if (const auto latency = number_among(metrics, "latency_ms"))
     text += fmt::format(", {:.3g} ms", *latency);
@@ -139,6 +146,44 @@ std::unique_ptr<ImageReporter::ScoredFinalist> ImageReporter::scored(
     all->on_test = all->head->score(all->test, unpack_outputs(finalist.test_outputs));
   }
   return all;
+}
+
+Finalist ImageReporter::in_int8(Finalist finalist) const {
+  const auto split = [&](Split which) {
+    return kind_.map_split(finalist.settings, data_.training, data_.shards, which);
+  };
+  const auto model = std::make_shared<nn::Model>(calibrated(*finalist.model, split(Split::train)));
+  const ImageSet validation = split(Split::validation);
+  const auto head = kind_.head(kind_.describe(finalist.settings, validation.classes));
+  const std::vector<float> outputs = head->run(runnable(model), validation);
+  const auto scores = head->score(validation, outputs);
+  model->description.update(thresholds_of(*scores));
+  finalist.metrics.update(scores->metrics());
+  finalist.model = model;
+  finalist.validation_outputs = pack_outputs(outputs);
+  finalist.test_outputs.clear();
+  return finalist;
+}
+
+std::string ImageReporter::compare_precisions(const Finalist& floats, const Finalist& int8) const {
+  const auto before = scored(floats);
+  const auto after = scored(int8);
+  std::vector<std::tuple<std::string, Json, Json>> splits{
+      {"validation", before->on_validation->metrics(), after->on_validation->metrics()}};
+  if (before->on_test && after->on_test)
+    splits.emplace_back("test", before->on_test->metrics(), after->on_test->metrics());
+  std::string text = "\nThe figures and thresholds above are those of int8.\n" +
+                     report_row("from floats to int8", splits,
+                                [](const auto& split) { return std::get<0>(split); });
+  for (const auto& metric : std::get<1>(splits.front()).items()) {
+    const auto change = [&](const auto& split) -> std::string {
+      const auto from = number_among(std::get<1>(split), metric.key());
+      const auto to = number_among(std::get<2>(split), metric.key());
+      return from && to ? fmt::format("{:.3f} to {:.3f}", *from, *to) : "-";
+    };
+    text += report_row(boost::replace_all_copy(metric.key(), "_", " "), splits, change);
+  }
+  return text;
 }
 
 Json ImageReporter::test_metrics(const Finalist& finalist) const {

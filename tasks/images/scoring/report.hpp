@@ -20,8 +20,10 @@ class ImageReporter : public Reporter {
 
   std::string run_test(const Finalist& finalist) const override;
   std::string run_test_with(const Run& model, const Finalist& finalist) const override;
+  Finalist in_int8(Finalist finalist) const override;
   Json test_metrics(const Finalist& finalist) const override;
   std::string report(const Finalist& finalist, const Aims& aims) const override;
+  std::string compare_precisions(const Finalist& floats, const Finalist& int8) const override;
 
  protected:
   /// Both splits are scored at the thresholds that suit the validation split.
