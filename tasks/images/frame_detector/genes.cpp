@@ -33,7 +33,8 @@ void set_crop(FrameGenes& genes, int width, int height) {
 /// Its input has as many pixels as `macs_per_pixel` affords, or as the frames have.
 ImageGenome hand_made(const Conditions& conditions, double macs_per_pixel,
                       std::vector<Convolution> backbone, std::vector<Convolution> joins) {
-  const double pixels = static_cast<double>(conditions.max_macs) / macs_per_pixel;
+  const double pixels =
+      std::min(static_cast<double>(conditions.max_macs) / macs_per_pixel, conditions.most_pixels);
   const double scale = std::min(1.0, std::sqrt(pixels / conditions.frame.pixels()));
   const int width =
       std::clamp(static_cast<int>(scale * conditions.frame.width), least_input_width, 2048);

@@ -10,6 +10,7 @@ namespace brood::frames {
 struct Conditions {
   Shape frame;  // As stored.
   std::int64_t max_macs;
+  double most_pixels = HUGE_VAL;  // Of their input, where RAM is short.
   Traits traits = {};
   std::optional<bool> mirror = {};  // Where the user has decided.
 };

@@ -11,6 +11,7 @@
 #include "tasks/images/data/mixing.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
 #include "tasks/images/frame_detector/traits.hpp"
+#include "tasks/images/frame_detector/within_ram.hpp"
 #include "tasks/images/running.hpp"
 #include "tasks/images/scoring/commands.hpp"
 
@@ -117,6 +118,11 @@ Traits traits_of(const Data& data, const fs::path& shards) {
                     datasets::map_shards(data.training, Split::validation, shards));
 }
 
+void add_max_boxes(Data& data, const fs::path& shards) {
+  data.summary["max_boxes"] =
+      max_boxes_for(datasets::map_shards(data.training, Split::train, shards));
+}
+
 void add_traits(Data& data, const fs::path& shards) {
   const Traits traits = traits_of(data, shards);
   data.summary["traits"] = traits;
@@ -173,6 +179,7 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
   }
   data.fingerprint = std::move(all.fingerprint);
   add_traits(data, shards);
+  add_max_boxes(data, shards);
   return data;
 }
 
@@ -180,6 +187,7 @@ void mix_frames(const Json& settings, Data& data, const DataFiles& earlier,
                 const fs::path& shards) {
   images::mix_shards(data, earlier, shards, relabel_frame, settings.at("classes"));
   data.summary["traits"] = traits_of(data, shards);
+  add_max_boxes(data, shards);
 }
 
 void require_classes(const Json& settings, const std::vector<std::string>& classes) {

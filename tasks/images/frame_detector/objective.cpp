@@ -1,9 +1,9 @@
 #include "tasks/images/frame_detector/objective.hpp"
 
-#include "nn/max_boxes.hpp"
 #include "tasks/images/augmentation.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
 #include "tasks/images/frame_detector/heat_maps.hpp"
+#include "tasks/images/frame_detector/within_ram.hpp"
 
 namespace brood::frames {
 namespace {
@@ -46,7 +46,7 @@ class CropObjective : public images::Objective {
             .classes = std::move(classes),
             .epoch_size = crops_per_epoch(crop_),
             .validations = 1,
-            .description = {{"max_boxes", max_boxes()}}};
+            .description = {{"max_boxes", max_boxes_for(frames_)}}};
   }
 
   /// Boxes of two cells a side, with scores of about 1%.
@@ -84,13 +84,6 @@ class CropObjective : public images::Objective {
   }
 
  private:
-  /// Twice those of the fullest frame, as other frames may be fuller and some finds are false.
-  std::size_t max_boxes() const {
-    std::size_t most = 0;
-    for (const FrameLabels& labels : labels_) most = std::max(most, labels.boxes.size());
-    return std::clamp(2 * most, nn::least_max_boxes, nn::most_max_boxes);
-  }
-
   nn::Position centre_of(const Box& box) const {
     return {.x = box.x * static_cast<float>(frames_.shape.width),
             .y = box.y * static_cast<float>(frames_.shape.height)};

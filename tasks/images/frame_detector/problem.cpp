@@ -5,6 +5,7 @@
 #include "tasks/images/frame_detector/head.hpp"
 #include "tasks/images/frame_detector/loading.hpp"
 #include "tasks/images/frame_detector/render.hpp"
+#include "tasks/images/frame_detector/within_ram.hpp"
 #include "tasks/images/image_problem.hpp"
 #include "tasks/images/scoring/commands.hpp"
 
@@ -13,10 +14,12 @@ namespace {
 
 Conditions conditions_of(const Json& settings, const Json& summary) {
   const Json& mirroring = settings.at("mirroring");
-  return {.frame = datasets::shape_from(summary.at("shape")),
-          .max_macs = settings.at("max_macs"),
-          .traits = summary.value("traits", Traits()),
-          .mirror = mirroring == "auto" ? std::nullopt : std::optional(mirroring == "always")};
+  const Conditions conditions{
+      .frame = datasets::shape_from(summary.at("shape")),
+      .max_macs = settings.at("max_macs"),
+      .traits = summary.value("traits", Traits()),
+      .mirror = mirroring == "auto" ? std::nullopt : std::optional(mirroring == "always")};
+  return within_ram(conditions, settings, summary);
 }
 
 class FrameDetector : public images::ImageProblem {
@@ -24,7 +27,7 @@ class FrameDetector : public images::ImageProblem {
   FrameDetector(const Json& settings, const Json& summary)
       : ImageProblem(image_kind(), settings,
                      breeding_for(conditions_of(settings, summary), make_head(summary)->outputs()),
-                     "weighted mean AP at overlaps of 0.3 to 0.7"),
+                     "weighted mean AP at overlaps of 0.3 to 0.7", summary),
         conditions_(conditions_of(settings, summary)) {}
 
   std::vector<Genome> first_genomes() const override {

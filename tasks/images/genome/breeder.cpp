@@ -40,6 +40,9 @@ Breeder::Breeder(Breeding breeding) : breeding_(std::move(breeding)) {
     throw LimitTooLow("max_macs is {}, but the smallest network for these images needs {}",
                       breeding_.max_macs, macs_of(smallest));
   }
+  if (const auto excess =
+          breeding_.memory.excess_of(smallest.decoding_network(breeding_.image, breeding_.outputs)))
+    throw LimitTooLow("the smallest network for these images needs {}", *excess);
   if (!breeding_.scales_widths) return;
   Random random(1);
   std::array<double, 9> widths{};
@@ -97,7 +100,7 @@ ImageGenome Breeder::resized(const ImageGenome& genome, double macs) const {
   double beyond = breeding_.max_width;
   for (int step = 0; step < 12; ++step) {
     const double factor = std::sqrt(within * beyond);
-    (macs_of(widened(genome, factor)) <= macs ? within : beyond) = factor;
+    (fits(widened(genome, factor), macs) ? within : beyond) = factor;
   }
   // Rounding leaves some of the budget, which goes to the layers in turn.
   ImageGenome result = widened(genome, within);
@@ -105,7 +108,7 @@ ImageGenome Breeder::resized(const ImageGenome& genome, double macs) const {
   for (bool grew = true; std::exchange(grew, false);) {
     for (int* filters : all_filters | std::views::reverse) {
       *filters += breeding_.width_step;
-      if (*filters <= breeding_.max_width && macs_of(result) <= macs) {
+      if (*filters <= breeding_.max_width && fits(result, macs)) {
         grew = true;
       } else {
         *filters -= breeding_.width_step;
@@ -118,7 +121,12 @@ ImageGenome Breeder::resized(const ImageGenome& genome, double macs) const {
 bool Breeder::allows(const ImageGenome& genome) const {
   return !genome.convolutions.empty() && genome.convolutions.size() <= breeding_.max_convolutions &&
          genome.denses.size() <= max_denses && !genome.obstacle(breeding_.image) &&
-         breeding_.allows(genome) && macs_of(genome) <= static_cast<double>(breeding_.max_macs);
+         breeding_.allows(genome) && fits(genome, static_cast<double>(breeding_.max_macs));
+}
+
+bool Breeder::fits(const ImageGenome& genome, double macs) const {
+  const nn::Network network = genome.decoding_network(breeding_.image, breeding_.outputs);
+  return static_cast<double>(network.macs()) <= macs && !breeding_.memory.excess_of(network);
 }
 
 double Breeder::macs_of(const ImageGenome& genome) const {

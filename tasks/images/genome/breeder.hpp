@@ -6,6 +6,7 @@
 #include "common/errors.hpp"
 #include "common/random.hpp"
 #include "tasks/images/genome/genes.hpp"
+#include "tasks/images/memory_limits.hpp"
 
 namespace brood::images {
 
@@ -26,6 +27,7 @@ struct Breeding {
   int width_step = 1;       // Scaled widths are multiples of it.
   int max_width = max_stack_width;
   std::size_t max_convolutions = 12;
+  MemoryLimits memory = {};
 };
 
 class LimitTooLow : public Misuse {
@@ -41,10 +43,12 @@ class Breeder {
   ImageGenome random(Random& random) const;
   ImageGenome mutate(ImageGenome genome, int mutations, Random& random) const;
   ImageGenome cross(const ImageGenome& first, const ImageGenome& second, Random& random) const;
-  /// With all widths scaled alike, as far up or down as `macs` allows.
+  /// With all widths scaled alike, as far up or down as `macs` and the memory allow.
   ImageGenome resized(const ImageGenome& genome, double macs) const;
 
   bool allows(const ImageGenome& genome) const;
+  /// Whether it has at most `macs`, and is within the limits on memory.
+  bool fits(const ImageGenome& genome, double macs) const;
   double macs_of(const ImageGenome& genome) const;
   /// The most that a first network has.
   double macs_at_birth() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "datasets/shards/image_set.hpp"
+#include "nn/int8/quantiser.hpp"
 #include "tasks/images/genome/gene_names.hpp"
 #include "tasks/images/genome/genome.hpp"
 
@@ -25,7 +26,10 @@ nn::Model timed_model(const Json& payload) {
   nn::Model model{.network = genome.decoding_network(image, outputs_in(payload))};
   Random random(1);
   model.parameters = model.network.initial_parameters(random);
-  return model;
+  if (!payload.value("int8", false)) return model;
+  std::vector<std::uint8_t> pixels(model.network.input().size());
+  std::ranges::generate(pixels, [&] { return random.below(256); });
+  return nn::quantised(std::move(model), pixels);
 }
 
 }  // namespace brood::images

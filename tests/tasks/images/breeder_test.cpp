@@ -1,5 +1,6 @@
 #include <set>
 
+#include "nn/export/c/memory.hpp"
 #include "tasks/contract/families/convolutional.hpp"
 #include "tasks/images/genome/genome.hpp"
 #include "tests/errors.hpp"
@@ -46,6 +47,27 @@ TEST(Breeder, EveryChildIsWithinTheLimitAndSurvivesJson) {
       ASSERT_LE(macs_in(*problem, genome), settings["max_macs"]) << name;
       ASSERT_EQ(ImageGenome::from(genome).to_json(), genome);
     }
+  }
+}
+
+TEST(Breeder, EveryChildIsWithinTheLimitsOnMemory) {
+  Random random(1);
+  const auto problem =
+      image_problem("frame_detector", {{"int8", true}, {"max_ram", 50'000}, {"max_flash", 30'000}},
+                    {480, 640, 3});
+  std::vector<Genome> genomes = problem->as<ConvolutionalProblem>()->first_genomes();
+  ASSERT_FALSE(genomes.empty());
+  genomes.push_back(problem->random(random));
+  for (int i = 0; i < 2; ++i)
+    genomes.push_back(
+        problem->mutate(problem->cross(genomes.back(), genomes.front(), random), 2, random));
+  for (const Genome& genome : genomes) {
+    const auto memory =
+        nn::c::Memory::of(ImageGenome::from(genome).decoding_network(
+                              {480, 640, 3}, {.count = 7, .decoding = Decoding::boxes}),
+                          true, 100);
+    EXPECT_LE(memory.ram_bytes(), 50'000);
+    EXPECT_LE(memory.weight_bytes, 30'000);
   }
 }
 
