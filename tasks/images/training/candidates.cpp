@@ -5,6 +5,8 @@
 #include "common/time.hpp"
 #include "nn/model_file.hpp"
 #include "tasks/contract/outputs.hpp"
+#include "tasks/images/memory_limits.hpp"
+#include "tasks/images/training/in_int8.hpp"
 #include "tasks/images/training/train_command.hpp"
 #include "tasks/images/training/trainer.hpp"
 
@@ -63,7 +65,8 @@ class CandidateTraining {
             .description = kind_.describe(settings, train_.classes),
             .engine = engine_,
             .batch_size = genome.batch_size(settings.at("batch_size")),
-            .seed = seed};
+            .seed = seed,
+            .int8 = settings.value("int8", false)};
   }
 
   Outcome evaluate(const ImageGenome& genome, std::uint64_t seed, Assignment& assignment) const {
@@ -77,10 +80,17 @@ class CandidateTraining {
       throw Misuse("its {} MACs are over the limit of {}", macs, to_text(settings.at("max_macs")));
 
     const Time start = Clock::now();
-    const Trained trained = assignment.is_trained && training.start
-                                ? RoundTrainer(genome, train_, training)
-                                      .validate(training.start->parameters, validation_)
-                                : train(genome, train_, validation_, training);
+    Trained trained = assignment.is_trained && training.start
+                          ? RoundTrainer(genome, train_, training)
+                                .validate(training.start->parameters, validation_)
+                          : train(genome, train_, validation_, training);
+    if (training.int8)
+      judge_in_int8(trained, genome, *kind_.head(training.description), train_, validation_);
+    const auto memory = MemoryLimits::from(settings, trained.model.description);
+    if (const auto excess = memory.excess_of(trained.model.network);
+        excess && !assignment.is_trained)
+      throw Misuse("it needs {}", *excess);
+    trained.metrics.update(memory.metrics_of(trained.model.network));
     const auto latency = assignment.latency_ms;
     const Tradeoff tradeoff{.quality = trained.quality, .cost = latency.value_or(macs)};
     const double price = settings.at(latency ? "latency_factor" : "cost_factor");

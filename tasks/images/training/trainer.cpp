@@ -6,11 +6,13 @@
 
 #include "common/time.hpp"
 #include "nn/inheritance.hpp"
+#include "nn/int8/rounded_weights.hpp"
 #include "nn/training/batch.hpp"
 #include "nn/training/muon.hpp"
 #include "tasks/images/data/training_record.hpp"
 #include "tasks/images/scoring/report.hpp"
 #include "tasks/images/training/fused_model.hpp"
+#include "tasks/images/training/in_int8.hpp"
 #include "tasks/images/training/sampler.hpp"
 
 namespace brood::images {
@@ -40,6 +42,7 @@ class Trainer : public Predictor {
         images_(images),
         outputs_(head.outputs()),
         batch_size_(training.batch_size),
+        is_for_int8_(training.int8),
         random_(training.seed),
         objective_(head.objective(genome, images)),
         plan_(objective_->plan()),
@@ -67,6 +70,7 @@ class Trainer : public Predictor {
     if (genome_.recipe && rest < order.size() && rest < batch_size_ / 2)
       order = order.first(order.size() - rest);
     const auto count = static_cast<double>(order.size());
+    rounds_weights_ = is_for_int8_ && is_late(rate_at(genome_, epoch + 1) / genome_.learning_rate);
     double total = 0;
     for (std::size_t first = 0; first < order.size(); first += batch_size_) {
       const float loss = learn(order.subspan(first, std::min(batch_size_, order.size() - first)));
@@ -88,6 +92,7 @@ class Trainer : public Predictor {
     set_moments(from.moments);
     optimizer_.resume(from.steps, genome_.weight_decay_for(plan.length / epoch_size()));
     random_ = Random(plan.seed);
+    rounds_weights_ = is_for_int8_ && is_late(plan.last_rate);
     // A new optimiser has no moments yet, so its first steps are short.
     const double step_size = static_cast<double>(batch_size_) * recipe_.accumulation;
     const double warmup_steps = std::clamp(recipe_.warmup * plan.length / step_size, 1.0, 30.0);
@@ -221,6 +226,8 @@ class Trainer : public Predictor {
   }
 
   float learn(std::span<const std::size_t> examples) {
+    std::optional<nn::RoundedWeights> rounded;
+    if (rounds_weights_) rounded.emplace(model_);
     const nn::Engine::Pass pass = training_pass(examples);
     const nn::FeatureMaps outputs = engine_->forward(pass);
     const float loss = objective_->replace_with_gradient(outputs);
@@ -250,6 +257,8 @@ class Trainer : public Predictor {
   const ImageSet& images_;
   Outputs outputs_;
   std::size_t batch_size_;
+  bool is_for_int8_;
+  bool rounds_weights_ = false;
   Random random_;
   std::unique_ptr<Objective> objective_;
   Objective::Plan plan_;

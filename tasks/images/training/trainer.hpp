@@ -17,6 +17,7 @@ struct Training {
   nn::EngineMaker engine = nn::make_fused_engine;
   int batch_size = 32;
   std::uint64_t seed = 0;
+  bool int8 = false;  // Whether the last steps see weights that are rounded to 8 bits.
   std::optional<nn::Model> start = {};  // The weights are its, as far as they fit.
   std::stop_token stop = {};            // A whole training then ends after its current epoch.
   std::function<void(int epoch, double loss)> on_epoch = {};
