@@ -165,7 +165,13 @@ test("a point of the front opens, by keyboard, an individual whose model downloa
   await page.locator(".tradeoff .front").last().focus();
   assert.ok((await page.locator('.tradeoff g [text-anchor="middle"]').count()) >= 2, "cost ticks");
   await page.keyboard.press("Enter");
-  assert.deepEqual(await assertDownloadsAreExports("study"), [".c", ".h", ".onnx", ".h5"]);
+  assert.deepEqual(await assertDownloadsAreExports("study"), [
+    ".c",
+    ".h",
+    ".onnx",
+    ".h5",
+    ".tflite",
+  ]);
   await link("What it gets wrong").click();
   await card("Precision against recall").locator("canvas").waitFor();
 });

@@ -38,7 +38,16 @@ async function loadModel(id: number, hasReview: boolean): Promise<Model> {
 }
 
 /** Metrics that say what a model or its training takes, and not how good it is. */
-const costs = ["macs", "weights", "latency_ms", "samples", "samples_per_second", "inherited"];
+const costs = [
+  "macs",
+  "weights",
+  "ram_bytes",
+  "flash_bytes",
+  "latency_ms",
+  "samples",
+  "samples_per_second",
+  "inherited",
+];
 
 function Needs({ individual: { metrics }, files: { memory } }: Model) {
   const values: Record<string, string> = {};
@@ -46,7 +55,8 @@ function Needs({ individual: { metrics }, files: { memory } }: Model) {
   if (typeof metrics.latency_ms === "number") values.time = `${figure(metrics.latency_ms, 3)} ms`;
   if (memory) {
     values["weights in C"] = byteSize(memory.weight_bytes);
-    values["RAM in C"] = byteSize(memory.scratch_bytes);
+    values["scratch in C"] = byteSize(memory.scratch_bytes);
+    if (memory.stack_bytes > 0) values["stack in C"] = byteSize(memory.stack_bytes);
   }
   return <Facts values={values} />;
 }
