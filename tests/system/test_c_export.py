@@ -13,7 +13,23 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.system.c_programs import ARM_GCC, CLANG, GCC, GRAY, QEMU, RGB, STRICT, YUYV, CModel
+from tests.system.c_programs import (
+    ARM_GCC,
+    CLANG,
+    GCC,
+    GRAY,
+    NV12,
+    NV12_LIMITED,
+    QEMU,
+    RGB,
+    RGB565,
+    RGB565_SWAPPED,
+    STRICT,
+    YUYV,
+    YUYV_LIMITED,
+    CModel,
+    as_yuv,
+)
 from tests.system.harness import ROOT, Lab, until
 
 pytestmark = pytest.mark.xdist_group("c")
@@ -90,6 +106,45 @@ def test_yuyv_gives_the_boxes_of_the_same_picture(finder, name, mode):
     assert_same_boxes(boxes, rows[:2], pixels=2, score=0.02)
 
 
+@pytest.mark.parametrize("format", [YUYV, YUYV_LIMITED, NV12, NV12_LIMITED])
+def test_a_yuv_buffer_gives_exactly_the_boxes_of_its_picture(finder, format):
+    buffer, picture = as_yuv(np.array(finder.frame.resize((322, 240))), format)
+    model = finder.models["finder"]
+    boxes = model.detect(with_longer_rows(buffer), format, [0, 0, 0])
+    assert boxes.tolist() == model.detect(picture, RGB, [0, 0, 0]).tolist() != []
+    assert model.detect(buffer[:, :-1], format) is None
+
+
+@pytest.mark.parametrize("name", ["finder", "gray"])
+@pytest.mark.parametrize(("format", "order"), [(RGB565, "<u2"), (RGB565_SWAPPED, ">u2")])
+def test_rgb565_gives_exactly_the_boxes_of_its_picture(finder, name, format, order):
+    bits = np.array([5, 6, 5])
+    levels = np.array(finder.frame) >> (8 - bits)
+    buffer = (levels << [11, 5, 0]).sum(axis=2, keepdims=True).astype(order).view(np.uint8)
+    picture = (levels << (8 - bits) | levels >> (2 * bits - 8)).astype(np.uint8)
+    boxes = finder.models[name].detect(with_longer_rows(buffer), format, [0, 0, 0])
+    assert boxes.tolist() == finder.models[name].detect(picture, RGB, [0, 0, 0]).tolist() != []
+
+
+def test_detect_runs_again_if_its_list_of_peaks_is_too_short(finder, tmp_path):
+    """All boxes are made as large as the frame, so the surest of each class hides the rest."""
+    source = (
+        (finder.folder / "finder.c").read_text().replace("= EXPONENTIAL(", "= 1e4f + EXPONENTIAL(")
+    )
+    found = []
+    for name, text in [
+        ("long", source),
+        ("short", re.sub("LISTED_BOXES = [^}]*", "LISTED_BOXES = 4", source)),
+    ]:
+        (tmp_path / name).mkdir()
+        shutil.copy(finder.folder / "finder.h", tmp_path / name)
+        (tmp_path / name / "finder.c").write_text(text)
+        model = CModel(tmp_path / name / "finder.c", ["-O0", "-DBROOD_PLAIN_C"])
+        found.append(model.detect(np.array(finder.frame), RGB, [0, 0, 0]).tolist())
+    assert found[0] == found[1]
+    assert len(found[0]) == 3
+
+
 def test_detect_keeps_to_its_thresholds_and_capacity_and_refuses_what_is_no_frame(finder):
     model, pixels = finder.models["finder"], np.array(finder.frame)
     rows = predicted(finder, "finder.onnx", finder.frame)
@@ -133,7 +188,7 @@ def test_it_needs_only_maths_and_has_nothing_writable(finder):
     assert {kind for kind, _ in symbols} <= set("TtRrU")
     assert all(name.startswith("model_2_cams_") for kind, name in symbols if kind in "TR")
     needed = {name for kind, name in symbols if kind == "U"}
-    assert needed <= {"ceil", "expf", "fmaxf", "fminf", "memcpy", "memmove", "memset"}
+    assert needed <= {"expf", "fmaxf", "fminf", "memcpy", "memmove", "memset"}
 
 
 DRIVER = """
