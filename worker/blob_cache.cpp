@@ -156,11 +156,14 @@ void BlobCache::note_use(const std::string& hash, Blob& blob) const {
 }
 
 bool BlobCache::try_to_evict(const std::string& hash) try {
-  const BlobLocks evicting(records());
-  if (!evicting.try_to_evict(hash)) return false;
-  std::error_code gone;  // Another worker may have been first.
-  fs::remove(folder_ / hash, gone);
-  fs::remove(use_record(hash), gone);
+  {
+    // This lock must end before `mutex_` is taken, as `begin_use` holds `mutex_` while it waits.
+    const BlobLocks evicting(records());
+    if (!evicting.try_to_evict(hash)) return false;
+    std::error_code gone;  // Another worker may have been first.
+    fs::remove(folder_ / hash, gone);
+    fs::remove(use_record(hash), gone);
+  }
   const std::scoped_lock lock(mutex_);
   if (const auto blob = blobs_.find(hash); blob != blobs_.end() && blob->second.users == 0)
     blobs_.erase(blob);

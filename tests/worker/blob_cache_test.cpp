@@ -74,6 +74,17 @@ TEST_F(BlobCacheTest, WorkersThatStartTogetherFetchEachBlobOnce) {
   EXPECT_EQ(fetches, 2);
 }
 
+TEST_F(BlobCacheTest, ASlotMayBeginToUseABlobThatAnotherSlotIsEvicting) {
+  const auto run_rounds = [this] {
+    for (int round = 0; round < 150; ++round)
+      use(cache, "a")->evict_afterwards({file('a').filename()});
+  };
+  {
+    const std::array slots{std::jthread(run_rounds), std::jthread(run_rounds)};
+  }
+  EXPECT_FALSE(fs::exists(file('a')));
+}
+
 TEST_F(BlobCacheTest, AFileThatChangedIsFetchedAgainAndSpoilsTheTasksThatHadIt) {
   const auto ours = use(cache, "a");
   const auto theirs = use(other_worker, "a");
