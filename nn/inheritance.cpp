@@ -1,61 +1,12 @@
 #include "nn/inheritance.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
-#include <optional>
+#include <numeric>
+
+#include "nn/stages.hpp"
 
 namespace brood::nn {
 namespace {
-
-/// A convolution, separable or not, or a dense layer, with its biases and batch norms.
-struct Stage {
-  const Layer& spatial() const { return depthwise != nullptr ? *depthwise : *linear; }
-  int inputs() const { return linear->in.channels; }
-  int outputs() const { return linear->out.channels; }
-
-  const Layer* depthwise = nullptr;
-  const Layer* linear = nullptr;
-  std::vector<const Layer*> affines = {};
-  long reduction = 1;  // The image's width over that of the stage's input.
-};
-
-std::vector<Stage> stages_of(const Network& network) {
-  std::vector<Stage> stages;
-  const Layer* depthwise = nullptr;
-  for (const Layer& layer : network.layers()) {
-    switch (layer.kind) {
-      case Layer::Kind::depthwise:
-        depthwise = &layer;
-        break;
-      case Layer::Kind::convolution:
-      case Layer::Kind::dense: {
-        Stage& stage = stages.emplace_back(std::exchange(depthwise, nullptr), &layer);
-        stage.reduction = std::lround(1.0 * network.input().width / stage.spatial().in.width);
-        break;
-      }
-      case Layer::Kind::finish:
-        if (layer.finish.affine != Affine::none && !stages.empty())
-          stages.back().affines.push_back(&layer);
-        break;
-      // These have no weights that a training learns.
-      case Layer::Kind::image:
-      case Layer::Kind::add:
-      case Layer::Kind::upsample:
-      case Layer::Kind::softmax:
-      case Layer::Kind::boxes:
-      case Layer::Kind::values:
-      case Layer::Kind::state:
-      case Layer::Kind::scale:
-      case Layer::Kind::subtract:
-      case Layer::Kind::multiply:
-      case Layer::Kind::fill:
-      case Layer::Kind::mask:
-      case Layer::Kind::gather:
-        break;
-    }
-  }
-  return stages;
-}
 
 int likeness(const Stage& one, const Stage& other) {
   if (one.linear->kind != other.linear->kind) return 0;
@@ -93,12 +44,31 @@ std::vector<const Stage*> aligned(const std::vector<Stage>& stages,
   return likes;
 }
 
-/// For each output channel of a stage, the one of its like that it continues.
+/// For each channel, the one of the parent that it continues.
 using Sources = std::vector<std::optional<int>>;
 
-Sources first_channels(const Stage& stage, const Stage& like) {
-  Sources sources(stage.outputs());
-  for (int i = 0; i < std::min(stage.outputs(), like.outputs()); ++i) sources[i] = i;
+Sources first_channels(int count, int parents_count) {
+  Sources sources(count);
+  for (int i = 0; i < std::min(count, parents_count); ++i) sources[i] = i;
+  return sources;
+}
+
+/// In their own order.
+Sources most_important(int count, const Eigen::ArrayXf& importance) {
+  std::vector<int> channels(importance.size());
+  std::iota(channels.begin(), channels.end(), 0);
+  std::ranges::stable_sort(channels, std::greater(), [&](int one) { return importance[one]; });
+  channels.resize(count);
+  std::ranges::sort(channels);
+  return {channels.begin(), channels.end()};
+}
+
+/// With just `count` channels, of which none continues one that the parent lacks.
+Sources limited(Sources sources, int count, int parents_count) {
+  sources.resize(count);
+  for (std::optional<int>& source : sources) {
+    if (source >= parents_count) source.reset();
+  }
   return sources;
 }
 
@@ -113,17 +83,6 @@ void match_classes(Sources& sources, const Model& child, const Model& parent) {
     *source++ =
         found == known.end() ? std::nullopt : std::optional<int>(first + (found - known.begin()));
   }
-}
-
-/// What a stage does with one input channel, as [output][tap].
-Eigen::MatrixXf filters_of(const Stage& stage, const std::vector<float>& weights, int input) {
-  const int taps = stage.spatial().taps();
-  const float* const linear = &weights[stage.linear->first_weight + input];
-  return Eigen::MatrixXf::NullaryExpr(stage.outputs(), taps, [&](auto output, auto tap) {
-    if (stage.depthwise == nullptr) return linear[(output * taps + tap) * stage.inputs()];
-    return linear[output * stage.inputs()] *
-           weights[stage.depthwise->first_weight + std::ptrdiff_t{input} * taps + tap];
-  });
 }
 
 /// A kernel is cropped or padded. A dense layer on another number of pixels reads them all alike.
@@ -154,15 +113,16 @@ class Heir {
  public:
   Heir(Parameters& own, const Parameters& parents) : own_(own), parents_(parents) {}
 
-  void take(const Stage& stage, const Stage& like, const Sources& sources) {
+  void take(const Stage& stage, const Stage& like, const Sources& inputs, const Sources& sources) {
     for (int input = 0; input < stage.inputs(); ++input) {
       Eigen::MatrixXf filters = Eigen::MatrixXf::Zero(like.outputs(), stage.linear->taps());
-      if (input < like.inputs()) filters = linear_part(stage, like, input);
+      const std::optional<int> read = inputs[input];
+      if (read) filters = linear_part(stage, like, input, *read);
       for (int output = 0; output < stage.outputs(); ++output) {
         const std::optional<int> source = sources[output];
         for (int tap = 0; source && tap < filters.cols(); ++tap)
           weight(stage, output, tap, input) = filters(*source, tap);
-        if (source && input < like.inputs()) taken_ += filters.cols();
+        if (source && read) taken_ += filters.cols();
       }
     }
     for (std::size_t i = 0; i < std::min(stage.affines.size(), like.affines.size()); ++i)
@@ -195,9 +155,9 @@ class Heir {
   }
 
   /// Gives an input's weights in the linear layer, and sets those in the depthwise one.
-  Eigen::MatrixXf linear_part(const Stage& stage, const Stage& like, int input) {
+  Eigen::MatrixXf linear_part(const Stage& stage, const Stage& like, int input, int source) {
     Eigen::MatrixXf filters =
-        with_taps_of(stage.spatial(), like.spatial(), filters_of(like, parents_.weights, input));
+        with_taps_of(stage.spatial(), like.spatial(), like.filters(parents_.weights, source));
     if (stage.depthwise == nullptr) return filters;
     auto kernel = weights_of(*stage.depthwise).segment(input * filters.cols(), filters.cols());
     taken_ += kernel.size();
@@ -205,7 +165,7 @@ class Heir {
       kernel = common_kernel(filters, kernel);
     } else {
       const Eigen::Index taps = like.depthwise->taps();
-      const float* const first = &parents_.weights[like.depthwise->first_weight + input * taps];
+      const float* const first = &parents_.weights[like.depthwise->first_weight + source * taps];
       kernel = with_taps_of(*stage.depthwise, *like.depthwise, Eigen::MatrixXf::Map(first, 1, taps))
                    .transpose();
     }
@@ -243,14 +203,27 @@ double inherit(Model& child, const Model& parent) {
   if (stages.empty() || others.empty()) return 0;
   const std::vector<const Stage*> likes = aligned(stages, others);
   Heir heir(child.parameters, parent.parameters);
+  std::vector<Sources> sources(stages.size());  // Of each stage's outputs.
   for (std::size_t i = 0; i < stages.size(); ++i) {
-    if (likes[i] == nullptr) {
-      heir.pass_through(stages[i]);
+    const Stage& stage = stages[i];
+    const Stage* const like = likes[i];
+    const Sources inputs = stage.group_read ? sources[*stage.group_read]
+                                            : first_channels(stage.inputs(), stage.inputs());
+    if (like == nullptr) {
+      sources[i] = limited(inputs, stage.outputs(), max_channels);
+      heir.pass_through(stage);
       continue;
     }
-    Sources sources = first_channels(stages[i], *likes[i]);
-    if (i + 1 == stages.size()) match_classes(sources, child, parent);
-    heir.take(stages[i], *likes[i], sources);
+    if (stage.group != i) {
+      sources[i] = limited(sources[stage.group], stage.outputs(), like->outputs());
+    } else if (stage.outputs() < like->outputs() && i + 1 < stages.size()) {
+      sources[i] =
+          most_important(stage.outputs(), importance_of(like->group, others, parent.parameters));
+    } else {
+      sources[i] = first_channels(stage.outputs(), like->outputs());
+    }
+    if (i + 1 == stages.size()) match_classes(sources[i], child, parent);
+    heir.take(stage, *like, limited(inputs, stage.inputs(), like->inputs()), sources[i]);
   }
   return static_cast<double>(heir.taken()) / static_cast<double>(child.network.weight_count());
 }

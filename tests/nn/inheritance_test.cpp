@@ -51,6 +51,37 @@ TEST(Inheritance, AChildThatIsWiderOrHasLargerKernelsComputesWhatItsParentDid) {
   }
 }
 
+/// In every layer of eight channels.
+void silence(nn::Model& model, int channel) {
+  for (const nn::Layer& layer : model.network.layers()) {
+    if (layer.finish.affine == nn::Affine::batch_norm && layer.out.channels == 8)
+      model.parameters.weights[layer.first_weight + channel] = 0;
+  }
+}
+
+TEST(Inheritance, ANarrowerChildKeepsTheChannelsThatMatterAlsoWhereLayersAreAdded) {
+  const auto detector = [](int filters, std::uint64_t seed) {
+    const Convolution halving{
+        .separable = true, .filters = filters, .stride = 2, .batch_norm = true};
+    const ImageGenome genome{
+        .convolutions = {{.filters = filters, .stride = 2, .batch_norm = true}, halving, halving},
+        .frames =
+            FrameGenes{.input_width = patch.width,
+                       .joins = {{.separable = true, .filters = filters, .batch_norm = true}}}};
+    nn::Model model{.network =
+                        genome.decoding_network(patch, {.count = 5, .decoding = Decoding::boxes})};
+    Random random(seed);
+    model.parameters = model.network.initial_parameters(random);
+    for (float& weight : model.parameters.weights) weight *= 2;
+    return model;
+  };
+  nn::Model parent = detector(8, 1);
+  for (const int channel : {0, 2, 3}) silence(parent, channel);
+  nn::Model child = detector(5, 2);
+  EXPECT_EQ(nn::inherit(child, parent), 1);
+  EXPECT_THAT(outputs_of(child), testing::Pointwise(testing::FloatNear(1e-4), outputs_of(parent)));
+}
+
 TEST(Inheritance, ClassesKeepTheirWeightsByName) {
   const nn::Model parent = untrained(two_layers(), 1);
   nn::Model child = untrained(two_layers(), 2, {"new", "b", "a"});
