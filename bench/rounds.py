@@ -43,7 +43,9 @@ def start_worker(lab: Lab, url: str, name: str, slots: int, speed: float) -> Any
 
 
 def start_search(lab: Lab, url: str, name: str, *budget: object) -> Any:
-    return lab.start("producer", url, "frames", "--out", name, "--port=0", "--json", *budget)
+    return lab.start(
+        "producer", url, "frames", "--max-widening=1", "--out", name, "--port=0", "--json", *budget
+    )
 
 
 def disturbed(disturbance: str) -> tuple[float, float]:

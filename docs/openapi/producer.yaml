@@ -387,7 +387,7 @@ components:
           description: The networks that train on in rounds, by role and then the fittest first.
           type: array
           items:
-            required: [role, samples, points, samples_by_worker, is_rising]
+            required: [role, samples, points, samples_by_worker, widening, is_rising]
             additionalProperties: false
             properties:
               role: { type: string, description: Empty unless it is a cascade. }
@@ -400,6 +400,7 @@ components:
                   properties:
                     { id: *integer, samples: *integer, fitness: *number, quality: *number, loss: *number }
               samples_by_worker: { type: object, additionalProperties: *integer }
+              widening: { type: number, description: How many times its own MACs it has at present. }
               is_rising: *flag
         seconds: *number
         seconds_left: { type: [number, "null"], description: Estimated for a limit on evaluations. }

@@ -39,7 +39,22 @@ std::string describe_best(const ProblemKind& kind, const Roles::Entry& role, con
   return text;
 }
 
-std::string describe_front(const Roles::Entry& role, const std::vector<Kept>& front) {
+/// The fitness of a network over the limit leaves its quality out.
+std::string describe_gain_beyond_limit(const Kept& widest, const Kept& best,
+                                       const TradeoffNames& names) {
+  constexpr double least_gain = 0.005;
+  const Tradeoff wide = widest.tradeoff.value_or(Tradeoff{});
+  const Tradeoff own = best.tradeoff.value_or(Tradeoff{});
+  if (widest.fitness > 0 || best.fitness <= 0 || wide.quality < own.quality + least_gain) return "";
+  return fmt::format(
+      "\nIndividual {} is over the limit. It shows that {:.1f} times the {} would give {:.2f} for "
+      "{:.2f}.\n",
+      widest.id, wide.cost / own.cost, names.cost, wide.quality, own.quality);
+}
+
+/// `kept` has the fittest first.
+std::string describe_front(const Roles::Entry& role, const std::vector<Kept>& kept) {
+  const std::vector<Kept> front = ModelStore(kept).front();
   if (front.size() < 2) return "";
   const TradeoffNames names = tradeoff_names_of(*role.problem).value_or(TradeoffNames{});
   std::string text =
@@ -49,7 +64,7 @@ std::string describe_front(const Roles::Entry& role, const std::vector<Kept>& fr
     text +=
         fmt::format("  {:<12}{:>10.{}f}  {:.4f}\n", point.id, cost, cost < 100 ? 4 : 0, quality);
   }
-  return text;
+  return text + describe_gain_beyond_limit(front.back(), kept.front(), names);
 }
 
 std::string describe_rounds(const Tally& tally, const std::string& role) {
@@ -106,6 +121,7 @@ std::string progress_line(const Study::Status& status, const Cluster::Load& load
          std::span(leader.points).last(std::min(points_shown, leader.points.size())))
       line += fmt::format(" {:.4g}", point.quality);
     line += ')';
+    if (leader.widening > 1) line += fmt::format(" and {:.1f} times its MACs", leader.widening);
   }
   const Phase phase = Phase::of(status, load);
   line += phase.state == StudyState::waiting
@@ -136,7 +152,7 @@ std::string describe_result(const Results& results, const StudyResult& summary) 
                                  : describe_best(kind, role, *best)) +
             describe_rounds(tally, name) +
             describe_pareto_trials(summary.front.value_or(std::vector<FrontTrial>())) +
-            describe_front(role, ModelStore(reader.kept(role.name)).front());
+            describe_front(role, reader.kept(role.name));
     std::string arguments = kind.export_file;
     if (!role.name.empty())
       arguments =

@@ -55,6 +55,12 @@ std::vector<Learned> Replicas::close_round(Time now) {
   return std::exchange(learned_, {});
 }
 
+void Replicas::give_up() {
+  round_ += most_missed_merges + 1;
+  added_ = waiting_ = 0;
+  learned_.clear();
+}
+
 void Replicas::take_leftovers(Leftovers& leftovers) {
   std::set<std::string> needed;
   for (auto& [key, task] : out_) {

@@ -39,6 +39,9 @@ class Replicas {
   /// counts for none, as its worker may be lost.
   int busy(Time now) const;
   bool has(const std::string& key) const { return out_.contains(key); }
+  /// No task of the present round is out or back.
+  bool is_between_rounds() const { return !awaits_this_round() && learned_.empty(); }
+  bool wants(const std::string& key) const { return is_wanted(out_.at(key)); }
   std::size_t tasks_out() const { return out_.size(); }
 
   /// For how long a further replica would run, in rounds of that `length`. Empty if the replica had
@@ -52,8 +55,8 @@ class Replicas {
   /// Ends the round, and gives what was learned in it, if every replica is back or has had its
   /// time.
   std::vector<Learned> close_round(Time now);
-  /// From now on no change is wanted.
-  void give_up() { round_ += most_missed_merges + 1; }
+  /// No change of the tasks so far is wanted any more.
+  void give_up();
   /// Adds the tasks whose changes are no longer wanted, and the checkpoints that no task needs.
   void take_leftovers(Leftovers& leftovers);
 

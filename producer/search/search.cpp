@@ -130,7 +130,8 @@ std::optional<Candidate> Search::ask(IndividualId id, const Remaining& remaining
   Random random = definition_.random_for(id, Draw::breeding);
   if (trainings_.is_in_use()) {
     const Time now = Clock::now();
-    if (auto validation = trainings_.ask_validation(remaining, now)) return validation;
+    if (auto candidate = trainings_.ask_of_leaders(remaining, now)) return candidate;
+    if (auto finalist = trainings_.ask_finalist(remaining, !untried_.empty())) return finalist;
     if (!trainings_.grant_new_candidate(remaining, now)) return std::nullopt;
   } else if (auto candidate = ask_longer_training(remaining, random)) {
     return candidate;
@@ -202,15 +203,16 @@ std::optional<std::string> Search::weights_of_parent(const Candidate& candidate)
 void Search::tell(IndividualId id, Candidate candidate, const Outcome& outcome) {
   Random random = definition_.random_for(id, Draw::selection);
   note_result(id, candidate, outcome);
-  if (!candidate.is_trained && outcome.fitness && !outcome.weights.empty() &&
-      roles_.main().problem->as<ConvolutionalProblem>() != nullptr)
+  if (!candidate.is_trained && candidate.origin != Origin::narrowed && outcome.fitness &&
+      !outcome.weights.empty() && roles_.main().problem->as<ConvolutionalProblem>() != nullptr)
     trainings_.consider(Contender::of(id, candidate, outcome));
   if (tuner_) observe(id, candidate.genome.tree(), outcome);
-  if (candidate.origin == Origin::longer) {
+  if (candidate.origin == Origin::longer ||
+      (trains_models_ && candidate.origin == Origin::confirming)) {
     auto* steerable = dynamic_cast<SteerableAlgorithm*>(algorithm_.get());
     if (steerable != nullptr && outcome.fitness && !outcome.weights.empty())
       steerable->replace_member(candidate.parents.at(0), id, candidate, *outcome.fitness, random);
-  } else if (!Tuner::has_made(candidate)) {
+  } else if (candidate.origin != Origin::narrowed && !Tuner::has_made(candidate)) {
     algorithm_->tell(id, std::move(candidate), outcome.fitness, random);
   }
   repeats_.answer_waiting(*algorithm_, random);
@@ -257,7 +259,10 @@ std::vector<OriginStory> Search::origins(const Problem& problem) {
   std::vector<OriginStory> all{{Origin::inherited, "Taken from an earlier study"}};
   if (problem.as<TrainedProblem>() != nullptr) all.push_back({Origin::longer, "A longer training"});
   const auto* networks = problem.as<ConvolutionalProblem>();
-  if (networks != nullptr && !networks->first_genomes().empty())
+  if (networks == nullptr) return all;
+  all.push_back({Origin::confirming, "A finalist: a longer training"});
+  all.push_back({Origin::narrowed, "A narrower child"});
+  if (!networks->first_genomes().empty())
     all.push_back({Origin::hand_made, "One of the first, hand-made genomes"});
   return all;
 }

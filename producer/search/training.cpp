@@ -14,45 +14,30 @@ double growth_between_validations(const Remaining& remaining) {
   return remaining.is_endless ? 0.05 : 0.25;
 }
 
+/// Cheaper models for the Pareto front are cut from a leader when so much of its narrowing is done.
+constexpr double progress_for_cheaper_models = 0.75;
+/// Of the slots' time in the narrowing, for each of them.
+constexpr double share_for_a_cheaper_model = 0.03;
+
 double real(std::int64_t count) { return static_cast<double>(count); }
 
 }  // namespace
 
-Contender Contender::of(IndividualId id, const Candidate& candidate, const Outcome& outcome) {
-  // Outcomes before version 0.5 count no samples.
-  const std::int64_t own = std::max<std::int64_t>(
-      1, outcome.samples.value_or(std::llround(
-             outcome.seconds * number_among(outcome.metrics, "samples_per_second").value_or(0))));
-  const Json losses = outcome.curves.is_object() ? outcome.curves.at("loss") : Json();
-  const double fitness = outcome.fitness.value_or(0);
-  return {
-      .candidate = candidate,
-      .point = {.id = id,
-                .samples =
-                    std::llround(number_among(outcome.metrics, "samples").value_or(real(own))),
-                .fitness = fitness,
-                .quality = outcome.tradeoff ? outcome.tradeoff->quality : fitness,
-                .loss =
-                    losses.empty() || losses.back().is_null() ? 0 : losses.back().get<double>()},
-      .model = outcome.weights,
-      .own_samples = own,
-      .seconds = outcome.seconds};
-}
-
-Training::Training(State state, const TrainedProblem& problem, StartWeights files,
+Training::Training(State state, const ConvolutionalProblem& problem, StartWeights files,
                    nn::SharedWeights weights)
     : state_(std::move(state)),
       problem_(&problem),
       files_(std::move(files)),
       weights_(std::move(weights)) {}
 
-Training::Training(Contender first, const TrainedProblem& problem, StartWeights files,
+Training::Training(Contender first, const ConvolutionalProblem& problem, StartWeights files,
                    std::uint64_t seed)
     : problem_(&problem),
       files_(std::move(files)),
       weights_(nn::unpack(files_.read(first.model)).parameters) {
   const Genome& genome = first.candidate.genome.tree();
-  state_.genome = problem.prolong(genome, 1).value_or(genome);
+  state_.genome = state_.own_genome = problem.prolong(genome, 1).value_or(genome);
+  state_.model = first.model;
   state_.seed = seed;
   state_.curve = {
       .role = first.candidate.role, .points = {first.point}, .samples = first.point.samples};
@@ -64,8 +49,8 @@ Training::Training(Contender first, const TrainedProblem& problem, StartWeights 
 
 Training Training::restore(const Json& state, const Roles& roles, const StartWeights& files) {
   const auto own = state.get<State>();
-  files.read(own.first.model);
-  Training training(own, *roles.at(own.curve.role).problem->as<TrainedProblem>(), files,
+  files.read(own.model);
+  Training training(own, *roles.at(own.curve.role).problem->as<ConvolutionalProblem>(), files,
                     nn::SharedWeights::unpack(files.read(own.shared_weights)));
   training.store_weights();
   return training;
@@ -165,7 +150,7 @@ std::optional<Round> Training::ask_round(const Remaining& remaining, Time now) {
 
 void Training::end_round(const std::string& key, std::optional<Learned> learned, Time now) {
   if (learned && !weights_.fits(learned->change)) learned.reset();
-  state_.failures = learned ? 0 : state_.failures + 1;
+  if (replicas_.wants(key)) state_.failures = learned ? 0 : state_.failures + 1;
   replicas_.end(key, std::move(learned), now);
 }
 
@@ -186,30 +171,119 @@ std::int64_t Training::merge(const Remaining& remaining, Time now) {
   return samples;
 }
 
-std::optional<Candidate> Training::ask_validation(const Remaining& remaining, Time now) {
+nn::Model Training::model_so_far() const {
+  nn::Model model = nn::unpack(files_.read(state_.model));
+  model.parameters = weights_.average();
+  model.description["samples"] = curve().samples;
+  return model;
+}
+
+double Training::planned_widening(const Remaining& remaining) const {
+  if (is_at_end(remaining) || state_.closing_to > 0) return 1;
+  const Narrowing& narrowing = state_.narrowing;
+  return std::min(curve().widening,
+                  narrowing.widening_at(narrowing.progress(curve().samples, remaining)));
+}
+
+bool Training::change_widths(const Remaining& remaining) {
+  if (curve().widening > 1) {
+    const double planned = planned_widening(remaining);
+    const bool awaits_validation = !state_.has_validated_widest && planned > 1;
+    if (planned == curve().widening || awaits_validation) return false;
+    set_widening(planned);
+    if (planned == 1) {
+      state_.narrowed_samples = curve().samples;
+      state_.due_children = {0.25, 0.5};
+    }
+    return true;
+  }
+  if (state_.closing_to > 0 || !state_.narrowing.is_over(curve().samples, remaining)) return false;
+  // Before it widens again, the network is validated as it is, and other candidates may displace
+  // it.
+  if (is_narrowing()) {
+    state_.is_narrowing =
+        state_.is_validating || state_.validated_samples <= state_.narrowed_samples;
+    return false;
+  }
+  const auto plan = Narrowing::plan(*problem_, first(), curve().samples, remaining);
+  if (!plan) return false;
+  state_.narrowing = *plan;
+  state_.is_narrowing = true;
+  state_.has_validated_widest = false;
+  state_.due_children.clear();
+  set_widening(plan->widest);
+  return true;
+}
+
+void Training::set_widening(double widening) {
+  state_.curve.widening = widening;
+  state_.genome = widening > 1 ? problem_->widen(state_.own_genome, widening) : state_.own_genome;
+  Random random(state_.seed, state_.rounds);
+  const nn::Model model = problem_->inherit(state_.genome, model_so_far(), random);
+  state_.model = files_.write(nn::pack(model));
+  weights_ = nn::SharedWeights(model.parameters);
+  store_weights();
+  replicas_.give_up();
+}
+
+std::optional<Candidate> Training::ask_child(const Remaining& remaining) {
+  const Narrowing& narrowing = state_.narrowing;
+  if (state_.due_children.empty() ||
+      (curve().widening == 1 &&
+       narrowing.progress(curve().samples, remaining) < progress_for_cheaper_models))
+    return std::nullopt;
+  const double share = state_.due_children.back();
+  state_.due_children.pop_back();
+  const auto genome =
+      share < 1 ? problem_->shrink(state_.own_genome, share) : std::optional(state_.own_genome);
+  // As a multiple of the leader's first training. A cheaper network trains faster.
+  const double length =
+      std::min({share_for_a_cheaper_model * narrowing.length / real(first().own_samples), 4.0,
+                remaining.seconds / 2 / std::max(first().seconds, 0.01)}) /
+      std::sqrt(share);
+  if (!genome || length < 0.25) return std::nullopt;
+  return Candidate{.genome = problem_->prolong(*genome, length).value_or(*genome),
+                   .origin = Origin::narrowed,
+                   .population = first().candidate.population,
+                   .parents = {curve().points.back().id},
+                   .role = curve().role,
+                   .start = files_.write(nn::pack(model_so_far()))};
+}
+
+bool Training::is_validation_due(const Remaining& remaining, Time now) const {
   const std::int64_t added = curve().samples - state_.validated_samples;
   // A validation that is overdue may be on a lost worker, and holds up no other.
   const bool is_overdue = now - validation_asked_ > Seconds(3 * state_.validation_seconds + 3);
-  if (state_.is_validating ? !is_overdue : added == 0) return std::nullopt;
+  if (state_.is_validating ? !is_overdue : added == 0) return false;
+  // A wide network is dear to validate, and the steps on its way down are of no use to anyone.
+  if (curve().widening > 1) {
+    return !state_.has_validated_widest && planned_widening(remaining) > 1 &&
+           (planned_widening(remaining) < curve().widening || added >= state_.validated_samples);
+  }
+  if (is_at_end(remaining)) return replicas_.busy(now) == 0;
   const double usual =
       std::clamp(growth_between_validations(remaining) * real(state_.validated_samples),
                  real(first().own_samples), 100 * real(first().own_samples));
   // Near the end of the time, a validation would only hold the last one up.
-  const bool is_due = is_at_end(remaining)
-                          ? replicas_.busy(now) == 0
-                          : state_.closing_to == 0 && real(added) >= usual &&
-                                seconds_for_rounds(remaining) > 3 * state_.validation_seconds;
-  if (!is_due) return std::nullopt;
+  return state_.closing_to == 0 && real(added) >= usual &&
+         seconds_for_rounds(remaining) > 3 * state_.validation_seconds;
+}
 
-  nn::Model model = nn::unpack(files_.read(first().model));
-  model.parameters = weights_.average();
-  model.description["samples"] = curve().samples;
+std::optional<Candidate> Training::ask_validation(const Remaining& remaining, Time now) {
+  if (!is_validation_due(remaining, now)) return std::nullopt;
+  const std::int64_t added = curve().samples - state_.validated_samples;
   const double factor = real(curve().samples) / real(first().own_samples);
   Candidate validation = first().candidate;
   validation.genome = problem_->prolong(state_.genome, factor).value_or(state_.genome);
   validation.origin = Origin::longer;
   validation.parents = {curve().points.back().id};
-  validation.start = files_.write(nn::pack(model));
+  validation.start = files_.write(nn::pack(model_so_far()));
+  if (curve().widening > 1) {
+    validation.latency_ms.reset();
+    state_.has_validated_widest = planned_widening(remaining) < curve().widening;
+    // A long study that is stopped meanwhile should still leave a good model within the limit.
+    if (remaining.seconds > 30 * first().seconds) state_.due_children = {1};
+  }
   validation.is_trained = true;
   validation.ticket = curve().samples;
   validation_asked_ = now;

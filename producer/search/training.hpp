@@ -1,25 +1,12 @@
-// One network that trains on in rounds: its weights, its schedule and its validations.
+// One network that trains on in rounds: its weights, its widths, its schedule and its validations.
 #pragma once
 
 #include "nn/rounds/shared_weights.hpp"
-#include "producer/search/remaining.hpp"
+#include "producer/search/narrowing.hpp"
 #include "producer/search/replicas.hpp"
 #include "producer/store/start_weights.hpp"
-#include "tasks/contract/families/trained.hpp"
 
 namespace brood::producer {
-
-/// A candidate whose first training has left weights to train on from.
-struct Contender {
-  static Contender of(IndividualId id, const Candidate& candidate, const Outcome& outcome);
-
-  Candidate candidate;
-  LearningCurve::Point point;
-  std::string model;             // The hash of its weights.
-  std::int64_t own_samples = 0;  // Without those of its ancestors.
-  double seconds = 0;
-  NLOHMANN_DEFINE_TYPE_INTRUSIVE(Contender, candidate, point, model, own_samples, seconds)
-};
 
 /// One replica's part in a round.
 struct Round {
@@ -33,11 +20,12 @@ struct Round {
 class Training {
  public:
   /// Both throw `Error` if a file is missing or damaged.
-  Training(Contender first, const TrainedProblem& problem, StartWeights files, std::uint64_t seed);
+  Training(Contender first, const ConvolutionalProblem& problem, StartWeights files,
+           std::uint64_t seed);
   static Training restore(const Json& state, const Roles& roles, const StartWeights& files);
   Json save() const { return state_; }
   std::array<std::string, 3> needed_files() const {
-    return {state_.first.model, state_.shared_weights, state_.checkpoint};
+    return {state_.model, state_.shared_weights, state_.checkpoint};
   }
 
   const LearningCurve& curve() const { return state_.curve; }
@@ -48,6 +36,9 @@ class Training {
   bool keeps_failing() const { return state_.failures >= 3; }
   /// It has learned something that no individual of the study holds yet.
   bool has_unsaved_work() const;
+
+  /// It follows a `Narrowing`, and its fitness so far says little of where it will end.
+  bool is_narrowing() const { return state_.is_narrowing; }
 
   /// With `is_last`, the study has only one evaluation left for this network. The learning rate
   /// then falls to 0 in a last stretch of rounds, and the one validation comes after those.
@@ -60,6 +51,12 @@ class Training {
   /// Merges the round if it is over, and gives the samples that it has added.
   std::int64_t merge(const Remaining& remaining, Time now);
 
+  /// Widens or narrows the network if that is due. The rounds that are out are then lost, so call
+  /// it after a merge or while none is out. True if the network has changed.
+  bool change_widths(const Remaining& remaining);
+
+  /// A narrower network that goes on from the weights so far, if one is due.
+  std::optional<Candidate> ask_child(const Remaining& remaining);
   /// A candidate that holds the weights so far, if it is time to validate them.
   std::optional<Candidate> ask_validation(const Remaining& remaining, Time now);
   bool has_asked_for(const Candidate& validation) const;
@@ -69,7 +66,9 @@ class Training {
  private:
   struct State {
     Contender first;
-    Genome genome;
+    Genome own_genome;
+    Genome genome = {};      // With the widths that it has at present.
+    std::string model = {};  // The hash of a model with those widths.
     std::uint64_t seed = 0;
     LearningCurve curve;
     std::string shared_weights = {};  // These two are hashes of files.
@@ -84,15 +83,25 @@ class Training {
     // The samples between which the rate falls for a last validation. Both are 0 before that.
     std::int64_t closing_from = 0;
     std::int64_t closing_to = 0;
-    NLOHMANN_DEFINE_TYPE_INTRUSIVE(State, first, genome, seed, curve, shared_weights, checkpoint,
-                                   rounds, failures, validated_samples, is_validating,
-                                   validation_seconds, summed_loss, validated_loss, closing_from,
-                                   closing_to)
+    Narrowing narrowing = {};
+    bool is_narrowing = false;
+    bool has_validated_widest = false;
+    std::int64_t narrowed_samples = 0;      // When it last got its own widths back.
+    std::vector<double> due_children = {};  // Their shares of the network's own MACs.
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(State, first, own_genome, genome, model, narrowing, is_narrowing,
+                                   has_validated_widest, narrowed_samples, due_children, seed,
+                                   curve, shared_weights, checkpoint, rounds, failures,
+                                   validated_samples, is_validating, validation_seconds,
+                                   summed_loss, validated_loss, closing_from, closing_to)
   };
 
-  Training(State state, const TrainedProblem& problem, StartWeights files,
+  Training(State state, const ConvolutionalProblem& problem, StartWeights files,
            nn::SharedWeights weights);
   void store_weights();
+  nn::Model model_so_far() const;
+  void set_widening(double widening);
+  double planned_widening(const Remaining& remaining) const;
+  bool is_validation_due(const Remaining& remaining, Time now) const;
   /// Until the last validation must begin.
   double seconds_for_rounds(const Remaining& remaining) const;
   bool is_at_end(const Remaining& remaining) const;
@@ -103,7 +112,7 @@ class Training {
   double expected_length(const Remaining& remaining) const;
 
   State state_;
-  const TrainedProblem* problem_;
+  const ConvolutionalProblem* problem_;
   StartWeights files_;
   nn::SharedWeights weights_;
   Replicas replicas_;

@@ -14,6 +14,20 @@ constexpr int most_leaders = 4;
 constexpr std::int64_t candidates_before_first_leader = 8;
 /// With less of the time left, a new leader would not catch up.
 constexpr double least_time_for_new_leader = 0.2;
+/// Before a leader that widens, so much of the time goes to breeding, if that is enough for
+/// `least_bred` candidates. Among fewer, the best would only be the luckiest.
+constexpr double share_for_breeding = 0.1;
+constexpr double least_bred = 12;
+
+bool is_displaced(const Training& leader, const Contender& rival, const Remaining& remaining) {
+  // A narrowing leader has no fitness yet. Only a finalist that comes back late is its equal.
+  if (leader.is_narrowing()) {
+    return rival.candidate.origin == Origin::confirming && leader.curve().points.size() <= 2 &&
+           rival.point.fitness > leader.first().point.fitness;
+  }
+  return remaining.share_of_time >= least_time_for_new_leader &&
+         rival.point.fitness > leader.curve().fitness_to_beat();
+}
 
 }  // namespace
 
@@ -43,19 +57,16 @@ std::set<std::string> Trainings::needed_files() const {
   std::set<std::string> hashes;
   for (const Training& leader : leaders_)
     std::ranges::copy(leader.needed_files(), std::inserter(hashes, hashes.end()));
-  for (const Contender& contender : contenders_ | std::views::values | std::views::join)
-    hashes.insert(contender.model);
+  for (const Contenders& of_role : std::views::values(contenders_)) {
+    for (const Contender& contender : of_role.all()) hashes.insert(contender.model);
+  }
   return hashes;
 }
 
 void Trainings::consider(Contender contender) {
   ++considered_;
-  std::vector<Contender>& rivals = contenders_[contender.candidate.role];
-  const auto place =
-      std::ranges::upper_bound(rivals, contender.point.fitness, std::greater(),
-                               [](const Contender& one) { return one.point.fitness; });
-  rivals.insert(place, std::move(contender));
-  if (std::ssize(rivals) > most_leaders) rivals.pop_back();
+  const std::string role = contender.candidate.role;
+  contenders_[role].add(std::move(contender));
 }
 
 bool Trainings::advance(const Remaining& remaining, Time now) {
@@ -75,20 +86,44 @@ bool Trainings::advance(const Remaining& remaining, Time now) {
     has_changed |= samples > 0;
   }
   for (const Roles::Entry& role : roles_.all()) has_changed |= choose_leaders(role.name, remaining);
-  for (Training& leader : leaders_)
+  for (Training& leader : leaders_) {
     leader.expect_last_validation(remaining.evaluations <= std::ssize(leaders_));
+    if (leader.replicas().is_between_rounds()) has_changed |= leader.change_widths(remaining);
+  }
   return has_changed;
 }
 
-bool Trainings::choose_leaders(const std::string& role, const Remaining& remaining) {
+const ConvolutionalProblem& Trainings::problem_of(const std::string& role) const {
+  return *roles_.at(role).problem->as<ConvolutionalProblem>();
+}
+
+bool Trainings::will_widen(const Contender& contender, const Remaining& remaining) const {
+  return Narrowing::plan(problem_of(contender.candidate.role), contender, contender.point.samples,
+                         remaining)
+      .has_value();
+}
+
+const Contender* Trainings::next_leader(const std::string& role, const Remaining& remaining) const {
   const auto found = contenders_.find(role);
-  if (found == contenders_.end() || found->second.empty() || remaining.evaluations < 1)
-    return false;
-  const Contender& best = found->second.front();
-  const bool is_promising = best.candidate.origin == Origin::hand_made ||
+  if (found == contenders_.end() || remaining.evaluations < 1) return nullptr;
+  if (const Contender* finalist = found->second.fittest(true)) return finalist;
+  const Contender* best = found->second.fittest(false);
+  if (best == nullptr || remaining.seconds < best->seconds / 2) return nullptr;
+  // The finalists may all have failed.
+  const bool has_waited =
+      remaining.share_of_time < 0.7 ||
+      (!std::isfinite(remaining.seconds) && considered_ >= 5 * candidates_before_first_leader);
+  if (leaders_.empty() && !has_waited && will_widen(*best, remaining)) return nullptr;
+  const bool is_promising = best->candidate.origin == Origin::hand_made ||
                             considered_ >= candidates_before_first_leader ||
                             remaining.share_of_time < 0.85;
-  if (!is_promising || remaining.seconds < best.seconds / 2) return false;
+  return is_promising ? best : nullptr;
+}
+
+bool Trainings::choose_leaders(const std::string& role, const Remaining& remaining) {
+  const Contender* next = next_leader(role, remaining);
+  if (next == nullptr) return false;
+  const Contender& best = *next;
 
   auto weakest = leaders_.end();
   int count = 0;
@@ -99,18 +134,19 @@ bool Trainings::choose_leaders(const std::string& role, const Remaining& remaini
   }
   const bool has_room = count < std::min(most_leaders, 1 + remaining.slots / slots_per_leader) &&
                         remaining.evaluations > std::ssize(leaders_);
-  if (!has_room && (count == 0 || remaining.share_of_time < least_time_for_new_leader ||
-                    best.point.fitness <= weakest->curve().fitness_to_beat()))
+  if (!has_room && (count == 0 || !is_displaced(*weakest, best, remaining))) {
+    // A finalist that has lost must not stand in the way of later candidates.
+    if (best.candidate.origin == Origin::confirming) contenders_[role].remove(best.point.id);
     return false;
+  }
   try {
-    Training training(best, *roles_.at(role).problem->as<TrainedProblem>(), files_,
-                      Random(seed_, best.point.id).next());
+    Training training(best, problem_of(role), files_, Random(seed_, best.point.id).next());
     if (!has_room) retire(weakest);
     leaders_.push_back(std::move(training));
   } catch (const Error& error) {
     log::warn("individual {} cannot train on: {}", best.point.id, error.what());
   }
-  found->second.erase(found->second.begin());
+  contenders_[role].remove(best.point.id);
   return true;
 }
 
@@ -121,14 +157,38 @@ void Trainings::retire(std::vector<Training>::iterator leader) {
 
 double Trainings::share_of_new_candidates(const Remaining& remaining) const {
   const auto is_rising = [](const Training& leader) { return leader.curve().is_rising(); };
+  // Before a deadline, no new candidate could still take a narrowing leader's place.
+  if (std::ranges::any_of(leaders_, &Training::is_narrowing))
+    return std::isfinite(remaining.seconds) ? 0 : 0.1;
   if (std::ranges::none_of(leaders_, is_rising)) return 0.6;
   if (remaining.is_endless) return 0.1;  // As over the whole of a study with an end.
   return remaining.share_of_time < nn::decay_share ? 0 : 0.2;
 }
 
-std::optional<Candidate> Trainings::ask_validation(const Remaining& remaining, Time now) {
+std::optional<Candidate> Trainings::ask_of_leaders(const Remaining& remaining, Time now) {
   for (Training& leader : leaders_) {
     if (auto validation = leader.ask_validation(remaining, now)) return validation;
+    if (remaining.evaluations <= std::ssize(leaders_)) continue;
+    if (auto child = leader.ask_child(remaining)) return child;
+  }
+  return std::nullopt;
+}
+
+std::optional<Candidate> Trainings::ask_finalist(const Remaining& remaining, bool has_untried) {
+  for (auto& [role, contenders] : contenders_) {
+    const Contender* best = contenders.fittest(false);
+    const bool has_leader = std::ranges::any_of(
+        leaders_, [&](const Training& leader) { return leader.curve().role == role; });
+    if (best == nullptr || has_leader || !will_widen(*best, remaining)) continue;
+    const double breeding_seconds =
+        share_for_breeding * remaining.slots * remaining.seconds / remaining.share_of_time;
+    const bool is_due =
+        std::isfinite(remaining.seconds)
+            ? remaining.share_of_time < 1 - share_for_breeding * (has_untried ? 2 : 1) ||
+                  (!has_untried && breeding_seconds < least_bred * best->seconds)
+            : considered_ >= candidates_before_first_leader;
+    if (!is_due) continue;
+    if (auto finalist = contenders.ask_finalist(problem_of(role), remaining)) return finalist;
   }
   return std::nullopt;
 }
@@ -162,6 +222,14 @@ std::optional<Round> Trainings::ask_round(const Remaining& remaining, Time now) 
 }
 
 void Trainings::tell_validation(IndividualId id, const Candidate& validation, Outcome& outcome) {
+  const ConvolutionalProblem& problem = problem_of(validation.role);
+  const std::optional<LatencyLimit> limit = problem.latency_limit();
+  if (outcome.fitness && (!problem.admit(validation.genome.tree()) ||
+                          (limit && validation.latency_ms > limit->milliseconds))) {
+    const double quality = outcome.tradeoff ? outcome.tradeoff->quality : *outcome.fitness;
+    outcome.fitness = *outcome.fitness - quality;
+    outcome.weights.clear();  // Nothing may be bred from it.
+  }
   for (Training& leader : leaders_) {
     if (leader.has_asked_for(validation)) leader.tell_validation(id, validation, outcome);
   }

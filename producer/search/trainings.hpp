@@ -21,12 +21,16 @@ class Trainings {
   bool advance(const Remaining& remaining, Time now);
 
   // For a free slot, in this order:
-  std::optional<Candidate> ask_validation(const Remaining& remaining, Time now);
+  /// A validation of a leader, or a narrower child of one.
+  std::optional<Candidate> ask_of_leaders(const Remaining& remaining, Time now);
+  /// `has_untried` says whether hand-made or inherited genomes still wait for their first training.
+  std::optional<Candidate> ask_finalist(const Remaining& remaining, bool has_untried);
   /// True if the slot should go to a new candidate, which is then counted against the new ones'
   /// share.
   bool grant_new_candidate(const Remaining& remaining, Time now);
   std::optional<Round> ask_round(const Remaining& remaining, Time now);
 
+  /// Takes the fitness that its quality has earned from a network that is over a limit.
   void tell_validation(IndividualId id, const Candidate& validation, Outcome& outcome);
   bool has_round(const std::string& key) const;
   /// `learned` is empty for a round that failed.
@@ -46,6 +50,10 @@ class Trainings {
   std::optional<double> least_contending(const std::string& role) const;
 
  private:
+  const ConvolutionalProblem& problem_of(const std::string& role) const;
+  bool will_widen(const Contender& contender, const Remaining& remaining) const;
+  /// Null if no contender of the role should lead yet.
+  const Contender* next_leader(const std::string& role, const Remaining& remaining) const;
   bool choose_leaders(const std::string& role, const Remaining& remaining);
   void retire(std::vector<Training>::iterator leader);
   double share_of_new_candidates(const Remaining& remaining) const;
@@ -54,8 +62,8 @@ class Trainings {
   StartWeights files_;
   std::uint64_t seed_;
   std::vector<Training> leaders_;
-  std::vector<Replicas> retired_;  // Of former leaders, while they have tasks out.
-  std::map<std::string, std::vector<Contender>> contenders_;  // By role, the fittest first.
+  std::vector<Replicas> retired_;                 // Of former leaders, while they have tasks out.
+  std::map<std::string, Contenders> contenders_;  // By role.
   std::int64_t considered_ = 0;
   /// The samples that new candidates may have, for those that the leaders have had.
   double credit_ = 0;

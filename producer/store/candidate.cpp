@@ -9,10 +9,10 @@ namespace {
 
 /// In the order of `Origin`.
 constexpr auto origin_names = std::to_array<std::string_view>(
-    {"random",         "clone",        "crossover",  "migration", "import", "sample",
-     "model",          "tree",         "assembled",  "lesion",    "fitted", "within_island",
-     "across_islands", "repopulation", "hand_made",  "inherited", "longer", "start",
-     "given",          "earlier",      "confirming", "untried"});
+    {"random",         "clone",        "crossover", "migration",  "import", "sample",
+     "model",          "tree",         "assembled", "lesion",     "fitted", "within_island",
+     "across_islands", "repopulation", "hand_made", "inherited",  "longer", "narrowed",
+     "start",          "given",        "earlier",   "confirming", "untried"});
 static_assert(origin_names.size() == static_cast<std::size_t>(Origin::untried) + 1);
 
 }  // namespace

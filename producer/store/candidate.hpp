@@ -29,6 +29,7 @@ enum class Origin {
   hand_made,
   inherited,
   longer,
+  narrowed,
   start,
   given,
   earlier,

@@ -19,7 +19,7 @@ double LearningCurve::fitness_to_beat() const {
   const std::size_t steps = std::min<std::size_t>(3, points.size() - 1);
   double margin = 0;
   for (std::size_t i = points.size() - steps; i < points.size(); ++i)
-    margin += std::abs(points[i].fitness - points[i - 1].fitness) / static_cast<double>(steps);
+    margin += std::abs(points[i].quality - points[i - 1].quality) / static_cast<double>(steps);
   return best_fitness() + margin;
 }
 

@@ -29,7 +29,8 @@ struct LearningCurve {
   std::vector<Point> points;  // The first is the candidate that the training began with.
   std::int64_t samples = 0;   // With those since the last point, and those of ancestors.
   std::map<std::string, std::int64_t> samples_by_worker = {};  // Of rounds alone.
-  NLOHMANN_DEFINE_TYPE_INTRUSIVE(LearningCurve, role, points, samples, samples_by_worker)
+  double widening = 1;  // How many times its own MACs the network has at present.
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(LearningCurve, role, points, samples, samples_by_worker, widening)
 };
 
 }  // namespace brood::producer

@@ -1,5 +1,6 @@
 #include "tasks/images/image_problem.hpp"
 
+#include "nn/inheritance.hpp"
 #include "tasks/images/genome/gene_names.hpp"
 #include "tasks/images/scoring/report.hpp"
 
@@ -67,6 +68,7 @@ std::vector<Genome> ImageProblem::adopt(const Genome& foreign) const {
   genome.denses = earlier.denses;
   genome.final_batch_norm = earlier.final_batch_norm;
   genome.frames = earlier.frames;
+  breeder_.breeding().adapt(genome);
   if (genome.obstacle(breeder_.breeding().image)) return {};
 
   const auto limit = static_cast<double>(breeder_.breeding().max_macs);
@@ -116,6 +118,31 @@ Genome ImageProblem::decide(const Choose& choose, Random& random) const {
   return (breeder_.allows(genome) ? genome : breeder_.random(random)).to_json();
 }
 
+/// A wide network costs more for each sample, so it pays only in a training that is long enough.
+double ImageProblem::widening_for(const Genome& genome, double factor) const {
+  constexpr double least_widening = 2;
+  const ImageGenome own = ImageGenome::from(genome);
+  const double first_trainings = factor * own.epochs / usual_.epochs;
+  const double affordable = std::sqrt(first_trainings / 3);
+  if (!own.recipe || affordable < least_widening) return 1;
+  return std::min(affordable, settings_.at("max_widening").get<double>());
+}
+
+Genome ImageProblem::widen(const Genome& genome, double factor) const {
+  return breeder_.beyond_limits(ImageGenome::from(genome), factor).to_json();
+}
+
+nn::Model ImageProblem::inherit(const Genome& genome, const nn::Model& parent,
+                                Random& random) const {
+  const Breeding& breeding = breeder_.breeding();
+  nn::Model model{
+      .network = ImageGenome::from(genome).decoding_network(breeding.image, breeding.outputs),
+      .description = parent.description};
+  model.parameters = model.network.initial_parameters(random);
+  nn::inherit(model, parent);
+  return model;
+}
+
 std::optional<LatencyLimit> ImageProblem::latency_limit() const {
   if (settings_.at("max_latency") == 0) return std::nullopt;
   const std::string machine = settings_.at("timed_on");
@@ -163,7 +190,7 @@ ProblemKind completed(ProblemKind kind, const CostDefaults& cost) {
   const Declaration shared{
       Setting::integer(
           "max_macs", cost.max_macs, 1, 1e10,
-          fmt::format("No network with more multiplications for one {} is trained.", cost.input)),
+          fmt::format("The most multiplications that the model may need for one {}.", cost.input)),
       Setting::integer(
           "max_ram", 0, 0, 1e12,
           "The most bytes of scratch and stack that the model may need as C. 0 is no limit."),
@@ -173,15 +200,17 @@ ProblemKind completed(ProblemKind kind, const CostDefaults& cost) {
                     "Whether networks are trained for 8-bit integers, and judged in them."),
       Setting::real("cost_factor", cost.cost_factor, 0, 1,
                     "The fitness that each multiplication costs."),
-      Setting::real(
-          "max_latency", 0, 0, 1e5,
-          fmt::format("No network that takes more milliseconds for one {} is trained, and "
-                      "time is the cost in place of multiplications. 0 measures none.",
-                      cost.input)),
+      Setting::real("max_latency", 0, 0, 1e5,
+                    fmt::format("The most milliseconds that the model may take for one {}. Then "
+                                "time is the cost in place of multiplications. 0 measures none.",
+                                cost.input)),
       Setting::real("latency_factor", cost.latency_factor, 0, 1e3,
                     "The fitness that each millisecond costs."),
       Setting::text("timed_on", "", 0, 100,
                     "With a NAME, only workers of the type latency:NAME measure the time."),
+      Setting::real("max_widening", cost.max_widening, 1, 16,
+                    "The leading network first trains with up to so many times its MACs, and then "
+                    "narrows to the limit. With 1 it keeps its widths."),
       Setting::integer("batch_size", 32, 1, 1024, "Samples in one training step.")};
   kind.settings.insert(kind.settings.end(), shared.begin(), shared.end());
   for (const Setting& setting : shared) kind.search_settings.push_back(setting.name);

@@ -23,6 +23,10 @@ class ImageProblem : public ConvolutionalProblem {
   std::vector<Genome> adopt(const Genome& foreign) const override;
   Genome decide(const Choose& choose, Random& random) const override;
 
+  double widening_for(const Genome& genome, double factor) const override;
+  Genome widen(const Genome& genome, double factor) const override;
+  nn::Model inherit(const Genome& genome, const nn::Model& parent, Random& random) const override;
+
   std::optional<LatencyLimit> latency_limit() const override;
   Json timing_payload(const Genome& genome) const override;
   std::optional<Genome> shrink(const Genome& genome, double factor) const override;
@@ -51,6 +55,7 @@ struct CostDefaults {
   std::int64_t max_macs = 250'000;
   double cost_factor = 5e-9;
   double latency_factor = 0.005;
+  double max_widening = 1;
 };
 
 /// Adds the settings on cost and batches that every such problem has, and what else they all

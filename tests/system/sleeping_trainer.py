@@ -37,13 +37,22 @@ def attach(request, blob):
     return name
 
 
+def header_of(request, blob):
+    with Path(request["blobs"], blob).open("rb") as file:
+        return json.loads(file.readline())
+
+
 def run_round(request):
     plan = request["payload"]["round"]
     seconds = plan["seconds"] or plan["samples"] / speed()
     samples = max(1, round(seconds * speed()))
     time.sleep(seconds)
-    counts = {"weights": WEIGHTS, "statistics": 0, "moments": 3 * WEIGHTS, "steps": samples}
-    change = attach(request, bundle("round checkpoint", counts, 4 * WEIGHTS))
+    start = header_of(request, request["payload"]["checkpoint"])
+    counts = {key: start[key] for key in ("weights", "statistics")}
+    counts["moments"] = 3 * counts["weights"]
+    change = attach(
+        request, bundle("round checkpoint", counts | {"steps": samples}, sum(counts.values()))
+    )
     result = {"change": change, "samples": samples, "loss": 1}
     return {"result": result, "outbox": [change], "spent": [request["payload"]["checkpoint"]]}
 
@@ -53,8 +62,7 @@ def run_candidate(request):
     own = 0 if payload.get("trained") else FIRST_SAMPLES
     samples = own
     if payload.get("trained"):
-        with Path(request["blobs"], payload["start"]).open("rb") as model:
-            samples = json.loads(model.readline())["description"]["samples"]
+        samples = header_of(request, payload["start"])["description"]["samples"]
     seconds = (own + FIRST_SAMPLES / 10) / speed()
     time.sleep(seconds)
     header = {"description": {}, "layers": LAYERS, "outputs": [{"name": "output", "layer": 1}]}

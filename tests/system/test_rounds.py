@@ -1,9 +1,11 @@
 """Trainings in rounds: in a search, whatever happens to its parts, and in `brood train`."""
 
+import contextlib
 import json
 import random
 import shlex
 import signal
+import sqlite3
 import sys
 import time
 
@@ -13,6 +15,7 @@ from tests.system.harness import ROOT, Lab, free_port, until
 
 SLEEPER = [sys.executable, str(ROOT / "tests/system/sleeping_trainer.py")]
 SLEEPING = f"--run=frame_detector={shlex.join([*SLEEPER, '8000'])}"
+OWN_WIDTHS = "--max-widening=1"
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +41,7 @@ def test_kills_of_every_part_cost_a_frame_search_only_the_rounds_in_flight(lab, 
     start = {
         "router": lambda: lab.router("--heartbeat-timeout=3600", port=port).program,
         "producer": lambda *flags: lab.start(
-            "producer", url, frames, "--out=study", "--port=0", "--json", *flags
+            "producer", url, frames, OWN_WIDTHS, "--out=study", "--port=0", "--json", *flags
         ),
         "worker": lambda: lab.start("worker", url, "frame_detector", "--slots=2"),
     }
@@ -77,7 +80,7 @@ def test_one_slot_without_a_deadline_repeats_exactly_through_a_stop(lab, patches
 
 
 def test_a_larger_budget_trains_the_same_network_on_and_the_report_names_the_workers(lab, frames):
-    search = ["search", frames, SLEEPING, "--workers=2", "--out=study"]
+    search = ["search", frames, SLEEPING, OWN_WIDTHS, "--workers=2", "--out=study"]
     (first,) = lab.start(*search, "--minutes=0.04", "--json").result()["leaders"]
     report = lab.run(*search, "--minutes=0.08").out
     result = lab.start(*search, "--minutes=0.08", "--json").result()
@@ -86,6 +89,21 @@ def test_a_larger_budget_trains_the_same_network_on_and_the_report_names_the_wor
     assert result["best"]["metrics"]["samples"] == leader["samples"] > first["samples"]
     assert "still rising" in report
     assert all(name in report for name in leader["samples_by_worker"])
+
+
+def test_a_leader_narrows_to_the_limit_through_a_stop_and_no_wider_network_wins(lab, frames):
+    search = ["search", frames, SLEEPING, "--workers=2", "--minutes=0.2", "--out=study", "--json"]
+    stopped = lab.start(*search)
+    until(lambda: leader_of(stopped).get("widening", 1) > 1)
+    stopped.stop(signal.SIGINT)
+    result = lab.start(*search).result()
+    (leader,) = result["leaders"]
+    assert (result["failed"], leader["widening"]) == (0, 1)
+    assert result["best"]["id"] == leader["points"][-1]["id"]
+    assert min(point["fitness"] for point in leader["points"]) == 0
+    with contextlib.closing(sqlite3.connect(lab.folder / "study/study.db")) as study:
+        origins = {origin for (origin,) in study.execute("SELECT origin FROM individuals")}
+    assert {"confirming", "longer", "narrowed"} <= origins
 
 
 def test_checkpoints_do_not_pile_up(each_store, lab, frames):

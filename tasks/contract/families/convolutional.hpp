@@ -2,6 +2,7 @@
 // from the weights of another network, and their cost can be a measured time.
 #pragma once
 
+#include "nn/model.hpp"
 #include "tasks/contract/families/trained.hpp"
 
 namespace brood {
@@ -39,6 +40,15 @@ class ConvolutionalProblem : public TrainedProblem {
   /// Builds a genome for a search of a tree. The weightiest decisions come first, and the options
   /// of each depend only on the decisions before it.
   virtual Genome decide(const Choose& choose, Random& random) const = 0;
+
+  /// With how many times its MACs a network had best begin a training that is `factor` times as
+  /// long as its genome's. 1 if the network had better keep its widths.
+  virtual double widening_for(const Genome& genome, double factor) const = 0;
+  /// The same layers with about `factor` times the MACs, whatever the limits.
+  virtual Genome widen(const Genome& genome, double factor) const = 0;
+  /// A model of the genome, with those of the parent's weights that fit.
+  virtual nn::Model inherit(const Genome& genome, const nn::Model& parent,
+                            Random& random) const = 0;
 
   /// Empty if the settings limit no time.
   virtual std::optional<LatencyLimit> latency_limit() const = 0;

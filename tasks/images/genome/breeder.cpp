@@ -118,6 +118,13 @@ ImageGenome Breeder::resized(const ImageGenome& genome, double macs) const {
   return result;
 }
 
+ImageGenome Breeder::beyond_limits(const ImageGenome& genome, double factor) const {
+  Breeder unlimited = *this;
+  unlimited.breeding_.max_width *= 4;
+  unlimited.breeding_.memory = {};
+  return unlimited.resized(genome, factor * macs_of(genome));
+}
+
 bool Breeder::allows(const ImageGenome& genome) const {
   return !genome.convolutions.empty() && genome.convolutions.size() <= breeding_.max_convolutions &&
          genome.denses.size() <= max_denses && !genome.obstacle(breeding_.image) &&

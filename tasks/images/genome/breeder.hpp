@@ -19,6 +19,8 @@ struct Breeding {
   std::function<void(ImageGenome&, Random&)> mutate = mutate_stack;
   /// Gives a genome the cheapest layers. Empty for two convolutions and a dense layer.
   std::function<void(ImageGenome&)> make_smallest = {};
+  /// Changes what the data and the settings dictate in a genome that was bred for others.
+  std::function<void(ImageGenome&)> adapt = [](ImageGenome&) {};
   /// Any further rule.
   std::function<bool(const ImageGenome&)> allows = [](const ImageGenome&) { return true; };
   /// Whether the widths of births and mutants are scaled to suit `max_macs`.
@@ -45,6 +47,8 @@ class Breeder {
   ImageGenome cross(const ImageGenome& first, const ImageGenome& second, Random& random) const;
   /// With all widths scaled alike, as far up or down as `macs` and the memory allow.
   ImageGenome resized(const ImageGenome& genome, double macs) const;
+  /// With about `factor` times the MACs, however wide its layers then are.
+  ImageGenome beyond_limits(const ImageGenome& genome, double factor) const;
 
   bool allows(const ImageGenome& genome) const;
   /// Whether it has at most `macs`, and is within the limits on memory.

@@ -76,7 +76,8 @@ class CandidateTraining {
     if (assignment.start) training.start = nn::unpack(read_file(*assignment.start));
     const std::int64_t macs =
         genome.decoding_network(train_.shape, kind_.head(training.description)->outputs()).macs();
-    if (macs > settings.at("max_macs"))
+    // A leader is also validated while it is wider than the limit.
+    if (macs > settings.at("max_macs") && !assignment.is_trained)
       throw Misuse("its {} MACs are over the limit of {}", macs, to_text(settings.at("max_macs")));
 
     const Time start = Clock::now();

@@ -19,6 +19,8 @@ function LeaderCard({ leader, quality }: { leader: Leader; quality: string }) {
             Last validated as <IndividualLink id={latest.id} />.{" "}
           </>
         )}
+        {leader.widening > 1 &&
+          `It trains with ${leader.widening.toFixed(1)} times its MACs for now, and narrows to the limit in steps. `}
         {leader.is_rising ? "Its curve is still rising." : "Its curve has levelled off."}
       </p>
       <Chart
