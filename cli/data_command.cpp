@@ -38,6 +38,7 @@ void declare_data(CLI::App& command, DataFlags& flags) {
   command.add_option("--splits", flags.splits, "A CSV file for which file went to which split")
       ->default_str("");
   command.add_flag("--json", flags.json, "Print the audit as JSON");
+  add_setting_flags(command, flags.study.flags.setting_flags, {"max_macs", "input"});
   add_data_flags(command, flags.study.flags.setting_flags);
 }
 

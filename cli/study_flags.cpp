@@ -68,7 +68,8 @@ void StudyFlags::declare(CLI::App& command) {
                   "Stop after this many candidates, over all resumes")
       ->check(within(0, 1e15));
   command.add_option("--seed", flags.seed, "The default is a random one")->check(within(0, 0x1p64));
-  add_setting_flags(command, flags.setting_flags, {"max_macs", "max_latency", "timed_on"});
+  add_setting_flags(command, flags.setting_flags,
+                    {"max_macs", "max_latency", "timed_on", "max_widening", "input"});
   add_device_flags(command, flags.setting_flags);
   add_data_flags(command, flags.setting_flags);
   command.add_flag("--json", json, "Print the result as JSON");

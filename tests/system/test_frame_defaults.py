@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
@@ -40,6 +41,22 @@ def test_a_crowded_frame_gets_all_its_boxes_from_predict_and_from_c(lab, samples
     assert len(model.detect(pixels, RGB, capacity=model["MAX_BOXES"])) == pytest.approx(
         len(rows), abs=1
     )
+
+
+def test_the_input_can_be_fixed_to_gray_and_to_sides_that_the_strides_do_not_divide(lab, samples):
+    flags = [CHEAP, "--input=168x120", "--gray"]
+    assert least_test_precision(lab, samples / "arrows", *flags) > 0.9
+    lab.run("export", "study", "arrows.c")
+    model = CModel(lab.folder / "arrows.c")
+    assert (model["HEIGHT"], model["WIDTH"], model["CHANNELS"]) == (120, 168, 1)
+
+
+def test_data_says_which_limit_boxes_need_that_are_too_small(lab, samples):
+    def audit(*flags):
+        return lab.run("data", samples / "crowded", *flags).out
+
+    needed = re.search(r"will be missed.*--max-macs (\d+)", audit("--max-macs=500000"))[1]
+    assert "will be missed" not in audit("--max-macs", needed)
 
 
 def test_mirroring_can_be_forced(lab, samples):

@@ -10,6 +10,7 @@
 #include "datasets/shards/shards.hpp"
 #include "tasks/images/data/mixing.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
+#include "tasks/images/frame_detector/input_size.hpp"
 #include "tasks/images/frame_detector/traits.hpp"
 #include "tasks/images/frame_detector/within_ram.hpp"
 #include "tasks/images/running.hpp"
@@ -20,8 +21,6 @@ namespace {
 
 using datasets::Frame;
 
-/// No useful network spends less on a pixel, so a larger frame would serve none.
-constexpr double least_macs_per_pixel = 100;
 /// Every machine maps the training frames once, whatever its number of slots.
 constexpr double most_training_bytes = 2.4e9;
 constexpr double most_held_out_bytes = 1e9;  // For each of the other two splits.
@@ -113,20 +112,16 @@ images::Labels attested_labels(const datasets::LabelledFrames& data,
   return labels;
 }
 
-Traits traits_of(const Data& data, const fs::path& shards) {
-  return Traits::of(datasets::map_shards(data.training, Split::train, shards),
-                    datasets::map_shards(data.training, Split::validation, shards));
-}
-
-void add_max_boxes(Data& data, const fs::path& shards) {
-  data.summary["max_boxes"] =
-      max_boxes_for(datasets::map_shards(data.training, Split::train, shards));
-}
-
 void add_traits(Data& data, const fs::path& shards) {
-  const Traits traits = traits_of(data, shards);
+  Json& notes = data.summary["notes"];
+  for (const std::string& stale : data.summary.value("traits", Traits()).remarks())
+    std::erase(notes.get_ref<Json::array_t&>(), Json(stale));
+  const datasets::ImageSet train = datasets::map_shards(data.training, Split::train, shards);
+  const Traits traits =
+      Traits::of(train, datasets::map_shards(data.training, Split::validation, shards));
   data.summary["traits"] = traits;
-  for (const std::string& remark : traits.remarks()) data.summary["notes"].push_back(remark);
+  data.summary["max_boxes"] = max_boxes_for(train);
+  for (const std::string& remark : traits.remarks()) notes.push_back(remark);
 }
 
 }  // namespace
@@ -140,16 +135,17 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
       throw Error("the {} split of {} has no box to find", name_of(split), path.string());
   }
   const ValueRange range = datasets::choose_range(all);
+  remark_on_small_boxes(all, settings);
 
-  const Shape native = usual_shape(all.frames);
+  Shape native = usual_shape(all.frames);
+  if (settings.value("colour", "") == "gray") native.channels = 1;
   const auto affordable_pixels = [&](Split split) {
     const auto count = std::max<double>(
         1, static_cast<double>(std::ranges::count(all.frames, split, &Frame::split)));
     return (split == Split::train ? most_training_bytes : most_held_out_bytes) / native.channels /
            count;
   };
-  const double useful_pixels =
-      std::max(64.0 * 64, settings.at("max_macs").get<double>() / least_macs_per_pixel);
+  const double useful_pixels = most_input_pixels(settings, native.channels);
   const Shape stored = shrunk(native, std::min(useful_pixels, affordable_pixels(Split::train)));
   // Scaled only once, held-out frames give the figures that `brood evaluate` does.
   const auto shape_of = [&](Split split) {
@@ -179,15 +175,13 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
   }
   data.fingerprint = std::move(all.fingerprint);
   add_traits(data, shards);
-  add_max_boxes(data, shards);
   return data;
 }
 
 void mix_frames(const Json& settings, Data& data, const DataFiles& earlier,
                 const fs::path& shards) {
   images::mix_shards(data, earlier, shards, relabel_frame, settings.at("classes"));
-  data.summary["traits"] = traits_of(data, shards);
-  add_max_boxes(data, shards);
+  add_traits(data, shards);
 }
 
 void require_classes(const Json& settings, const std::vector<std::string>& classes) {

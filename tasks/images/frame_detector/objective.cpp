@@ -8,6 +8,9 @@
 namespace brood::frames {
 namespace {
 
+/// The other crops are around a box.
+constexpr double share_of_crops_anywhere = 0.15;
+
 /// An epoch has about the pixels of 1,024 crops of 128x128, whatever the size of the data.
 std::size_t crops_per_epoch(Shape crop) {
   return 32 * static_cast<std::size_t>(std::max(1L, std::lround(32.0 * 128 * 128 / crop.pixels())));
@@ -26,9 +29,7 @@ class CropObjective : public images::Objective {
         genes_(genome.frames.value_or(images::FrameGenes())),
         strength_(genome.recipe ? genome.recipe->augmentation : 0),
         input_(genome.input_for(frames.shape)),
-        crop_{.height = genes_.crop_height.value_or(genes_.crop),
-              .width = genes_.crop,
-              .channels = input_.channels},
+        crop_(genome.crop_for(input_)),
         stride_(genome.output_stride()),
         heat_maps_(crop_.height / std::max(stride_, 1), crop_.width / std::max(stride_, 1),
                    weights) {
@@ -57,7 +58,7 @@ class CropObjective : public images::Objective {
 
   Sample draw(std::size_t example, int place, Random& random) override {
     auto [frame, around] = examples_[example];
-    if (random.chance(0.3)) {
+    if (random.chance(share_of_crops_anywhere)) {
       frame = random.below(frames_.size());
       around = {.x = static_cast<float>(random.uniform()),
                 .y = static_cast<float>(random.uniform())};

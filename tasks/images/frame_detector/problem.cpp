@@ -3,6 +3,7 @@
 #include "datasets/images/one_range.hpp"
 #include "tasks/images/frame_detector/genes.hpp"
 #include "tasks/images/frame_detector/head.hpp"
+#include "tasks/images/frame_detector/input_size.hpp"
 #include "tasks/images/frame_detector/loading.hpp"
 #include "tasks/images/frame_detector/render.hpp"
 #include "tasks/images/frame_detector/within_ram.hpp"
@@ -18,7 +19,8 @@ Conditions conditions_of(const Json& settings, const Json& summary) {
       .frame = datasets::shape_from(summary.at("shape")),
       .max_macs = settings.at("max_macs"),
       .traits = summary.value("traits", Traits()),
-      .mirror = mirroring == "auto" ? std::nullopt : std::optional(mirroring == "always")};
+      .mirror = mirroring == "auto" ? std::nullopt : std::optional(mirroring == "always"),
+      .input = fixed_input(settings)};
   return within_ram(conditions, settings, summary);
 }
 
@@ -39,13 +41,6 @@ class FrameDetector : public images::ImageProblem {
     return genomes;
   }
 
-  std::vector<Genome> adopt(const Genome& foreign) const override {
-    std::vector<Genome> genomes = ImageProblem::adopt(foreign);
-    for (Genome& genome : genomes)
-      genome = keeping_classes(images::ImageGenome::from(genome), conditions_).to_json();
-    return genomes;
-  }
-
  private:
   Conditions conditions_;
 };
@@ -59,6 +54,7 @@ datasets::Audit audit_frames(const Json& settings, const fs::path& path) {
   datasets::LabelledFrames frames =
       datasets::read_frames(path, {.classes = settings.at("classes")});
   datasets::choose_range(frames);
+  remark_on_small_boxes(frames, settings);
   return datasets::audit_of(frames);
 }
 
@@ -68,14 +64,19 @@ ProblemKind problem_kind() {
   return images::completed(
       {.name = problem_name,
        .help = "Finds a small network that finds balls, robots or any other boxes in whole frames.",
-       .settings = {Setting::names("classes", {}, 1000,
-                                   "The classes to find. With none, all that the data has."),
-                    Setting::object("class_weights",
-                                    "How much classes count in training and in the fitness, such "
-                                    "as {\"ball\": 3}. The others count once."),
-                    Setting::choice("mirroring", {"auto", "always", "never"},
-                                    "Whether training also sees frames mirrored. With auto, the "
-                                    "validation split decides.")},
+       .settings =
+           {Setting::names("classes", {}, 1000,
+                           "The classes to find. With none, all that the data has."),
+            Setting::object("class_weights",
+                            "How much classes count in training and in the fitness, such "
+                            "as {\"ball\": 3}. The others count once."),
+            Setting::choice("mirroring", {"auto", "always", "never"},
+                            "Whether training also sees frames mirrored. With auto, the "
+                            "validation split decides."),
+            Setting::text(
+                "input", "", 0, 20,
+                "The size of the model's input, such as 320x240. Without one, the search chooses."),
+            Setting::choice("colour", {"keep", "gray"}, "With gray, the model takes gray frames.")},
        .make = make_frame_detector,
        .load_data = load_frames,
        .mix_data = mix_frames,
@@ -88,7 +89,11 @@ ProblemKind problem_kind() {
        .predict = images::predict_with<make_head>,
        .evaluate = images::evaluate_with<make_head>,
        .render = render_frames},
-      {.input = "frame", .max_macs = 15'000'000, .cost_factor = 1e-10, .latency_factor = 1e-4});
+      {.input = "frame",
+       .max_macs = 15'000'000,
+       .cost_factor = 1e-10,
+       .latency_factor = 1e-4,
+       .max_widening = 8});
 }
 
 }  // namespace brood::frames

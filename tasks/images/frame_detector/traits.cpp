@@ -35,16 +35,29 @@ BoxesByClass boxes_by_class(const ImageSet& frames) {
   return classes;
 }
 
-double large_side(const BoxesByClass& classes, float Box::* side) {
-  float largest = 0;
+/// For each class that has boxes, the measure below which that share of its boxes lies.
+std::vector<double> quantiles_of(const BoxesByClass& classes, double share, const auto& measure) {
+  std::vector<double> quantiles;
   for (const std::vector<BoxInFrame>& boxes : classes) {
-    std::vector<float> sides;
-    sides.reserve(boxes.size());
-    for (const BoxInFrame& one : boxes) sides.push_back(one.box.*side);
-    std::ranges::sort(sides);
-    if (!sides.empty()) largest = std::max(largest, sides[sides.size() * 9 / 10]);
+    if (boxes.empty()) continue;
+    std::vector<double> values;
+    values.reserve(boxes.size());
+    for (const BoxInFrame& one : boxes) values.push_back(std::invoke(measure, one.box));
+    std::ranges::sort(values);
+    quantiles.push_back(
+        values[static_cast<std::size_t>(share * static_cast<double>(values.size()))]);
   }
-  return largest;
+  return quantiles;
+}
+
+double size_of(const Box& box) { return std::sqrt(double{box.width} * box.height); }
+
+double median_spread(const BoxesByClass& classes) {
+  std::vector<double> spreads = quantiles_of(classes, 0.9, size_of);
+  std::ranges::transform(spreads, quantiles_of(classes, 0.1, size_of), spreads.begin(),
+                         std::divides());
+  std::ranges::sort(spreads);
+  return spreads[spreads.size() / 2];
 }
 
 /// As many of each class, as far as it has them.
@@ -168,8 +181,10 @@ Traits Traits::of(const ImageSet& train, const ImageSet& validation) {
   Random random(1);
   const NearestBoxes nearest(train, validation, random);
   const images::FrameGenes usual;
-  return {.large_width = large_side(boxes, &Box::width),
-          .large_height = large_side(boxes, &Box::height),
+  return {.large_width = std::ranges::max(quantiles_of(boxes, 0.9, &Box::width)),
+          .large_height = std::ranges::max(quantiles_of(boxes, 0.9, &Box::height)),
+          .small_size = std::ranges::min(quantiles_of(boxes, 0.25, size_of)),
+          .size_spread = median_spread(boxes),
           .mirroring_changes_classes = nearest.are_misled_by(
               [&](nn::Distortion& distortion) { distortion.flip_x = random.chance(0.5); }),
           .colour_changes_classes = nearest.are_misled_by([&](nn::Distortion& distortion) {

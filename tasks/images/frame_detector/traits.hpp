@@ -1,5 +1,5 @@
-// What the first genomes are read off: how large a set's boxes get, and which distortions would
-// turn one of its classes into another.
+// What the first genomes are read off: how small and how large a set's boxes get, and which
+// distortions would turn one of its classes into another.
 #pragma once
 
 #include "datasets/shards/image_set.hpp"
@@ -15,14 +15,20 @@ struct Traits {
   /// Nine in ten boxes of each class are no larger than these fractions of the frame.
   double large_width = 0;
   double large_height = 0;
+  /// A box's size is the root of its share of the frame. A quarter of one class's boxes are
+  /// smaller.
+  double small_size = 0;
+  /// How many times larger a usual class's large boxes are than its small ones.
+  double size_spread = 3;
   bool mirroring_changes_classes = false;
   bool colour_changes_classes = false;
   bool zoom_changes_classes = false;
   bool light_changes_classes = false;
 
-  NLOHMANN_DEFINE_TYPE_INTRUSIVE_WITH_DEFAULT(Traits, large_width, large_height,
-                                              mirroring_changes_classes, colour_changes_classes,
-                                              zoom_changes_classes, light_changes_classes)
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE_WITH_DEFAULT(Traits, large_width, large_height, small_size,
+                                              size_spread, mirroring_changes_classes,
+                                              colour_changes_classes, zoom_changes_classes,
+                                              light_changes_classes)
 };
 
 }  // namespace brood::frames

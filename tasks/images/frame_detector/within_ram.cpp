@@ -2,6 +2,7 @@
 
 #include "tasks/images/frame_detector/boxes.hpp"
 #include "tasks/images/frame_detector/head.hpp"
+#include "tasks/images/memory_limits.hpp"
 
 namespace brood::frames {
 

@@ -2,7 +2,7 @@
 // boxes.
 #pragma once
 
-#include "tasks/images/frame_detector/genes.hpp"
+#include "tasks/images/frame_detector/first_genomes.hpp"
 
 namespace brood::frames {
 

@@ -166,11 +166,16 @@ std::optional<std::string_view> ImageGenome::obstacle(Shape image) const {
   if (deepest_stride(*this) > max_frame_stride) return "it halves the frame more than 5 times";
   if (frames->joins.size() > 4 || output_stride() < 2)
     return "it must halve the frame more often than it joins";
+  if (frames->input_height &&
+      (frames->input_width % output_stride() != 0 || *frames->input_height % output_stride() != 0))
+    return "whole cells do not cover its input";
   return std::nullopt;
 }
 
 Shape ImageGenome::input_for(Shape image) const {
   if (!frames) return image;
+  const int channels = frames->gray ? 1 : image.channels;
+  if (frames->input_height) return {*frames->input_height, frames->input_width, channels};
   // With whole cells at every resolution, the padding is the same as in a crop.
   const int stride = deepest_stride(*this);
   const auto whole_cells = [&](double side) {
@@ -178,7 +183,17 @@ Shape ImageGenome::input_for(Shape image) const {
   };
   return {.height = whole_cells(1.0 * frames->input_width * image.height / image.width),
           .width = whole_cells(frames->input_width),
-          .channels = frames->gray ? 1 : image.channels};
+          .channels = channels};
+}
+
+Shape ImageGenome::crop_for(Shape input) const {
+  const FrameGenes genes = frames.value_or(FrameGenes());
+  // A crop lacks what the input lacks of a whole cell, so that both are padded alike.
+  const int stride = deepest_stride(*this);
+  const auto lack = [&](int side) { return (stride - side % stride) % stride; };
+  return {.height = genes.crop_height.value_or(genes.crop) - lack(input.height),
+          .width = genes.crop - lack(input.width),
+          .channels = input.channels};
 }
 
 int ImageGenome::output_stride() const {

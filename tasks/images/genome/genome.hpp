@@ -61,6 +61,8 @@ struct Recipe {
 /// Makes a network fully convolutional, for whole frames.
 struct FrameGenes {
   int input_width = 320;
+  /// With a height, the input has exactly that size. Otherwise it follows the frames' shape.
+  std::optional<int> input_height = {};
   bool gray = false;
   /// Each doubles the resolution, adds the last convolution of that resolution, and then convolves.
   std::vector<Convolution> joins = {};
@@ -100,6 +102,8 @@ struct ImageGenome {
   std::optional<std::string_view> obstacle(Shape image) const;
   /// What the model takes, for data of this shape.
   Shape input_for(Shape image) const;
+  /// The training samples of a network for whole frames that takes this input.
+  Shape crop_for(Shape input) const;
   /// How many of the input's pixels lie between two cells of the output.
   int output_stride() const;
   /// As it is trained, on inputs of this shape. Throws `Misuse` if there is an obstacle.

@@ -36,6 +36,7 @@ TEST(Breeder, EveryChildIsWithinTheLimitAndSurvivesJson) {
       {"ball_detector", {{"max_macs", 2000}, {"role", "positioner"}}, {3, 9, 3}},
       {"image_classifier", {{"max_macs", 30'000}}, {28, 28, 1}},
       {"frame_detector", {{"max_macs", 15'000'000}}, {335, 447, 3}},
+      {"frame_detector", {{"max_macs", 2'000'000}, {"input", "160x120"}}, {335, 447, 3}},
       {"frame_detector", {{"max_macs", 300'000}}, {20, 90, 3}}};
   for (const auto& [name, settings, shape] : cases) {
     const auto problem = image_problem(name, settings, shape);
@@ -46,6 +47,8 @@ TEST(Breeder, EveryChildIsWithinTheLimitAndSurvivesJson) {
       genome = problem->mutate(problem->cross(genome, other, random), 6, random);
       ASSERT_LE(macs_in(*problem, genome), settings["max_macs"]) << name;
       ASSERT_EQ(ImageGenome::from(genome).to_json(), genome);
+      if (!settings.contains("input")) continue;
+      ASSERT_EQ(layers_of(*problem, genome)[0]["shape"], (Json{120, 160, 3}));
     }
   }
 }
@@ -81,6 +84,20 @@ TEST(Breeder, AFrameDetectorsFirstGenomesUseTheLimit) {
       EXPECT_GT(macs_in(*problem, genome), 0.9 * limit);
     }
   }
+}
+
+TEST(Breeder, AWidenedGenomeMayBeOverEveryLimit) {
+  const auto owner = image_problem("frame_detector", Json::object(), {480, 640, 3});
+  const ConvolutionalProblem& problem = *owner->as<ConvolutionalProblem>();
+  const Genome genome = problem.first_genomes().front();
+  const Genome wide = problem.widen(genome, 8);
+  EXPECT_NEAR(1.0 * macs_in(problem, wide) / macs_in(problem, genome), 8, 0.3);
+  EXPECT_FALSE(problem.admit(wide));
+}
+
+TEST(Breeder, AnInputThatCellsCannotCoverIsRefused) {
+  EXPECT_ERROR(image_problem("frame_detector", {{"input", "321x240"}}), Misuse, "multiples of 8");
+  EXPECT_ERROR(image_problem("frame_detector", {{"input", "320"}}), Misuse, "like 320x240");
 }
 
 TEST(Breeder, PositionersTrainOnTheAbsoluteErrorUnlessTheirGenomeLacksTheGene) {

@@ -4,6 +4,7 @@
 
 #include "common/random.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
+#include "tasks/images/frame_detector/first_genomes.hpp"
 
 namespace brood::frames {
 namespace {
@@ -57,6 +58,30 @@ Traits traits_of(const Wedge& first, const Wedge& second) {
 TEST(Traits, MirroringChangesOnlyClassesThatAreMirrorImages) {
   EXPECT_TRUE(traits_of({Wedge::left}, {Wedge::right}).mirroring_changes_classes);
   EXPECT_TRUE(traits_of({Wedge::left}, {Wedge::up}).remarks().empty());
+}
+
+TEST(Traits, TheFirstGenomesFollowTheSizesOfTheBoxes) {
+  const auto genomes_for = [](const Traits& traits, int channels = 3) {
+    return hand_made_genomes(
+        {.frame = {480, 640, channels}, .max_macs = 15'000'000, .traits = traits});
+  };
+  const auto frames_of_first = [](const auto& genomes) {
+    return genomes.front().frames.value_or(images::FrameGenes());
+  };
+  const auto field = genomes_for({.large_width = 0.4, .small_size = 0.02, .size_spread = 5});
+  const Traits scanned{.large_width = 0.1, .small_size = 0.06, .size_spread = 1.5};
+  const auto board = genomes_for(scanned);
+  EXPECT_EQ(field.front().output_stride(), 4);
+  EXPECT_EQ(board.front().output_stride(), 8);
+  EXPECT_GT(frames_of_first(field).zoom, 1.5);
+  EXPECT_LT(frames_of_first(board).zoom, 1.2);
+  EXPECT_LT(board.back().convolutions.size(), field.back().convolutions.size());
+  EXPECT_GT(frames_of_first(genomes_for(scanned, 1)).input_width,
+            frames_of_first(board).input_width);
+
+  const Traits measured = traits_of({.least_side = 14}, {.least_side = 19});
+  EXPECT_NEAR(measured.small_size * std::sqrt(48 * 64), 14.5, 0.6);
+  EXPECT_NEAR(measured.size_spread, 17.0 / 14, 0.01);
 }
 
 TEST(Traits, ColourChangesOnlyClassesOfNearlyOneColour) {
