@@ -4,13 +4,13 @@
 
 namespace brood::control {
 
-ControlProblem::ControlProblem(std::string name, Wiring wiring)
+TeamProblem::TeamProblem(std::string name, Wiring wiring)
     : name_(std::move(name)), wiring_(std::move(wiring)) {
   if (wiring_.hidden < wiring_.fewest_neurons())
     throw Misuse("hidden must be at least {} for a recurrent network", wiring_.fewest_neurons());
 }
 
-std::optional<nn::Model> ControlProblem::model_of(const Genome& genome, const DataFiles&) const {
+std::optional<nn::Model> TeamProblem::model_of(const Genome& genome, const DataFiles&) const {
   nn::Model model = control::model_of(wiring_, Team::from(genome, wiring_), name_);
   model.legend = signals();
   if (wiring_.recurrent)
@@ -18,23 +18,23 @@ std::optional<nn::Model> ControlProblem::model_of(const Genome& genome, const Da
   return model;
 }
 
-std::size_t ControlProblem::dimensions() const {
+std::size_t TeamProblem::dimensions() const {
   return wiring_.neuron_size(wiring_.hidden) * wiring_.hidden * wiring_.agents;
 }
 
-Point ControlProblem::random_point(Random& random) const {
+Point TeamProblem::random_point(Random& random) const {
   Point point(dimensions());
   for (double& weight : point) weight = random.uniform(-first_weight_range, first_weight_range);
   return point;
 }
 
-Genome ControlProblem::genome_at(std::span<const double> point) const {
+Genome TeamProblem::genome_at(std::span<const double> point) const {
   return Team{.hidden = std::vector(wiring_.agents, wiring_.hidden),
               .weights = {point.begin(), point.end()}}
       .to_genome();
 }
 
-double ControlProblem::mutated(std::size_t, double value, Random& random) const {
+double TeamProblem::mutated(std::size_t, double value, Random& random) const {
   return value + weight_noise(random);
 }
 

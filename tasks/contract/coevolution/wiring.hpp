@@ -1,6 +1,7 @@
-// Genomes that are small networks of logistic neurons, as SANE and ESP need them.
+// Genomes that are small networks of neurons, as SANE and ESP need them.
 #pragma once
 
+#include "nn/network.hpp"
 #include "tasks/contract/problem.hpp"
 
 namespace brood::control {
@@ -16,14 +17,22 @@ constexpr int settling_passes = 2;
 /// A neuron is its weights from the inputs, and then those to the outputs. In a recurrent network
 /// they are those from all its neurons instead, and the first neurons are the outputs.
 struct Wiring {
+  struct Range {
+    float low = 0;
+    float high = 0;
+  };
+
   int inputs() const { return static_cast<int>(input_scales.size()) + 1; }
   std::size_t neuron_size(int neurons) const { return inputs() + (recurrent ? neurons : outputs); }
   int fewest_neurons() const { return recurrent ? outputs : 1; }
 
-  std::vector<float> input_scales;  // From what an agent observes to its inputs.
+  std::vector<float> input_scales;        // From what an agent observes to its inputs.
+  std::vector<float> input_centres = {};  // Subtracted before the scaling, if there are any.
   int outputs = 1;
-  /// An action is an output's logistic, stretched to ± this. With 0, it is the output's plain sum.
-  float action_range = 0;
+  /// For each output of each agent: the action is the output's logistic, stretched to this range.
+  /// With none, it is the output's plain sum.
+  std::vector<Range> action_ranges = {};
+  nn::Activation activation = nn::Activation::sigmoid;  // Or `tanh`, or `relu`.
   bool recurrent = false;
   int agents = 1;
   int hidden = 1;  // Of each agent, until an algorithm adds or removes some.

@@ -45,7 +45,7 @@ control::Wiring pole_wiring(const Json& settings) {
   constexpr float speed = 0.5;
   return {.input_scales = velocities ? std::vector{place, speed, angle, speed, angle, speed}
                                      : std::vector{place, angle, angle},
-          .action_range = max_force,
+          .action_ranges = {{.low = -max_force, .high = max_force}},
           .recurrent = network == "auto" ? !velocities : network == "recurrent",
           .hidden = settings.at("hidden")};
 }
