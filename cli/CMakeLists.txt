@@ -4,7 +4,7 @@ target_link_libraries(brood_program PUBLIC brood_producer CLI11::CLI11)
 add_executable(brood
   data_command.cpp failure_command.cpp
   file_commands.cpp join_command.cpp local_cluster.cpp main.cpp network_flags.cpp router_commands.cpp
-  serve_command.cpp study_commands.cpp
+  serve_command.cpp simulator.cpp study_commands.cpp
   study_flags.cpp timing_command.cpp trial_commands.cpp
   worker_command.cpp)
 target_link_libraries(brood

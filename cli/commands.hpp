@@ -14,6 +14,7 @@ void add_failure_command(CLI::App& app);
 void add_file_commands(CLI::App& app);
 void add_router_commands(CLI::App& app);
 void add_serve_command(CLI::App& app);
+void add_simulate_command(CLI::App& app);
 void add_timing_command(CLI::App& app);
 void add_trial_commands(CLI::App& app);
 void add_worker_command(CLI::App& app);
@@ -28,6 +29,7 @@ struct ProgramFlags {
 
   std::vector<std::string> runs;
   std::vector<std::string> runs_with_flags;
+  std::string simulator;  // Empty if there is none.
   nn::EngineChoice engine;
 };
 

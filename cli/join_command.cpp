@@ -26,7 +26,13 @@ std::string join_command(const std::string& url, std::string_view token,
   for (const std::string& run : programs.runs) flags += " --run " + program_word(run);
   for (const std::string& run : programs.runs_with_flags)
     flags += " --run-with-flags " + program_word(run);
-  if (flags.empty() && study.make_roles().main().problem->as<TunableProblem>() != nullptr)
+  const Roles roles = study.make_roles();
+  if (const auto* simulated = roles.main().problem->as<SimulatedProblem>()) {
+    flags += fmt::format(
+        " {} --simulator {}", shell_word(simulated->task_type()),
+        program_word(programs.simulator.empty() ? "YOUR_SIMULATOR" : programs.simulator));
+  }
+  if (flags.empty() && roles.main().problem->as<TunableProblem>() != nullptr)
     flags = " --run " + program_word(producer::task_types_of(study).front() + "=YOUR_PROGRAM");
   return worker_command(url, token) + flags;
 }

@@ -55,6 +55,7 @@ int main(int argc, char** argv) {
     cli::add_evaluate_command(app, argv);
     cli::add_router_commands(app);
     cli::add_worker_command(app);
+    cli::add_simulate_command(app);
     cli::add_timing_command(app);
     cli::add_failure_command(app);
     app.add_subcommand("with-flags")

@@ -1,6 +1,7 @@
 // `brood serve`: one address for all of a lab's studies.
 #include "cli/commands.hpp"
 #include "cli/local_cluster.hpp"
+#include "cli/simulator.hpp"
 #include "cli/study_flags.hpp"
 #include "common/log.hpp"
 #include "producer/lab/lab_server.hpp"
@@ -82,6 +83,10 @@ Command study_arguments(const ServeFlags& flags) {
       }
     }
   }
+  // The study's producer learns of the simulator from the workers.
+  if (!flags.lab.study_name.empty() && !flags.programs.simulator.empty() &&
+      names_no_problem(flags.study))
+    arguments.push_back(fmt::format("--problem={}", controller::problem_name));
   return arguments;
 }
 

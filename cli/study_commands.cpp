@@ -4,6 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/join_command.hpp"
 #include "cli/local_cluster.hpp"
+#include "cli/simulator.hpp"
 #include "cli/study_flags.hpp"
 #include "common/crypto.hpp"
 #include "common/log.hpp"
@@ -11,6 +12,7 @@
 #include "producer/api/producer.hpp"
 #include "producer/lab/served_study.hpp"
 #include "producer/open/path_kind.hpp"
+#include "producer/open/simulator.hpp"
 #include "producer/study/slot_needs.hpp"
 #include "web/pages.hpp"
 
@@ -56,7 +58,7 @@ void search_locally(SearchFlags& flags) {
   const bool makes_token = server.token.empty() && flags.host->count() > 0;
   if (makes_token) server.token = random_hex(16);
   if (flags.worker.slots > 0) flags.study.flags.local_programs = flags.programs.names();
-  producer::OpenedStudy opened = flags.study.open();
+  producer::OpenedStudy opened = open_with_simulator(flags.study, flags.programs.simulator);
   const producer::SlotNeeds needs = producer::SlotNeeds::of(opened.definition);
   if (flags.workers->count() == 0)
     flags.worker.slots = std::max(1, flags.worker.slots / needs.cores);
@@ -99,8 +101,8 @@ void run_search(SearchFlags& flags) {
   const bool needs_data =
       !given.problem_flag ||
       find_kind(problem_kinds(), *given.problem_flag, "problem").load_data != nullptr;
-  if (needs_data && study.source.empty() && given.data.empty() && given.from.empty() &&
-      !study.resumes())
+  if (needs_data && flags.programs.simulator.empty() && study.source.empty() &&
+      given.data.empty() && given.from.empty() && !study.resumes())
     throw Misuse("search needs data or a study file; brood demo needs neither");
   search_locally(flags);
 }
@@ -116,6 +118,7 @@ struct ProducerFlags {
   http::ServerOptions dashboard{.port = 8081};
   std::string join_url;
   std::string served;
+  ProgramFlags programs;  // It has only the simulator.
 };
 
 void declare_producer(CLI::App& command, ProducerFlags& flags) {
@@ -125,6 +128,7 @@ void declare_producer(CLI::App& command, ProducerFlags& flags) {
                   "Data or a study file; the default is the study in --out, or the demo")
       ->default_str("");
   flags.study.declare(command);
+  add_simulator_flag(command, flags.programs.simulator);
   add_listening_flags(command, flags.dashboard);
   command
       .add_option("--join-url", flags.join_url,
@@ -139,8 +143,9 @@ void run_producer(ProducerFlags& flags) {
   const std::string& token = flags.dashboard.token = router.endpoints.front().token;
   const std::string url = flags.join_url.empty() ? router.urls() : flags.join_url;
   const auto join_line = [&](const producer::Definition& definition) {
-    return join_command(url, hidden(token), definition);
+    return join_command(url, hidden(token), definition, flags.programs);
   };
+  flags.study.flags.other_simulator = producer::simulator_of_workers(router);
   if (!flags.served.empty()) {
     return producer::run_served({.flag = flags.served,
                                  .folder = flags.study.flags.out,
@@ -149,7 +154,7 @@ void run_producer(ProducerFlags& flags) {
                                  .join_command = join_line,
                                  .pages = web::pages()});
   }
-  producer::OpenedStudy opened = flags.study.open();
+  producer::OpenedStudy opened = open_with_simulator(flags.study, flags.programs.simulator);
   const std::stop_token stop = stop_on_signals();
   const auto dashboard =
       producer::Dashboard::for_study(opened.folder().path, flags.dashboard, web::pages());

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "cli/commands.hpp"
+#include "cli/simulator.hpp"
 #include "common/log.hpp"
 #include "nn/export/c/timing.hpp"
 #include "tasks/contract/coevolution/teams_payload.hpp"
@@ -155,12 +156,15 @@ void ProgramFlags::declare(CLI::App& command) {
         command.add_option("--run-with-flags", runs_with_flags,
                            "The same for a program that takes --NAME=VALUE and prints a number")})
     option->type_name("TYPE=COMMAND")->allow_extra_args(false)->default_str("");
+  add_simulator_flag(command, simulator);
   add_engine_flags(command, engine);
 }
 
 worker::Programs ProgramFlags::programs(const std::vector<std::string>& types) const {
-  worker::Programs chosen = worker::with_built_in(worker::users_programs(runs, runs_with_flags),
-                                                  built_in_programs(engine), types);
+  worker::Programs built_in = built_in_programs(engine);
+  built_in.merge(simulator_programs(simulator, types));
+  worker::Programs chosen =
+      worker::with_built_in(worker::users_programs(runs, runs_with_flags), built_in, types);
   for (const ProblemKind& kind : problem_kinds()) {
     for (const std::string& alias : kind.aliases) {
       if (chosen.contains(alias))

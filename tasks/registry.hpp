@@ -6,12 +6,13 @@
 #include "tasks/contract/problem.hpp"
 #include "tasks/images/prediction.hpp"
 
-/// PLAIN is evaluated by `brood`, TORCH by `brood-torch`, and EXTERNAL by a user's program.
+/// PLAIN is evaluated by `brood`, TORCH by `brood-torch`, and EXTERNAL only with a user's program.
 #define BROOD_PROBLEMS(PLAIN, TORCH, EXTERNAL) \
   TORCH(ball)                                  \
   PLAIN(bitvector)                             \
   TORCH(classifier)                            \
   EXTERNAL(command)                            \
+  EXTERNAL(controller)                         \
   TORCH(digits)                                \
   TORCH(frames)                                \
   PLAIN(poles)                                 \

@@ -16,8 +16,8 @@ bool is_script(const fs::path& file) {
   return opened && read_piece(opened).find('\0') == std::string::npos;
 }
 
-/// The command's words, without the folders of those that are files. A script, run directly or by
-/// an interpreter, also gets a digest. A binary gets none, as each machine may compile its own.
+}  // namespace
+
 std::string program_name(Command words) {
   std::string digest;
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -31,8 +31,6 @@ std::string program_name(Command words) {
   if (name.size() <= most_bytes) return name + digest;
   return fmt::format("{:.60}… (SHA-256 {:.8})", name, sha256(name + digest));
 }
-
-}  // namespace
 
 Programs users_programs(const std::vector<std::string>& runs,
                         const std::vector<std::string>& runs_with_flags) {

@@ -24,6 +24,10 @@ struct Program {
 
 using Programs = std::map<std::string, Program>;
 
+/// The command's words, without the folders of those that are files. A script, run directly or by
+/// an interpreter, also gets a digest. A binary gets none, as each machine may compile its own.
+std::string program_name(Command words);
+
 /// The programs that `--run` and `--run-with-flags` give as TYPE=COMMAND.
 Programs users_programs(const std::vector<std::string>& runs,
                         const std::vector<std::string>& runs_with_flags);

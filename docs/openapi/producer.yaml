@@ -284,13 +284,14 @@ paths:
         - { name: from, in: query, description: Where in that part., schema: { type: integer, default: 0 } }
       responses:
         "200":
-          description: Its form is the problem's. These are `replay`, `graph` and `forecast`.
+          description: Its form is the problem's. These are `replay`, `episode`, `graph` and `forecast`.
           content:
             application/json:
               schema:
                 oneOf:
                   - { $ref: "#/components/schemas/PolesReplay" }
                   - { $ref: "#/components/schemas/ChaseReplay" }
+                  - { $ref: "#/components/schemas/Episode" }
                   - { $ref: "#/components/schemas/Graph" }
                   - { $ref: "#/components/schemas/Forecast" }
         default: *problem
@@ -321,6 +322,7 @@ components:
       properties:
         minutes: &maybe { type: [number, "null"] }
         evaluations: *maybe
+        steps: { type: [number, "null"], description: Only for a study with a simulator. }
         fitness: *maybe
         value: { type: [number, "null"], description: A target in the sign of a user's program. }
     Member:
@@ -346,7 +348,7 @@ components:
     Study:
       required:
         [name, version, state, phase, reason, runs_elsewhere, problem, algorithm, seed, data, notes, axes,
-         display, roles, evaluations, failed, in_flight, leaders, seconds, seconds_left, stop, best]
+         display, roles, evaluations, steps, failed, in_flight, leaders, seconds, seconds_left, stop, best]
       additionalProperties: false
       properties:
         name: *text
@@ -381,6 +383,7 @@ components:
           type: array
           items: { $ref: "#/components/schemas/Role" }
         evaluations: *integer
+        steps: { type: [integer, "null"], description: Of a simulator. Null if the study has none. }
         failed: *integer
         in_flight: *integer
         leaders:
@@ -452,6 +455,7 @@ components:
       properties:
         id: { type: integer, description: In the order of breeding. }
         evaluation: { type: integer, description: In the order of results. }
+        steps: { type: integer, description: "A simulator's until then, among the `improvements`." }
         seconds: *number
         population: *maybe
         population_name: *maybe_text
@@ -538,7 +542,8 @@ components:
         sample:
           required: [id, evaluation, seconds, fitness, quality, cost]
           properties:
-            { id: *integers, evaluation: *integers, seconds: *numbers, fitness: *numbers, quality: *maybes, cost: *maybes }
+            { id: *integers, evaluation: *integers, steps: *integers, seconds: *numbers, fitness: *numbers, quality: *maybes,
+              cost: *maybes }
     Parameter:
       required: [name, log, choices, values]
       properties:
@@ -667,6 +672,24 @@ components:
                 description: Each has the cells of the prey and then of the predators.
                 type: array
                 items: { type: array, items: *integers }
+    Episode:
+      required: [kind, agents, episode]
+      properties:
+        kind: { const: episode }
+        agents: *integer
+        episode:
+          description: Null unless the individual was a contender. Each list has a number for every `stride`th step.
+          type: [object, "null"]
+          required: [seed, return, steps, stride, has_choices, observations, actions, earned]
+          properties:
+            seed: *integer
+            return: *number
+            steps: *integer
+            stride: *integer
+            has_choices: *flag
+            observations: { type: array, items: *numbers }
+            actions: { type: array, items: *numbers }
+            earned: { type: array, items: *number, description: The return before that step. }
     Graph:
       description: What reaches an output. An edge without a `delay` leads to a later node.
       required: [nodes, edges]

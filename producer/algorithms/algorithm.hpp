@@ -37,6 +37,12 @@ class Algorithm {
   virtual std::size_t breadth() const { return 0; }
   virtual std::vector<Population> populations() const { return {}; }
 
+  // For a `Contest`.
+  /// Whether it never lets a fitness stand against one of a later `Candidate::heat`.
+  virtual bool takes_new_seeds() const { return false; }
+  /// The genome that it draws its candidates around, if there is one.
+  virtual std::optional<Genome> centre() const { return std::nullopt; }
+
   virtual Json save() const { return nullptr; }
   virtual void restore(const Json& /*state*/, const Lookup& /*stored*/) {}
 };

@@ -70,7 +70,7 @@ struct Run {
   }
 
   /// The columns of `steps` are a generation's, from the mean and over sigma, the fittest first.
-  void learn(const MatrixXd& steps, double widest_noise) {
+  void learn(const MatrixXd& steps, double mean_rate, double widest_noise) {
     const Rates rates(mean.size(), steps.cols());
     const auto n = static_cast<double>(mean.size());
     const auto shorten = lengths.cwiseInverse().eval();
@@ -81,7 +81,7 @@ struct Run {
       return columns.leftCols(rates.mu) * rates.weights.head(rates.mu);
     };
     const auto gain = [&](double c) { return std::sqrt(c * (2 - c) * rates.mu_eff); };
-    mean += sigma * blend(steps);
+    mean += mean_rate * sigma * blend(steps);
     path_sigma = (1 - rates.c_sigma) * path_sigma + gain(rates.c_sigma) * blend(whitened);
     const double warmth = std::sqrt(1 - std::pow(1 - rates.c_sigma, 2 * ++generation));
     const bool steady = path_sigma.norm() / warmth < (1.4 + 2 / (n + 1)) * rates.chi;
@@ -165,6 +165,8 @@ class CmaEs : public Strategy {
       : Strategy("cma_es", problem),
         dimensions_(static_cast<Index>(problem_.dimensions())),
         first_sigma_(settings.at("first_sigma")),
+        mean_rate_(settings.at("mean_rate")),
+        overlaps_(settings.at("overlap")),
         lambda_(settings.at("members")) {
     if (lambda_ == 0) lambda_ = 4 + static_cast<Index>(3 * std::log(dimensions_));
     if (lambda_ < 4 || lambda_ > max_lambda())
@@ -173,8 +175,13 @@ class CmaEs : public Strategy {
 
   std::size_t breadth() const override { return lambda_; }
 
+  std::optional<Genome> centre() const override {
+    if (run_.generation == 0) return std::nullopt;
+    return std::make_optional(problem_.genome_at(std::span(run_.mean.data(), run_.mean.size())));
+  }
+
   std::optional<Candidate> ask(Random& random) override {
-    if (generation_is_out()) return std::nullopt;
+    if (generation_is_out(overlaps_ ? lambda_ / 2 : 0)) return std::nullopt;
     if (last_ticket_ == 0) run_ = Run(problem_.first_point(random), first_sigma_);
     return propose({.point = run_.draw(random)});
   }
@@ -214,6 +221,20 @@ class CmaEs : public Strategy {
 
   void take(Sample sample, Random& random) override {
     if (!completes_generation(std::move(sample))) return;
+    const VectorXd mean = run_.mean;
+    const double sigma = run_.sigma;
+    end_generation(random);
+    // A sample that was drawn early counts for the same step from the new mean. Where it really
+    // lies, it would pull the mean back.
+    const auto carry_over = [&](Sample& early) {
+      auto point = VectorXd::Map(early.point.data(), dimensions_);
+      point = run_.mean + run_.sigma / sigma * (point - mean);
+    };
+    std::ranges::for_each(arrived_, carry_over);
+    for (auto& [ticket, early] : pending_) carry_over(early);
+  }
+
+  void end_generation(Random& random) {
     const Ranking ranking = ranked(members_);
     if (!ranking.front()->succeeded()) {
       // A run that has found something tries again, closer by.
@@ -225,7 +246,7 @@ class CmaEs : public Strategy {
     for (Index i = 0; i < lambda_; ++i)
       steps.col(i) =
           (VectorXd::Map(ranking[i]->point.data(), dimensions_) - run_.mean) / run_.sigma;
-    run_.learn(steps, problem_.widest_noise());
+    run_.learn(steps, mean_rate_, problem_.widest_noise());
     if (!run_.is_spent(ranking)) return;
     lambda_ = std::min(2 * lambda_, max_lambda());
     restart(random);
@@ -235,6 +256,8 @@ class CmaEs : public Strategy {
 
   Index dimensions_;
   double first_sigma_;
+  double mean_rate_;
+  bool overlaps_;
   Index lambda_;
   Run run_;
 };
@@ -248,7 +271,13 @@ AlgorithmKind cma_es_kind() {
                                         "Of a generation, at first. 0 is 4 + 3 ln(dimensions)."),
                        Setting::real("first_sigma", 0.2, 1e-12, 1000,
                                      "The deviation of the noise at each start; for a parameter, "
-                                     "as a share of its range.")},
+                                     "as a share of its range."),
+                       Setting::real("mean_rate", 1, 0.01, 1,
+                                     "The share of the way to its best candidates that the mean "
+                                     "moves. Less suits noise."),
+                       Setting::flag(
+                           "overlap", false,
+                           "Whether idle slots begin the next generation, up to half of it.")},
           .make = make_algorithm<CmaEs>,
           .origins = {sampled_origin()},
           .takes = AlgorithmKind::Takes::vectors};

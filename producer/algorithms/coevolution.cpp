@@ -62,6 +62,7 @@ void Coevolution::tell(IndividualId id, Candidate candidate, std::optional<doubl
   const std::int64_t index = candidate.ticket - generation_.first_ticket;
   if (index < 0) return;  // Of the generation that `restore` began again.
   generation_.first_id = id - index;
+  generation_.had_new_seeds = candidate.heat > 0;
   generation_.fitness.at(index) = fitness.value_or(NAN);
   if (++told_ < generation_.fitness.size()) return;
   asked_ = told_ = 0;

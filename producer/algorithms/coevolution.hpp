@@ -17,6 +17,7 @@ class Coevolution : public Algorithm {
   /// Has the teams that are out. Their tickets run on with their ids. Null before the first `ask`.
   const control::Pedigree* pedigree() const { return pedigree_ ? &*pedigree_ : nullptr; }
   std::vector<Population> populations() const final;
+  bool takes_new_seeds() const final { return true; }
   Json save() const override;
   void restore(const Json& state, const Lookup& stored) override;
 
@@ -32,6 +33,7 @@ class Coevolution : public Algorithm {
     std::int64_t first_ticket = 0;
     IndividualId first_id = 0;
     std::vector<double> fitness = {};  // By team. NaN for one that failed, or is not told yet.
+    bool had_new_seeds = false;
   };
 
   /// Throws `Misuse` unless the problem's genomes are networks, and one only unless `for_teams`.

@@ -59,11 +59,13 @@ class Esp : public Coevolution {
     std::vector<Network> champion;  // Empty until a team of the present sizes succeeds.
     IndividualId champion_id = 0;
     double champion_fitness = 0;
+    double record = 0;  // Under new seeds, the best fitness of any champion of the present sizes.
     int stale_rounds = 0;
     int fruitless_bursts = 0;
     std::vector<Lesion> lesions;  // If there are any, they are this generation's candidates.
-    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Progress, hidden, last_pool, champion, champion_id,
-                                   champion_fitness, stale_rounds, fruitless_bursts, lesions)
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE_WITH_DEFAULT(Progress, hidden, last_pool, champion, champion_id,
+                                                champion_fitness, record, stale_rounds,
+                                                fruitless_bursts, lesions)
   };
 
   void create_pools() override {
@@ -107,7 +109,10 @@ class Esp : public Coevolution {
     const auto best = std::ranges::max_element(generation.fitness, {}, [](double fitness) {
       return std::isnan(fitness) ? -HUGE_VAL : fitness;
     });
-    if (std::isnan(*best) || (!now_.champion.empty() && *best <= now_.champion_fitness)) return;
+    const bool is_record = now_.champion.empty() ||
+                           *best > (generation.had_new_seeds ? now_.record : now_.champion_fitness);
+    // An earlier champion may only have had easier seeds, so each generation then has its own.
+    if (std::isnan(*best) || (!is_record && !generation.had_new_seeds)) return;
     const std::ptrdiff_t index = best - generation.fitness.begin();
     const control::Team team = pedigree()->team(generation.first_ticket + index);
     now_.champion.clear();
@@ -120,6 +125,8 @@ class Esp : public Coevolution {
     }
     now_.champion_id = generation.first_id + index;
     now_.champion_fitness = *best;
+    if (!is_record) return;
+    now_.record = *best;
     now_.stale_rounds = -1;  // This one is about to be counted.
     now_.fruitless_bursts = 0;
   }

@@ -20,6 +20,8 @@ class ParticleSwarm : public Strategy {
   }
 
   std::size_t breadth() const override { return size_; }
+  /// A particle keeps its best place for good.
+  bool takes_new_seeds() const override { return false; }
 
   std::optional<Candidate> ask(Random& random) override {
     if (particles_.size() < size_) {

@@ -20,6 +20,7 @@ void to_json(Json& json, const Sample& sample) {
           {"fitness", sample.succeeded() ? Json(sample.fitness) : Json()},
           {"entry", sample.entry},
           {"version", sample.version}};
+  if (sample.heat > 0) json["heat"] = sample.heat;
 }
 
 void from_json(const Json& json, Sample& sample) {
@@ -27,7 +28,8 @@ void from_json(const Json& json, Sample& sample) {
             .ticket = json.at("ticket"),
             .id = json.at("id"),
             .entry = json.at("entry"),
-            .version = json.at("version")};
+            .version = json.at("version"),
+            .heat = json.value("heat", std::int64_t{0})};
   if (!json.at("fitness").is_null()) sample.fitness = json.at("fitness");
 }
 
@@ -35,7 +37,7 @@ Ranking ranked(const std::vector<Sample>& samples) {
   Ranking ranking;
   for (const Sample& sample : samples) ranking.push_back(&sample);
   std::ranges::sort(ranking, std::greater(), [](const Sample* sample) {
-    return std::pair(sample->fitness, sample->ticket);
+    return std::tuple(sample->succeeded() ? sample->heat : 0, sample->fitness, sample->ticket);
   });
   return ranking;
 }
@@ -75,6 +77,7 @@ void Strategy::tell(IndividualId id, Candidate candidate, std::optional<double> 
   Sample sample = std::move(pending_.at(candidate.ticket));
   pending_.erase(candidate.ticket);
   sample.id = id;
+  sample.heat = candidate.heat;
   sample.fitness = fitness.value_or(-HUGE_VAL);
   take(std::move(sample), random);
 }
@@ -82,7 +85,12 @@ void Strategy::tell(IndividualId id, Candidate candidate, std::optional<double> 
 bool Strategy::completes_generation(Sample sample) {
   arrived_.push_back(std::move(sample));
   if (arrived_.size() < breadth()) return false;
+  const auto ahead = static_cast<std::int64_t>(pending_.size() + arrived_.size() - breadth());
+  const auto is_ahead = [&](const Sample& one) { return one.ticket > last_ticket_ - ahead; };
+  if (!pending_.empty() && !is_ahead(pending_.begin()->second)) return false;
   members_ = std::exchange(arrived_, {});
+  std::ranges::copy_if(members_, std::back_inserter(arrived_), is_ahead);
+  std::erase_if(members_, is_ahead);
   return true;
 }
 
@@ -105,6 +113,7 @@ std::vector<Population> Strategy::populations() const {
   Population population{.id = 1, .settings = {{"name", name_}}, .members = {}};
   for (const Sample* member : elites_of(members_, members_.size()))
     population.members.push_back({.id = member->id, .fitness = member->fitness});
+  std::ranges::stable_sort(population.members, std::greater(), &Population::Member::fitness);
   return {population};
 }
 
@@ -137,6 +146,12 @@ Candidate FixedStrategy::child_of(const Ranking& parents, Sample child, Random& 
   for (const Sample* parent : parents | std::views::take(2))
     candidate.parents.push_back(parent->id);
   return candidate;
+}
+
+std::optional<Genome> FixedStrategy::centre() const {
+  const Ranking parents = elites();
+  if (parents.empty()) return std::nullopt;
+  return std::make_optional(problem_.genome_at(mean_of(parents)));
 }
 
 Json FixedStrategy::save() const {

@@ -21,12 +21,14 @@ struct Sample {
   // VOPAES alone uses these two.
   std::size_t entry = 0;
   std::int64_t version = 0;
+  std::int64_t heat = 0;  // Known once it is back.
 };
 void to_json(Json& json, const Sample& sample);
 void from_json(const Json& json, Sample& sample);
 
 using Ranking = std::vector<const Sample*>;
-/// The fittest first, and of equals the one that was asked for last. Failures come at the end.
+/// The latest heat first, then the fittest, and of equals the one that was asked for last. Failures
+/// come at the end.
 Ranking ranked(const std::vector<Sample>& samples);
 /// The first `count` of them, less the failures.
 Ranking elites_of(const std::vector<Sample>& samples, std::size_t count);
@@ -39,6 +41,7 @@ class Strategy : public Algorithm {
   Json save() const override;
   void restore(const Json& state, const Lookup& stored) override;
   std::vector<Population> populations() const final;
+  bool takes_new_seeds() const override { return true; }
 
  protected:
   /// Throws `Misuse` unless the problem's genomes are vectors.
@@ -46,18 +49,22 @@ class Strategy : public Algorithm {
 
   virtual void take(Sample sample, Random& random) = 0;
   Candidate propose(Sample sample);
-  /// Moves `sample` into the generation under way. True if that makes it whole, and the members.
+  /// Moves `sample` into its generation. True if that makes the one under way whole, and the
+  /// members.
   bool completes_generation(Sample sample);
-  bool generation_is_out() const { return pending_.size() + arrived_.size() >= breadth(); }
+  /// Whether the generation has been asked for, and `ahead` samples of the next.
+  bool generation_is_out(std::size_t ahead = 0) const {
+    return pending_.size() + arrived_.size() >= breadth() + ahead;
+  }
 
   const VectorProblem& problem_;
   std::vector<Sample> members_;
   std::map<std::int64_t, Sample> pending_;  // By ticket.
+  std::vector<Sample> arrived_;             // Those that are back, and wait for their generation.
   std::int64_t last_ticket_ = 0;
 
  private:
   std::string name_;
-  std::vector<Sample> arrived_;
 };
 
 /// A strategy of the VOPAES thesis: a child is the mean of some elites, with noise of a fixed size.
@@ -66,6 +73,7 @@ class FixedStrategy : public Strategy {
   static Declaration settings();
 
   std::size_t breadth() const final { return size_; }
+  std::optional<Genome> centre() const final;
   Json save() const final;
   void restore(const Json& state, const Lookup& stored) final;
 

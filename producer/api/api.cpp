@@ -94,6 +94,7 @@ http::Response Api::get_study(const http::Request& request) {
                  {"display", display},
                  {"roles", describe_roles()},
                  {"evaluations", tally.evaluations},
+                 {"steps", tally.steps},
                  {"failed", tally.failed},
                  {"in_flight", status.is_closed ? 0 : status.in_flight},
                  {"leaders", leaders_json(tally)},

@@ -1,6 +1,6 @@
 #include "producer/api/display.hpp"
 
-#include "producer/search/search.hpp"
+#include "producer/search/contest.hpp"
 #include "tasks/contract/families/trained.hpp"
 #include "tasks/contract/families/weights.hpp"
 
@@ -22,6 +22,7 @@ Json describe_display(const Problem& problem, const Definition& definition) {
 
   std::vector<OriginStory> origins = algorithm.origins;
   std::ranges::copy(Search::origins(problem), std::back_inserter(origins));
+  if (problem.as<SimulatedProblem>() != nullptr) origins.push_back(Contest::origin());
   for (const auto& [origin, story, to_parents] : origins)
     display["origins"].push_back(
         {{"name", name_of(origin)}, {"story", story}, {"to_parents", to_parents}});

@@ -137,7 +137,7 @@ Json describe_individual(StudyReader& reader, const Roles& roles, IndividualId i
     genes.resize(std::min(total, changes_shown));
     changes.push_back({{"parent", parent}, {"total", total}, {"genes", genes}});
   }
-  const Json test = best && best->id == id ? test_metrics_of(reader, problem, *genome) : Json();
+  const Json test = best && best->id == id ? test_metrics_of(reader, problem, id, *genome) : Json();
   Json individual = row_json(row);
   individual.update({{"genome", *genome},
                      {"axes", tradeoff_names_of(problem)},
@@ -200,9 +200,13 @@ Json describe_progress(StudyReader& reader, const std::string& role) {
     sample["quality"].push_back(row.quality);
     sample["cost"].push_back(row.cost);
   }
-  return {{"front", front},
-          {"sample", sample},
-          {"improvements", rows_json(improvements(reader, role, chart_points))}};
+  Json improved = rows_json(improvements(reader, role, chart_points));
+  if (reader.tally().steps) {
+    Json& steps = sample["steps"] = Json::array();
+    for (const IndividualId id : sample["id"]) steps.push_back(reader.steps_until(id));
+    for (Json& row : improved) row["steps"] = reader.steps_until(row.at("id"));
+  }
+  return {{"front", front}, {"sample", sample}, {"improvements", improved}};
 }
 
 }  // namespace brood::producer

@@ -9,6 +9,7 @@
 #include "producer/api/zip_writer.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/report/results.hpp"
+#include "tasks/contract/families/simulated.hpp"
 #include "tasks/contract/families/trained.hpp"
 #include "tasks/contract/families/weights.hpp"
 
@@ -136,6 +137,8 @@ http::Response Api::get_view(const http::Request& request) {
   const auto genome = reader_.genome(id);
   if (!genome || !reader_.outcome(id).value_or(Outcome{}).fitness)
     throw http::StatusError(404, "no individual {} has succeeded", id);
+  if (const auto* simulated = views->as<SimulatedProblem>())
+    return answer(simulated->view_of_recording(reader_.recording(id)));
   return answer(views->view(name, *genome,
                             {.data = reader_.training_data(),
                              .part = static_cast<std::size_t>(count_parameter(request, "file")),

@@ -51,9 +51,13 @@ StudyRequest StudyArguments::request() const {
   request.algorithm_flag = flags.algorithm_flag;
   request.setting_flags = flags.setting_flags;
   request.local_programs = flags.local_programs;
+  request.own_simulator = flags.own_simulator;
+  request.other_simulator = flags.other_simulator;
+  request.simulator_name = flags.simulator_name;
   request.is_one_step = flags.is_one_step;
   if (flags.stop.minutes) request.stop.minutes = flags.stop.minutes;
   if (flags.stop.evaluations) request.stop.evaluations = flags.stop.evaluations;
+  if (flags.stop.steps) request.stop.steps = flags.stop.steps;
   if (flags.seed) request.seed = flags.seed;
   for (const auto path :
        {&StudyRequest::data, &StudyRequest::out, &StudyRequest::from, &StudyRequest::trials}) {

@@ -6,6 +6,7 @@
 #include "common/log.hpp"
 #include "producer/open/earlier_study.hpp"
 #include "producer/open/problem_choice.hpp"
+#include "producer/open/simulator.hpp"
 #include "producer/store/reader.hpp"
 #include "producer/study/formats/task_format.hpp"
 #include "tasks/contract/families/convolutional.hpp"
@@ -125,7 +126,12 @@ void open_stored(OpenedStudy& study, const StudyRequest& request) {
   stored.algorithm = algorithm_of(stored);
   require_same_name(stored.problem, chosen(request.problem, request.problem_flag, stored.problem),
                     "problem", folder);
-  require_same_settings(stored.problem, problem_for(request, stored.problem), folder);
+  const Choice asked = problem_for(request, stored.problem);
+  for (const char* limit : simulator_limits) {
+    if (asked.settings.contains(limit)) stored.problem.settings[limit] = asked.settings[limit];
+  }
+  require_same_settings(stored.problem, asked, folder);
+  require_same_simulator(stored, request);
 
   Definition& definition = study.definition = stored;
   definition.seed = request.seed.value_or(stored.seed);
@@ -140,6 +146,8 @@ void open_stored(OpenedStudy& study, const StudyRequest& request) {
   const auto program = request.local_programs.find(task_types_of(definition).front());
   if (program != request.local_programs.end() && !request.accepts_programs)
     require_known_program(tally, program->second);
+  if (request.own_simulator && !request.accepts_programs)
+    require_known_program(tally, request.simulator_name);
 
   reader.data();  // Refuses damaged files.
   if (!request.data.empty()) require_same_data(stored, request.data, *study.pending);
@@ -278,6 +286,7 @@ void open_new(OpenedStudy& study, const StudyRequest& request) {
   std::optional<StudyReader>& earlier = ancestor.study;
   const Definition& definition = study.definition = defined(request, ancestor);
   const ProblemKind& kind = definition.problem_kind();
+  add_survey(study.definition, request, earlier ? earlier->definition().data_summary : Json());
   study.pending->begin_study();
   if (!request.data.empty()) {
     store_data(study, request.data, earlier && request.keeps_data ? &*earlier : nullptr);

@@ -11,6 +11,9 @@
 
 namespace brood::producer {
 
+/// Has a simulator's evaluator answer a payload of that task type. Throws what went wrong.
+using AskSimulator = std::function<Json(const std::string& type, const Json& payload)>;
+
 /// What it leaves open comes from the study that it resumes, or else from the defaults.
 struct StudyRequest {
   /// Its paths start at `folder`.
@@ -37,6 +40,10 @@ struct StudyRequest {
   bool accepts_programs = false;      // Results may come from a further program of the user's.
   /// The names of the programs that this command's own slots run, by task type.
   std::map<std::string, std::string> local_programs = {};
+  /// That of `--simulator`, and one that workers have. Either may be empty.
+  AskSimulator own_simulator = {};
+  AskSimulator other_simulator = {};
+  std::string simulator_name = {};  // Of its own, as a worker would name that program.
   /// The command does one step of the study and exits, as `brood ask` does. It waits a moment for
   /// other such commands, and keeps the stop conditions that are met too.
   bool is_one_step = false;

@@ -5,6 +5,8 @@
 #include "nn/int8/quantiser.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/report/tuning.hpp"
+#include "tasks/contract/episodes_task.hpp"
+#include "tasks/contract/families/simulated.hpp"
 #include "tasks/contract/families/trained.hpp"
 #include "tasks/contract/families/weights.hpp"
 #include "tasks/contract/figures.hpp"
@@ -14,7 +16,15 @@
 namespace brood::producer {
 namespace {
 
-std::string headline_of(StudyReader& reader, const Problem& problem, const Genome& genome) {
+std::string headline_of(StudyReader& reader, const Problem& problem, const Genome& genome,
+                        const Json& test) {
+  if (problem.as<SimulatedProblem>() != nullptr) {
+    return !test.is_null()
+               ? describe_test_return(test)
+               : "It has not been tested, as a study tests only the champion that it has at a stop "
+                 "condition.\n"
+                 "brood evaluate MODEL.onnx --simulator COMMAND tests any exported controller.\n";
+  }
   const auto* tested = problem.as<WeightsProblem>();
   return tested != nullptr ? tested->headline(genome, reader.data()) : "";
 }
@@ -47,13 +57,13 @@ std::optional<RoleBest> Results::best_of(const Roles::Entry& role,
                 .fitness = member->fitness,
                 .genome = reader_.genome(member->id).value_or(Genome()),
                 .metrics = reader_.outcome(member->id).value_or(Outcome{}).metrics};
-  best.test = test_metrics_of(reader_, *role.problem, best.genome);
+  best.test = test_metrics_of(reader_, *role.problem, best.id, best.genome);
   if (auto chosen = best_finalist(role, searches_int8(role))) {
     best.test = reporter().test_metrics(*chosen);
     best.earlier_test = earlier_test_metrics(*chosen);
     finalists.push_back(std::move(*chosen));
   }
-  best.headline = headline_of(reader_, *role.problem, best.genome);
+  best.headline = headline_of(reader_, *role.problem, best.genome, best.test);
   best.shortfall = shortfall_of(reader_, *role.problem, best.metrics, best.test);
   return best;
 }
@@ -63,12 +73,15 @@ std::string Results::report(IndividualId id, const Aims& aims, bool in_int8) {
   if (trains_models()) return report_trained(id, role, aims, in_int8);
 
   const std::optional<nn::Model> model = model_of(reader_, id);
-  const std::string split = reader_.definition().problem_kind().fitness_split;
+  const bool had_training_seeds = role.problem->as<SimulatedProblem>() != nullptr &&
+                                  reader_.origin_of(id) != Origin::confirming;
+  const std::string split =
+      had_training_seeds ? "training" : reader_.definition().problem_kind().fitness_split;
   const Json metrics = reader_.outcome(id).value_or(Outcome{}).metrics;
   const Genome genome = reader_.genome(id).value_or(Genome());
-  const Json test = test_metrics_of(reader_, *role.problem, genome);
-  std::string text = headline_of(reader_, *role.problem, genome) + (model ? model->legend : "") +
-                     '\n' + metrics_line(split, metrics);
+  const Json test = test_metrics_of(reader_, *role.problem, id, genome);
+  std::string text = headline_of(reader_, *role.problem, genome, test) +
+                     (model ? model->legend : "") + '\n' + metrics_line(split, metrics);
   if (!test.is_null()) text += metrics_line("test", test);
   const std::string shortfall = shortfall_of(reader_, *role.problem, metrics, test);
   return shortfall.empty() ? text : text + shortfall + '\n';
@@ -181,7 +194,9 @@ Json Results::cascade(const std::vector<Finalist>& finalists) {
   return finalists.empty() ? Json() : reporter().cascade(finalists);
 }
 
-Json test_metrics_of(StudyReader& reader, const Problem& problem, const Genome& genome) {
+Json test_metrics_of(StudyReader& reader, const Problem& problem, IndividualId id,
+                     const Genome& genome) {
+  if (const ChampionTest test = reader.tally().test; test.id == id) return test.metrics;
   const auto* tested = problem.as<WeightsProblem>();
   return tested != nullptr ? tested->test_metrics(genome, reader.data()) : Json();
 }

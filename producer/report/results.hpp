@@ -45,8 +45,10 @@ class Results {
 /// Whether a role's networks were judged in int8.
 inline bool searches_int8(const Roles::Entry& role) { return role.settings.value("int8", false); }
 
-/// How a genome does on cases that the search never saw. Null unless its problem can tell.
-Json test_metrics_of(StudyReader& reader, const Problem& problem, const Genome& genome);
+/// How an individual does on cases that the search never saw. Null unless its problem can tell, or
+/// the study has had it tested.
+Json test_metrics_of(StudyReader& reader, const Problem& problem, IndividualId id,
+                     const Genome& genome);
 
 /// Sentences on where something simpler is as good as an individual. Empty if nothing is.
 std::string shortfall_of(StudyReader& reader, const Problem& problem, const Json& metrics,

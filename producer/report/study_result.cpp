@@ -31,6 +31,7 @@ Json StudyResult::to_json() const {
             {"seconds", tally.seconds},
             {"reached_target", tally.reached_target()},
             {"out", folder.string()}};
+  if (tally.steps) json["steps"] = *tally.steps;
   if (caveat) json["note"] = *caveat;
   if (is_noisy) json["recommended"] = recommended;
   if (front) json["front"] = *front;

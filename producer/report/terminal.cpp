@@ -112,6 +112,9 @@ std::string progress_line(const Study::Status& status, const Cluster::Load& load
       fmt::format("{}{} evaluations", tally.evaluations,
                   tally.stop.evaluations ? fmt::format(" of {}", *tally.stop.evaluations) : "");
   if (tally.failed > 0) line += fmt::format(" ({} failed)", tally.failed);
+  if (tally.steps)
+    line += fmt::format(", {}{} steps", *tally.steps,
+                        tally.stop.steps ? fmt::format(" of {}", *tally.stop.steps) : "");
   if (tally.best) line += fmt::format(", best {:.6g}", tally.best->fitness);
   if (!tally.leaders.empty()) {
     const LearningCurve& leader = tally.leaders.front();
@@ -127,6 +130,7 @@ std::string progress_line(const Study::Status& status, const Cluster::Load& load
   line += phase.state == StudyState::waiting
               ? ", waiting, as " + phase.reason
               : fmt::format(", {} of {} slots busy", load.busy, load.slots);
+  if (status.is_closing) line += ", confirming and testing its champion";
   if (status.paused) return line + ", paused";
   const auto left = seconds_left(tally);
   return line + (left ? fmt::format(", {} left", clock_time(*left))
@@ -135,7 +139,8 @@ std::string progress_line(const Study::Status& status, const Cluster::Load& load
 
 std::string describe_result(const Results& results, const StudyResult& summary) {
   const Tally& tally = summary.tally;
-  std::string text = fmt::format("{} evaluations in {}, {} failed{}.\n", tally.evaluations,
+  std::string text = fmt::format("{} evaluations{} in {}, {} failed{}.\n", tally.evaluations,
+                                 tally.steps ? fmt::format(" and {} steps", *tally.steps) : "",
                                  clock_time(tally.seconds), tally.failed,
                                  tally.reached_target() ? "; the target was reached" : "");
   if (tally.is_exhausted) text += "Every point has been tried.\n";

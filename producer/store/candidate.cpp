@@ -49,9 +49,10 @@ Genome LazyGenome::take_tree() && { return tree_ ? std::move(*tree_) : Json::par
 std::string stored_text(const Candidate& candidate) {
   return fmt::format(
       R"({{"origin":"{}","role":"{}","latency_ms":{},"ticket":{},"start":"{}",)"
-      R"({}"population":{},"parents":[{}],"genome":{}}})",
+      R"({}{}"population":{},"parents":[{}],"genome":{}}})",
       name_of(candidate.origin), candidate.role, candidate.latency_ms.value_or(0), candidate.ticket,
       candidate.start.value_or(""), candidate.is_trained ? R"("trained":true,)" : "",
+      candidate.heat > 0 ? fmt::format(R"("heat":{},)", candidate.heat) : "",
       candidate.population.value_or(0), fmt::join(candidate.parents, ","), candidate.genome.text());
 }
 
@@ -63,7 +64,8 @@ void from_json(const Json& json, Candidate& candidate) {
                .parents = json.at("parents"),
                .role = json.at("role"),
                .ticket = json.value("ticket", std::int64_t{0}),
-               .is_trained = json.value("trained", false)};
+               .is_trained = json.value("trained", false),
+               .heat = json.value("heat", std::int64_t{0})};
   if (std::string start = json.value("start", ""); !start.empty()) candidate.start = start;
   if (json.at("latency_ms") != 0) candidate.latency_ms = json.at("latency_ms").get<double>();
   if (json.at("population") != 0) candidate.population = json.at("population").get<PopulationId>();

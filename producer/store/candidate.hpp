@@ -66,6 +66,8 @@ struct Candidate {
   std::int64_t ticket = 0;                // By which the algorithm knows it again, if it must.
   std::optional<std::string> start = {};  // The blob of the weights that it starts from.
   bool is_trained = false;  // Rounds have trained `start`, which is only to be validated.
+  /// In a simulator, the candidates of one heat meet the same seeds. 0 if seeds never change.
+  std::int64_t heat = 0;
 };
 
 /// A candidate as it is stored.

@@ -38,8 +38,10 @@ constexpr std::array<std::string_view, study_format> study_formats{
   CREATE TABLE pedigrees (first_id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
   CREATE TABLE outcome_columns (first_id INTEGER PRIMARY KEY, text TEXT NOT NULL) STRICT;
 )",
-    // Format 5 has the same tables, and more in its tally and in the state of its search.
-    ""};
+    // Format 5 also has more in its tally and in the state of its search. Only a study with a
+    // simulator has `episodes`, whose `steps` are the study's, once that individual was told.
+    "CREATE TABLE episodes (id INTEGER PRIMARY KEY, steps INTEGER NOT NULL, recording TEXT) "
+    "STRICT"};
 constexpr int first_format_with_pedigrees = 4;
 
 StudyFolder existing(StudyFolder folder) {
@@ -220,6 +222,16 @@ std::string StudyReader::role_of(IndividualId id) {
 std::optional<Origin> StudyReader::origin_of(IndividualId id) {
   auto rows = database_.query("SELECT origin FROM individuals WHERE id = ?", id);
   return rows.next() ? std::optional(origin_named(rows.text(0))) : std::nullopt;
+}
+
+std::int64_t StudyReader::steps_until(IndividualId id) {
+  return database_.integer("SELECT max(steps) FROM episodes WHERE id = ?", id);
+}
+
+Json StudyReader::recording(IndividualId id) {
+  auto rows =
+      database_.query("SELECT recording FROM episodes WHERE id = ? AND recording NOT NULL", id);
+  return rows.next() ? Json::parse(rows.text(0)) : Json();
 }
 
 std::string StudyReader::last_error() {

@@ -42,6 +42,10 @@ class StudyReader {
   std::optional<Outcome> outcome(IndividualId id);
   std::string role_of(IndividualId id);
   std::optional<Origin> origin_of(IndividualId id);
+  /// These two are for a study with a simulator. Its steps up to an individual's result, and the
+  /// individual's `Episodes::recording`.
+  std::int64_t steps_until(IndividualId id);
+  Json recording(IndividualId id);
   /// The error of the individual that failed last.
   std::string last_error();
 

@@ -11,13 +11,13 @@ void StopConditions::update(const Json& json) {
   for (const auto& [key, given] : json.items()) {
     if (key == "minutes") {
       set(minutes, Setting::real(key, 0, 0, 1e7, ""), given);
-    } else if (key == "evaluations") {
-      set(evaluations, Setting::integer(key, 0, 0, 1e15, ""), given);
+    } else if (key == "evaluations" || key == "steps") {
+      set(key == "steps" ? steps : evaluations, Setting::integer(key, 0, 0, 1e15, ""), given);
     } else if (key == "fitness" || key == "value") {
       set(key == "value" ? value : fitness, Setting::real(key, 0, -1e300, 1e300, ""), given);
     } else {
-      throw SettingError(key,
-                         "is no stop condition; there are minutes, evaluations, fitness and value");
+      throw SettingError(
+          key, "is no stop condition; there are minutes, evaluations, steps, fitness and value");
     }
   }
 }
@@ -25,6 +25,7 @@ void StopConditions::update(const Json& json) {
 Json StopConditions::to_json() const {
   Json json{{"minutes", minutes}, {"evaluations", evaluations}, {"fitness", fitness}};
   if (value) json["value"] = *value;
+  if (steps) json["steps"] = *steps;
   return json;
 }
 
@@ -36,7 +37,10 @@ Tally Tally::from(const Json& json) {
               .minimises = json.value("minimises", false),
               .is_exhausted = json.value("exhausted", false),
               .programs = json.value("programs", std::set<std::string>()),
-              .leaders = json.value("leaders", std::vector<LearningCurve>())};
+              .leaders = json.value("leaders", std::vector<LearningCurve>()),
+              .test = json.value("test", ChampionTest())};
+  if (const Json steps = json.value("steps", Json()); !steps.is_null())
+    steps.get_to(tally.steps.emplace());
   if (const Json& best = json.at("best"); !best.is_null()) best.get_to(tally.best.emplace());
   tally.stop.update(json.at("stop"));
   return tally;
@@ -52,7 +56,9 @@ Json Tally::to_json() const {
           {"minimises", minimises},
           {"exhausted", is_exhausted},
           {"programs", programs},
-          {"leaders", leaders}};
+          {"leaders", leaders},
+          {"steps", steps},
+          {"test", test}};
 }
 
 bool Tally::reached_target() const {
@@ -65,6 +71,7 @@ StopConditions Tally::unmet_conditions() const {
   StopConditions unmet = stop;
   if (is_out_of_time()) unmet.minutes.reset();
   if (evaluations_left() <= 0) unmet.evaluations.reset();
+  if (steps_left() <= 0) unmet.steps.reset();
   if (reached_target()) unmet.fitness = unmet.value = std::nullopt;
   return unmet;
 }

@@ -28,12 +28,20 @@ struct StopConditions {
   /// Sets the conditions that `json` names; null removes one.
   void update(const Json& json);
   Json to_json() const;
-  bool empty() const { return !minutes && !evaluations && !fitness && !value; }
+  bool empty() const { return !minutes && !evaluations && !fitness && !value && !steps; }
 
   std::optional<double> minutes = {};
   std::optional<std::int64_t> evaluations = {};
   std::optional<double> fitness = {};
-  std::optional<double> value = {};  // A target in the sign of the user's program.
+  std::optional<double> value = {};        // A target in the sign of the user's program.
+  std::optional<std::int64_t> steps = {};  // Of a simulator.
+};
+
+/// How a champion has done on a simulator's test seeds.
+struct ChampionTest {
+  IndividualId id = 0;     // 0 until one has been tested.
+  Json metrics = nullptr;  // Null if the test failed.
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(ChampionTest, id, metrics)
 };
 
 /// How far a study has come.
@@ -47,6 +55,7 @@ struct Tally {
   std::int64_t evaluations_left() const {
     return stop.evaluations.value_or(INT64_MAX) - evaluations;
   }
+  std::int64_t steps_left() const { return stop.steps.value_or(INT64_MAX) - steps.value_or(0); }
   /// The stop conditions without those that are met.
   StopConditions unmet_conditions() const;
 
@@ -64,6 +73,9 @@ struct Tally {
   std::set<std::string> programs = {};  // The user's programs that have given results.
   std::vector<LearningCurve> leaders =
       {};  // The networks that train in rounds, the main one first.
+  /// Of all episodes but the test's. Empty for a study without a simulator.
+  std::optional<std::int64_t> steps = {};
+  ChampionTest test = {};
 };
 
 /// Candidates that travel as one task. Their ids run on from `first_id`.

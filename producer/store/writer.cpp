@@ -55,6 +55,10 @@ void StudyWriter::add(IndividualId id, const Candidate& candidate, const Outcome
         to_text(outcome.to_json()));
 }
 
+void StudyWriter::add_episodes(IndividualId id, std::int64_t steps, const Json& recording) {
+  write("INSERT INTO episodes VALUES (?, ?, nullif(?, 'null'))", id, steps, to_text(recording));
+}
+
 void StudyWriter::add_columns(IndividualId first_id, std::string_view text) {
   write("INSERT INTO outcome_columns VALUES (?, ?)", first_id, text);
 }

@@ -16,6 +16,8 @@ class StudyWriter {
   /// `tally` already counts the individual.
   void add(IndividualId id, const Candidate& candidate, const Outcome& outcome, const Tally& tally,
            bool with_genome);
+  /// `steps` are the study's, with this individual's. `recording` may be null.
+  void add_episodes(IndividualId id, std::int64_t steps, const Json& recording);
   /// The `OutcomeColumns` of the individuals from that one on.
   void add_columns(IndividualId first_id, std::string_view text);
   /// The pedigree of the teams from `first_id` on. It replaces a shorter one with the same start.

@@ -18,13 +18,14 @@ Phase Phase::of(const Study::Status& status, const Cluster::Load& load) {
 }
 
 std::string met_condition(const Tally& tally) {
-  const auto [minutes, evaluations, fitness, value] = tally.stop;
+  const auto [minutes, evaluations, fitness, value, steps] = tally.stop;
   if (value && tally.reached_target()) return fmt::format("it has reached the value {}", *value);
   if (fitness && tally.reached_target())
     return fmt::format("it has reached the fitness {}", *fitness);
   if (tally.is_exhausted) return "it has tried every point";
   if (evaluations && tally.evaluations >= *evaluations)
     return fmt::format("it has made its {} evaluations", *evaluations);
+  if (steps && tally.steps_left() <= 0) return fmt::format("it has made its {} steps", *steps);
   return minutes && tally.seconds >= 60 * *minutes ? "its time is up" : "";
 }
 
@@ -33,6 +34,10 @@ std::optional<double> seconds_left(const Tally& tally) {
   if (tally.stop.evaluations && tally.evaluations > 0) {
     left = std::min(left, tally.seconds * static_cast<double>(tally.evaluations_left()) /
                               static_cast<double>(tally.evaluations));
+  }
+  if (tally.stop.steps && tally.evaluations > 0) {
+    left = std::min(left, tally.seconds * static_cast<double>(tally.steps_left()) /
+                              static_cast<double>(tally.steps.value_or(1)));
   }
   return std::isfinite(left) ? std::optional(std::max(0.0, left)) : std::nullopt;
 }

@@ -5,7 +5,8 @@ namespace brood::producer {
 Progress::Progress(Tally tally, bool is_by_hand)
     : tally_(std::move(tally)), is_by_hand_(is_by_hand) {}
 
-Progress::Status Progress::status(const OpenBatches& batches, bool has_unsaved_work) const {
+Progress::Status Progress::status(const OpenBatches& batches, bool has_unsaved_work,
+                                  bool has_closing_work) const {
   constexpr double most_overtime_seconds = 30;
   Status status{.tally = tally_, .paused = paused_, .has_slot = has_slot_, .is_closed = is_closed_};
   Tally& tally = status.tally;
@@ -17,9 +18,11 @@ Progress::Status Progress::status(const OpenBatches& batches, bool has_unsaved_w
       has_unsaved_work &&
       tally.seconds < 60 * tally.stop.minutes.value_or(0) + most_overtime_seconds;
   const bool has_met_stop = tally.reached_target() || tally.evaluations_left() <= 0 ||
-                            (tally.is_out_of_time() && !has_overtime) || tally.is_exhausted;
+                            tally.steps_left() <= 0 || (tally.is_out_of_time() && !has_overtime) ||
+                            tally.is_exhausted;
   status.gave_up = !has_met_stop && !is_by_hand_ && keeps_failing(batches);
-  status.finished = has_met_stop || status.gave_up;
+  status.is_closing = has_met_stop && has_closing_work;
+  status.finished = (has_met_stop && !has_closing_work) || status.gave_up;
   return status;
 }
 
@@ -53,9 +56,10 @@ double Progress::seconds_at(Seconds now) const {
 bool Progress::keeps_failing(const OpenBatches& batches) const {
   const IndividualId all_ended_up_to =
       batches.empty() ? tally_.last_id : batches.begin()->first_id - 1;
-  if (last_id_at_success_)
-    return all_ended_up_to - *last_id_at_success_ >= 20 * failures_to_give_up;
-  return all_ended_up_to - last_id_at_start_ >= failures_to_give_up;
+  const std::int64_t failures = all_ended_up_to - last_id_at_success_.value_or(last_id_at_start_);
+  if (tally_.steps)
+    return failures >= (last_id_at_success_ ? 6 : 1) * simulated_failures_to_give_up;
+  return failures >= (last_id_at_success_ ? 20 : 1) * failures_to_give_up;
 }
 
 }  // namespace brood::producer

@@ -1,6 +1,8 @@
 #include "producer/study/study.hpp"
 
+#include "common/crypto.hpp"
 #include "common/log.hpp"
+#include "producer/study/formats/episodes.hpp"
 #include "producer/study/formats/rounds.hpp"
 #include "producer/study/phase.hpp"
 
@@ -14,7 +16,16 @@ Tally first_tally(const OpenedStudy& opened, const Problem& problem) {
   tally.stop = opened.stop;
   tally.minimises = minimises(problem);
   tally.is_exhausted = false;
+  if (!tally.steps && problem.as<SimulatedProblem>() != nullptr)
+    opened.definition.data_summary.at(survey_key).at("steps").get_to(tally.steps.emplace());
   return tally;
+}
+
+std::optional<Contest> contest_for(const Problem& problem, const Definition& definition,
+                                   Search& search) {
+  const auto* simulated = problem.as<SimulatedProblem>();
+  if (simulated == nullptr) return std::nullopt;
+  return Contest(*simulated, definition, search);
 }
 
 }  // namespace
@@ -24,7 +35,9 @@ Study::Study(OpenedStudy opened)
       roles_(definition().make_roles()),
       writer_(folder(), definition()),
       search_(definition(), roles_, folder()),
-      format_(choose_format({definition(), roles_, folder(), writer_}, search_.algorithm())),
+      contest_(contest_for(problem(), definition(), search_)),
+      format_(
+          choose_format({definition(), roles_, folder(), writer_, contest_}, search_.algorithm())),
       best_models_(folder(), roles_),
       batches_(opened_.is_new ? std::vector<Batch>() : StudyReader(folder()).open_batches(),
                writer_),
@@ -35,6 +48,7 @@ Study::Study(OpenedStudy opened)
     StudyReader reader(folder());
     search_.resume(reader);
     best_models_.resume(reader);
+    if (contest_) contest_->restore(reader.search_state().at("contest"));
   }
   Tally& tally = progress_.tally();
   for (auto& [candidate, outcome] : search_.take_trials(std::exchange(opened_.given_trials, {})))
@@ -55,8 +69,10 @@ Study::Status Study::saved_status() const {
 }
 
 Study::Status Study::current() const {
-  Status status = progress_.status(batches_, search_.trainings().has_unsaved_work(Clock::now()));
-  status.has_nothing_to_do = batches_.empty() && search_.trainings().empty() && starved_slots_ > 0;
+  Status status = progress_.status(batches_, search_.trainings().has_unsaved_work(Clock::now()),
+                                   contest_ && contest_->has_closing_work(progress_.last_tally()));
+  status.has_nothing_to_do =
+      batches_.empty() && search_.trainings().empty() && starved_slots_ > 0 && !status.is_closing;
   return status;
 }
 
@@ -105,6 +121,8 @@ std::vector<wire::TaskSpec> Study::next_tasks(int slots, int unattended) {
       break;
     }
   }
+  if (auto test = status.is_closing && !status.paused ? ask_test() : std::nullopt)
+    tasks.push_back(std::move(*test));
 
   starved_slots_ = has_room() ? std::max<std::ptrdiff_t>(free_slots, 0) : 0;
   progress_.tally().is_exhausted = search_.is_exhausted() && batches_.empty();
@@ -137,23 +155,40 @@ std::vector<wire::TaskSpec> Study::overdue_tasks(Time now) {
 /// Null if the search has no candidate yet.
 OpenBatch* Study::ask_batch(const Remaining& remaining) {
   Tally& tally = progress_.tally();
+  std::vector<Candidate> candidates =
+      contest_ ? contest_->ask(tally, remaining) : ask_search(remaining);
+  if (candidates.empty()) return nullptr;
+  const IndividualId first_id = tally.last_id + 1;
+  tally.last_id += std::ssize(candidates);
+  begin_change();
+  return &batches_.open(first_id, std::move(candidates));
+}
+
+std::vector<Candidate> Study::ask_search(const Remaining& remaining) {
+  const Tally& tally = progress_.tally();
   const auto size = std::min<std::size_t>(
       search_.trains_models()
           ? 1
           : pacing_.batch_size(tasks_wanted(remaining.slots), search_.algorithm().breadth(),
                                tally.evaluations),
       remaining.evaluations);
-  const IndividualId first_id = tally.last_id + 1;
   std::vector<Candidate> candidates;
   for (std::size_t bytes = 0; candidates.size() < size && bytes < Pacing::batch_bytes;) {
-    auto candidate = search_.ask(tally.last_id + 1, remaining);
+    auto candidate = search_.ask(tally.last_id + 1 + std::ssize(candidates), remaining);
     if (!candidate) break;
-    ++tally.last_id;
     bytes += candidates.emplace_back(std::move(*candidate)).genome.text().size();
   }
-  if (candidates.empty()) return nullptr;
-  begin_change();
-  return &batches_.open(first_id, std::move(candidates));
+  return candidates;
+}
+
+/// A test is no batch, as it tells the search nothing. After a crash it is asked for again.
+std::optional<wire::TaskSpec> Study::ask_test() {
+  const Tally& tally = progress_.tally();
+  auto entry = contest_ && test_key_.empty() ? contest_->test_due(tally) : std::nullopt;
+  if (!entry) return std::nullopt;
+  test_key_ = random_hex(12);
+  tested_id_ = tally.best.value_or(Population::Member{}).id;
+  return completed(encode_episodes({std::move(*entry)}, definition(), problem()), test_key_);
 }
 
 wire::TaskSpec Study::task_of(const Batch& batch) {
@@ -177,6 +212,7 @@ KeepRule Study::keep_rule(const std::string& role) const {
 
 void Study::finish_task(const std::string& key, const wire::TaskStatus& ended, const Fetch& fetch) {
   if (is_round(key)) return finish_round(key, ended, fetch);
+  if (finish_test(key, ended)) return;
   auto [first_id, result, keep] = decode(key, ended);
   // Without the lock, as a download may wait for the router.
   fetch_models(folder(), first_id, result.outcomes, keep, fetch);
@@ -198,6 +234,18 @@ void Study::finish_round(const std::string& key, const wire::TaskStatus& ended,
   search_.trainings().end_round(key, std::move(learned), Clock::now());
 }
 
+bool Study::finish_test(const std::string& key, const wire::TaskStatus& ended) {
+  const std::scoped_lock lock(mutex_);
+  if (key != test_key_) return false;
+  test_key_.clear();
+  if (ended.state == wire::State::cancelled) return true;
+  Tally& tally = progress_.tally();
+  begin_change();
+  if (ended.state == wire::State::done) note_program(program_behind(ended), tally);
+  tally.test = {.id = tested_id_, .metrics = decode_test(ended)};
+  return true;
+}
+
 Study::Arrival Study::decode(const std::string& key, const wire::TaskStatus& ended) {
   const std::scoped_lock lock(mutex_);
   OpenBatch& batch = batches_.with_key(key);
@@ -212,20 +260,26 @@ void Study::settle(const std::string& key, BatchResult result) {
   OpenBatch& batch = batches_.with_key(key);
   Tally& tally = progress_.tally();
   begin_change();
-  if (result.program) {
-    if (!opened_.accepts_programs) require_known_program(tally, *result.program);
-    tally.programs.insert(*result.program);
-  }
+  note_program(result.program, tally);
   // The budget may have shrunk since the batch went out.
   const auto count =
       std::clamp<std::int64_t>(tally.evaluations_left(), 0, std::ssize(result.outcomes));
   if (count > 0 && result.columns) writer_.add_columns(batch.first_id, *result.columns);
-  for (std::int64_t i = 0; i < count; ++i)
-    tell(batch.first_id + i, std::move(batch.candidates[i]), std::move(result.outcomes[i]), tally);
+  for (std::int64_t i = 0; i < count; ++i) {
+    tell(batch.first_id + i, std::move(batch.candidates[i]), std::move(result.outcomes[i]), tally,
+         result.episodes.empty() ? Episodes() : result.episodes[i]);
+  }
   batches_.close(batch, count);
 }
 
-void Study::tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& tally) {
+void Study::note_program(const std::optional<std::string>& program, Tally& tally) const {
+  if (!program) return;
+  if (!opened_.accepts_programs) require_known_program(tally, *program);
+  tally.programs.insert(*program);
+}
+
+void Study::tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& tally,
+                 const Episodes& episodes) {
   if (outcome.genome_text)
     candidate.genome = LazyGenome::from_text(std::move(*outcome.genome_text));
   if (candidate.is_trained) search_.trainings().tell_validation(id, candidate, outcome);
@@ -237,7 +291,13 @@ void Study::tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& t
     log::warn("individual {} failed: {}", id, outcome.error);
   }
 
-  const bool is_best = best_models_.add(id, candidate.role, outcome, writer_);
+  const bool is_best = contest_ ? contest_->tell(id, candidate, episodes)
+                                : best_models_.add(id, candidate.role, outcome, writer_);
+  if (contest_) {
+    tally.steps = tally.steps.value_or(0) + episodes.steps;
+    writer_.add_episodes(id, *tally.steps, episodes.recording);
+    if (is_best) writer_.improve(id, candidate.role);
+  }
   if (outcome.fitness && is_best && candidate.role == roles_.main().name)
     tally.best = {.id = id, .fitness = *outcome.fitness};
   writer_.add(id, candidate, outcome, tally, is_best || search_.needs_every_genome());
@@ -246,6 +306,7 @@ void Study::tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& t
 
 void Study::repeat_task(const std::string& key) {
   const std::scoped_lock lock(mutex_);
+  if (key == test_key_) return test_key_.clear();
   if (search_.trainings().has_round(key))
     return search_.trainings().forget_round(key, Clock::now());
   batches_.with_key(key).in_flight = false;
@@ -380,7 +441,9 @@ void Study::commit() {
   progress_.tally().leaders = search_.trainings().curves();
   batches_.store();
   const Algorithm& algorithm = search_.algorithm();
-  writer_.commit(progress_.tally(), algorithm.populations(), algorithm.save(), search_.save());
+  Json search = search_.save();
+  if (contest_) search["contest"] = contest_->save();
+  writer_.commit(progress_.tally(), algorithm.populations(), algorithm.save(), search);
   pacing_.note_commit(start);
   before_unsaved_.reset();
   best_models_.remove_discarded();

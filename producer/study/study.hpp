@@ -73,19 +73,25 @@ class Study {
     KeepRule keep;
   };
 
-  // These four take the lock themselves, and all below them expect it to be held.
+  // These five take the lock themselves, and all below them expect it to be held.
   bool is_round(const std::string& key) const;
   void finish_round(const std::string& key, const wire::TaskStatus& ended, const Fetch& fetch);
   Arrival decode(const std::string& key, const wire::TaskStatus& ended);
   void settle(const std::string& key, BatchResult result);
+  /// False if the task is not the champion's test.
+  bool finish_test(const std::string& key, const wire::TaskStatus& ended);
 
   Status current() const;
   int tasks_wanted(int slots) const;
   OpenBatch* ask_batch(const Remaining& remaining);
+  std::vector<Candidate> ask_search(const Remaining& remaining);
+  std::optional<wire::TaskSpec> ask_test();
   wire::TaskSpec task_of(const Batch& batch);
   wire::TaskSpec completed(wire::TaskSpec task, const std::string& key) const;
   KeepRule keep_rule(const std::string& role) const;
-  void tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& tally);
+  void note_program(const std::optional<std::string>& program, Tally& tally) const;
+  void tell(IndividualId id, Candidate candidate, Outcome outcome, Tally& tally,
+            const Episodes& episodes = {});
   void correct(IndividualId id, const Outcome& outcome);
   /// Comes before every change whose commit may be delayed.
   void begin_change();
@@ -96,6 +102,7 @@ class Study {
   Roles roles_;
   StudyWriter writer_;
   Search search_;
+  std::optional<Contest> contest_;  // If the problem has a simulator.
   std::unique_ptr<TaskFormat> format_;
   BestModels best_models_;
   OpenBatches batches_;
@@ -104,6 +111,8 @@ class Study {
   std::ptrdiff_t starved_slots_ = 0;      // For which the search had no candidate.
   std::optional<Status> before_unsaved_;  // Empty while all is saved.
   std::vector<std::string> spent_blobs_;
+  std::string test_key_;  // Of the task that tests a champion. Empty unless one is out.
+  IndividualId tested_id_ = 0;
   mutable std::mutex mutex_;
 };
 

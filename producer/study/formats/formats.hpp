@@ -10,6 +10,8 @@ namespace brood::producer {
 
 /// A list of genomes, for an evaluator of the problem.
 std::unique_ptr<TaskFormat> candidates_format(const FormatContext& study);
+/// A list of genomes, each with the seeds of its episodes, for an evaluator that has a simulator.
+std::unique_ptr<TaskFormat> episodes_format(const FormatContext& study, const Contest& contest);
 /// One set of parameters, for a user's program.
 std::unique_ptr<TaskFormat> program_format(const FormatContext& study,
                                            const TunableProblem& problem);

@@ -24,12 +24,6 @@ class ProgramFormat : public TaskFormat {
   }
 
  private:
-  /// Workers that are not brood's name none.
-  static std::optional<std::string> program_behind(const wire::TaskStatus& ended) {
-    std::string program = wire::RunDetails::from_text(ended.details).program;
-    return program.empty() ? std::nullopt : std::optional(std::move(program));
-  }
-
   const Definition& definition_;
   const TunableProblem& problem_;
 };

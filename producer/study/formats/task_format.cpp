@@ -26,11 +26,12 @@ BatchResult TaskFormat::failure(const Batch& batch, const wire::TaskStatus& fail
 std::unique_ptr<TaskFormat> choose_format(const FormatContext& study, const Algorithm& algorithm) {
   const Problem& problem = *study.roles.main().problem;
   if (const auto* tunable = problem.as<TunableProblem>()) return program_format(study, *tunable);
+  auto genomes = study.contest ? episodes_format(study, *study.contest) : candidates_format(study);
   if (const auto* coevolution = dynamic_cast<const Coevolution*>(&algorithm))
-    return teams_format(study, *coevolution, candidates_format(study));
+    return teams_format(study, *coevolution, std::move(genomes));
   if (const auto limit = latency_limit_of(problem))
-    return timed_format(study, *limit, candidates_format(study));
-  return candidates_format(study);
+    return timed_format(study, *limit, std::move(genomes));
+  return genomes;
 }
 
 BatchResult result_of(TaskFormat& format, Batch& batch, const wire::TaskStatus& ended) {
@@ -46,6 +47,11 @@ BatchResult result_of(TaskFormat& format, Batch& batch, const wire::TaskStatus& 
   return result;
 }
 
+std::optional<std::string> program_behind(const wire::TaskStatus& ended) {
+  std::string program = wire::RunDetails::from_text(ended.details).program;
+  return program.empty() ? std::nullopt : std::optional(std::move(program));
+}
+
 std::string version_needed_by(const Problem& problem) {
   return problem.as<TunableProblem>() != nullptr ? "" : std::string(version);
 }
@@ -53,6 +59,7 @@ std::string version_needed_by(const Problem& problem) {
 std::vector<std::string> task_types_of(const Definition& definition) {
   const Roles roles = definition.make_roles();
   const Problem& problem = *roles.main().problem;
+  if (const auto* simulated = problem.as<SimulatedProblem>()) return {simulated->task_type()};
   const auto* tunable = problem.as<TunableProblem>();
   std::vector types{tunable != nullptr ? tunable->task_type() : definition.problem.name};
   if (const auto limit = latency_limit_of(problem)) types.push_back(limit->task_type);

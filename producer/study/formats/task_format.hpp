@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/wire.hpp"
-#include "producer/algorithms/algorithm.hpp"
+#include "producer/search/contest.hpp"
 #include "producer/store/writer.hpp"
 
 namespace brood::producer {
@@ -14,6 +14,7 @@ struct BatchResult {
   std::optional<double> seconds = {};       // That the evaluator spent.
   std::optional<std::string> columns = {};  // `OutcomeColumns`, for outcomes that are in columns.
   std::optional<std::string> program = {};  // The user's program that gave the outcomes.
+  std::vector<Episodes> episodes = {};      // Behind each outcome, if a simulator has run them.
 };
 
 class TaskFormat {
@@ -39,12 +40,16 @@ struct FormatContext {
   const Roles& roles;
   const StudyFolder& folder;
   StudyWriter& writer;
+  const std::optional<Contest>& contest;
 };
 
 std::unique_ptr<TaskFormat> choose_format(const FormatContext& study, const Algorithm& algorithm);
 
 /// The outcomes of any task that has ended. A result that makes no sense fails all candidates.
 BatchResult result_of(TaskFormat& format, Batch& batch, const wire::TaskStatus& ended);
+
+/// The name of the user's program that has run a task. Workers that are not brood's name none.
+std::optional<std::string> program_behind(const wire::TaskStatus& ended);
 
 /// The version of brood whose evaluators a study's tasks need. Empty for a user's program.
 std::string version_needed_by(const Problem& problem);

@@ -65,9 +65,10 @@ class TeamsFormat : public TaskFormat {
   }
 
  private:
-  /// ESP's lesions are whole genomes, as are the teams that were out in a study before format 4.
+  /// ESP's lesions are whole genomes, as are the teams of a contest, and those that were out in a
+  /// study before format 4.
   bool is_in_pedigree(const Candidate& candidate) const {
-    return candidate.origin == Origin::assembled &&
+    return candidate.origin == Origin::assembled && !study_.contest &&
            candidate.ticket >= algorithm_.pedigree()->first_ticket();
   }
 

@@ -152,5 +152,31 @@ TEST(Strategies, CmaEsMakesHeadwayWithADiagonalCovariance) {
   EXPECT_GT(told.back(), 0.8 * told.front());
 }
 
+TEST(CmaEs, WithOverlapGoesOnPastAStragglerAndStillConverges) {
+  Strategist strategist("cma_es", 4, {{"members", 8}, {"overlap", true}});
+  const std::vector<Candidate> out = strategist.ask(100);
+  ASSERT_EQ(out.size(), 12);
+  for (const Candidate& candidate : std::span(out).subspan(1)) strategist.tell(candidate, 1);
+  EXPECT_TRUE(strategist.ask(1).empty());
+  strategist.restart();
+  strategist.tell(out[0], 2);
+  EXPECT_EQ(strategist.algorithm->populations()[0].members.size(), 8);
+  EXPECT_EQ(strategist.ask(100).size(), 8);
+
+  Strategist converging("cma_es", 4, {{"overlap", true}});
+  EXPECT_GT(std::ranges::max(converging.run(1500, Strategist::sphere, 0, 97)), -1e-6);
+}
+
+TEST(SteadyStateEs, ALuckyFitnessOfAnEarlierHeatGivesWay) {
+  Strategist strategist("steady_state_es");
+  for (const int heat : {1, 2}) {
+    for (Candidate& candidate : strategist.ask(12)) {
+      candidate.heat = heat;
+      strategist.tell(candidate, -heat);
+    }
+  }
+  EXPECT_EQ(strategist.algorithm->populations()[0].members.front().fitness, -2);
+}
+
 }  // namespace
 }  // namespace brood::producer
