@@ -12,6 +12,7 @@
 #include "producer/open/path_kind.hpp"
 #include "producer/open/problem_choice.hpp"
 #include "tasks/contract/outputs.hpp"
+#include "tasks/control/controller/controller.hpp"
 #include "tasks/images/digits/perceptron.hpp"
 #include "tasks/images/genome/genome.hpp"
 #include "tasks/images/running.hpp"
@@ -101,6 +102,7 @@ void run_predict(PredictFlags& flags) {
 struct EvaluateFlags {
   fs::path model;
   EvaluateRequest request;
+  std::string simulator;
   bool json = false;
   nn::EngineChoice engine;
 };
@@ -109,7 +111,13 @@ void declare_evaluate(CLI::App& command, EvaluateFlags& flags) {
   EvaluateRequest& request = flags.request;
   CLI::Option* model =
       command.add_option("MODEL.onnx", flags.model, "An exported model")->default_str("");
-  model->needs(command.add_option("DATA", request.data, "Labelled data")->default_str(""));
+  CLI::Option* data = command.add_option("DATA", request.data, "Labelled data")->default_str("");
+  command.add_option("--simulator", flags.simulator, "The program that a controller acts in")
+      ->type_name("COMMAND")
+      ->default_str("")
+      ->needs(model)
+      ->excludes(data);
+  add_setting_flags(command, request.settings, {"max_episode_steps", "simulator_timeout"});
   const auto choose_split = [&request](const std::string& name) {
     request.all = name == "all";
     if (!request.all) request.split = split_named(name);
@@ -138,7 +146,13 @@ void run_evaluate(EvaluateFlags& flags) {
   }
   const EvaluateRequest& request = flags.request;
   require_folder_or_nothing(request.mistakes, "--mistakes");
+  if (request.data.empty() && flags.simulator.empty())
+    throw Misuse("MODEL.onnx requires DATA or, for a controller, --simulator COMMAND");
   const RunnableModel model = open_model(flags.model, "evaluate");
+  if (!flags.simulator.empty()) {
+    const Command simulator = split_command(flags.simulator);
+    return print_findings(controller::evaluate(model, simulator, request.settings), flags.json);
+  }
   producer::require_kind(request.data, {PathKind::data},
                          "evaluate takes labelled data after the model");
   producer::require_applicable(request.settings, problem_of(model));
