@@ -7,6 +7,7 @@ export type Axes = Producer["Axes"];
 export type Change = Producer["Change"];
 export type Cluster = Producer["Cluster"];
 export type Declarations = Producer["Declarations"];
+export type EpisodeView = Producer["Episode"];
 export type FailureGroups = Producer["FailureGroups"];
 export type Individual = Producer["Individual"];
 export type Layer = Producer["Layer"];

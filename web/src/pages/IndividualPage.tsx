@@ -115,7 +115,9 @@ export function IndividualPage({ study, id }: { study: Study; id: string }) {
   const individual = live.data;
   if (!individual) return <Missing live={live} />;
   const succeeded = individual.error === null;
-  const split = study.display.fitness_split;
+  // In a simulator, only contenders meet the validation seeds.
+  const hadTrainingSeeds = study.steps !== null && individual.origin !== "confirming";
+  const split = hadTrainingSeeds ? "training" : study.display.fitness_split;
   const genome = JSON.stringify(individual.genome, null, Array.isArray(individual.genome) ? 0 : 2);
   return (
     <>

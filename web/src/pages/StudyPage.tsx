@@ -14,31 +14,38 @@ import { Limits, PauseOrResume } from "../study/steering";
 import { hasEnded, isByHand, type ListedStudy, type Progress, type Study } from "../types";
 import { plainWords } from "../wording";
 
-function BestSoFar({
-  study,
-  progress,
-  byTime,
-}: {
+/** What the best may be drawn against. The first is the default. */
+function axesOf(study: Study) {
+  const axes = [
+    { name: "steps", key: "steps", now: study.steps },
+    { name: "time", key: "seconds", now: study.seconds },
+    { name: "evaluations", key: "evaluation", now: study.evaluations },
+  ] as const;
+  return axes.filter(({ now }) => now !== null);
+}
+
+function BestSoFar(props: {
   study: Study;
   progress: Progress;
-  byTime: boolean;
+  axis: ReturnType<typeof axesOf>[0];
 }) {
-  const axis = byTime ? "seconds" : "evaluation";
+  const { study, progress, axis } = props;
+  const hasChampions = study.steps !== null;
   const { sample, improvements } = progress;
   const points = [
-    ...sample[axis].map((x, i) => ({ x, one: sample.fitness[i] ?? null, best: null })),
-    ...improvements.map((row) => ({ x: row[axis], one: null, best: row.fitness })),
+    ...(sample[axis.key] ?? []).map((x, i) => ({ x, one: sample.fitness[i] ?? null, best: null })),
+    ...improvements.map((row) => ({ x: row[axis.key] ?? 0, one: null, best: row.fitness })),
     {
-      x: byTime ? study.seconds : study.evaluations,
+      x: axis.now ?? 0,
       one: null,
       best: improvements.at(-1)?.fitness ?? null,
     },
   ].sort((a, b) => a.x - b.x);
   return (
     <Chart
-      xLabel={byTime ? "Time" : "Evaluations"}
+      xLabel={title(axis.name)}
       x={points.map((point) => point.x)}
-      xKind={byTime ? "time" : "count"}
+      xKind={axis.name === "time" ? "time" : "count"}
       pinsOutliers
       series={[
         {
@@ -48,7 +55,7 @@ function BestSoFar({
           style: "dots",
         },
         {
-          label: "Best",
+          label: hasChampions ? "Champion, on the validation seeds" : "Best",
           values: points.map((point) => point.best),
           colour: colours.main,
           style: "steps",
@@ -72,7 +79,7 @@ function Stats({ study }: { study: Study }) {
   return (
     <div class="stats wide">
       <Stat
-        label="Best fitness"
+        label={study.steps === null ? "Best fitness" : "Validation return"}
         note={
           <>
             {best && <IndividualLink id={best.id} />}
@@ -93,6 +100,19 @@ function Stats({ study }: { study: Study }) {
       >
         {figure(study.evaluations)}
       </Stat>
+      {study.steps !== null && (
+        <Stat
+          label="Steps"
+          share={stop.steps ? study.steps / stop.steps : undefined}
+          note={
+            stop.steps
+              ? `of ${figure(stop.steps)}`
+              : `${figure(study.steps / Math.max(1, study.seconds), 3)} a second`
+          }
+        >
+          {figure(study.steps)}
+        </Stat>
+      )}
       <Stat
         label="Running time"
         share={stop.minutes ? study.seconds / 60 / stop.minutes : undefined}
@@ -143,7 +163,8 @@ export function StudyPage(props: {
   const form = useForm();
   const live = useLive<Progress>(`progress?${new URLSearchParams(study.scope)}`, 2000);
   const progress = live.data;
-  const byTime = query.get("x") !== "evaluations";
+  const axes = axesOf(study);
+  const axis = axes.find(({ name }) => name === query.get("x")) ?? axes[0];
   const { name: problem, ...settings } = study.problem;
   const nothingYet = progress ? (
     <Empty>
@@ -155,12 +176,15 @@ export function StudyPage(props: {
   );
   const axisSwitch = (
     <nav class="switch" aria-label="Horizontal axis">
-      <a href={withQuery({ x: "" })} aria-current={byTime}>
-        Time
-      </a>
-      <a href={withQuery({ x: "evaluations" })} aria-current={!byTime}>
-        Evaluations
-      </a>
+      {axes.map((one, i) => (
+        <a
+          key={one.name}
+          href={withQuery({ x: i > 0 ? one.name : "" })}
+          aria-current={one === axis}
+        >
+          {title(one.name)}
+        </a>
+      ))}
     </nav>
   );
   return (
@@ -178,9 +202,13 @@ export function StudyPage(props: {
         )}
         {study.display.pages.includes("parameters") && <Recommended study={study} />}
         <Stats study={study} />
-        <Card heading="Best so far" tools={axisSwitch} wide={!study.axes}>
-          {progress?.improvements.length ? (
-            <BestSoFar study={study} progress={progress} byTime={byTime} />
+        <Card
+          heading={study.steps === null ? "Best so far" : "Return"}
+          tools={axisSwitch}
+          wide={!study.axes}
+        >
+          {axis && progress?.improvements.length ? (
+            <BestSoFar study={study} progress={progress} axis={axis} />
           ) : (
             nothingYet
           )}

@@ -26,6 +26,8 @@ interface Props {
   pinsOutliers?: boolean;
   /** The values are counts. */
   whole?: boolean;
+  /** In pixels. */
+  height?: number;
 }
 
 const wholeSteps = roundNumbers(1, 1e12);
@@ -115,7 +117,7 @@ function optionsFor(latest: { current: Props }, width: number): uPlot.Options {
   };
   return {
     width,
-    height: 240,
+    height: props.height ?? 240,
     padding: [12, 32, 0, 0],
     cursor: { y: false, drag: { x: false, y: false } },
     scales: {

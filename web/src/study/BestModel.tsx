@@ -96,6 +96,7 @@ function Figures({ study, individual }: { study: Study; individual: Individual }
       </div>
       <p class="hint below">
         {tested ? `The search never saw the test split. ${tested.shortfall}` : whyNoTest()}
+        {study.steps !== null && " Low and high are a 95% interval of the mean return."}
       </p>
     </div>
   );

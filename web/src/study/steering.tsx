@@ -18,6 +18,7 @@ function askIfPassed(study: Study, stop: Changes): string | undefined {
   const reached = {
     minutes: study.seconds / 60,
     evaluations: study.evaluations,
+    steps: study.steps ?? 0,
     fitness,
     value: sign * fitness,
   };
