@@ -14,10 +14,6 @@ bool is_given(const Contender& contender) {
   return origin == Origin::hand_made || origin == Origin::inherited;
 }
 
-bool is_confirmed(const Contender& contender) {
-  return contender.candidate.origin == Origin::confirming;
-}
-
 }  // namespace
 
 Contender Contender::of(IndividualId id, const Candidate& candidate, const Outcome& outcome) {
@@ -49,7 +45,7 @@ void Contenders::add(Contender contender) {
   ranked_.insert(place, std::move(contender));
   const auto best_given = std::ranges::find_if(ranked_, is_given);
   for (auto one = ranked_.end(); std::ssize(ranked_) > most && one != ranked_.begin();) {
-    if (--one == best_given || is_confirmed(*one)) continue;
+    if (--one == best_given || one->is_confirmed()) continue;
     ranked_.erase(one);
     return;
   }
@@ -57,7 +53,7 @@ void Contenders::add(Contender contender) {
 
 const Contender* Contenders::fittest(bool must_be_confirmed) const {
   const auto found =
-      must_be_confirmed ? std::ranges::find_if(ranked_, is_confirmed) : ranked_.begin();
+      must_be_confirmed ? std::ranges::find_if(ranked_, &Contender::is_confirmed) : ranked_.begin();
   return found == ranked_.end() ? nullptr : &*found;
 }
 
@@ -68,7 +64,7 @@ void Contenders::remove(IndividualId id) {
 std::optional<Candidate> Contenders::ask_finalist(const TrainedProblem& problem,
                                                   const Remaining& remaining) {
   const int wanted = std::clamp(remaining.slots, 2, most);
-  auto chosen = std::ranges::find_if_not(ranked_, is_confirmed);
+  auto chosen = std::ranges::find_if_not(ranked_, &Contender::is_confirmed);
   if (finalists_ >= wanted || chosen == ranked_.end()) return std::nullopt;
   if (const auto given = std::ranges::find_if(ranked_, is_given);
       finalists_ + 1 == wanted && !has_given_finalist_ && given != ranked_.end())

@@ -14,6 +14,11 @@ namespace brood::producer {
 struct Contender {
   static Contender of(IndividualId id, const Candidate& candidate, const Outcome& outcome);
 
+  /// A study from before rounds has longer trainings in place of finalists.
+  bool is_confirmed() const {
+    return candidate.origin == Origin::confirming || candidate.origin == Origin::longer;
+  }
+
   Candidate candidate;
   LearningCurve::Point point;
   std::string model;             // The hash of its weights.

@@ -136,7 +136,7 @@ bool Trainings::choose_leaders(const std::string& role, const Remaining& remaini
                         remaining.evaluations > std::ssize(leaders_);
   if (!has_room && (count == 0 || !is_displaced(*weakest, best, remaining))) {
     // A finalist that has lost must not stand in the way of later candidates.
-    if (best.candidate.origin == Origin::confirming) contenders_[role].remove(best.point.id);
+    if (best.is_confirmed()) contenders_[role].remove(best.point.id);
     return false;
   }
   try {
