@@ -13,7 +13,7 @@ namespace {
 double error_of_int8(const Model& model, Random& random) {
   const Values values = random_inputs(model.network, 6, random).at(0);
   const std::vector<std::uint8_t> pixels(values.begin(), values.end());
-  return relative_error(forward(quantised(model, pixels), pixels), forward(model, pixels));
+  return mean_relative_error(forward(quantised(model, pixels), pixels), forward(model, pixels));
 }
 
 TEST(Int8, RandomModelsStayNearTheirFloats) {

@@ -171,7 +171,7 @@ inline Model with_random_calibration(const Model& model, Random& random) {
 }
 
 /// The sum of the differences over that of the expected sizes.
-inline double relative_error(const Values& values, const Values& expected) {
+inline double mean_relative_error(const Values& values, const Values& expected) {
   if (values.size() != expected.size()) return HUGE_VAL;
   double difference = 0;
   double size = 1e-9;

@@ -30,7 +30,7 @@ TEST(Tflite, TensorFlowGivesWhatTheForwardPassDoesWithOnlyWhatMicroHas) {
     EXPECT_EQ(files[i]["description"], random_image_model(0).description);
     EXPECT_EQ(files[i]["shape"].size(), i / 2 % 2 == 0 ? 2 : 3);
     for (const char* kernels : {"xnnpack", "reference"}) {
-      const double error = relative_error(files[i][kernels], expected[i]);
+      const double error = mean_relative_error(files[i][kernels], expected[i]);
       // TFLite rounds sums and means otherwise, and so do its reference convolutions.
       EXPECT_LT(error, i % 2 == 0 ? 1e-4 : 0.02) << i << kernels;
       exact += i % 2 == 1 && error < 1e-4 ? 1 : 0;
