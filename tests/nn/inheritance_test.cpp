@@ -72,7 +72,7 @@ TEST(Inheritance, ANarrowerChildKeepsTheChannelsThatMatterAlsoWhereLayersAreAdde
                         genome.decoding_network(patch, {.count = 5, .decoding = Decoding::boxes})};
     Random random(seed);
     model.parameters = model.network.initial_parameters(random);
-    for (float& weight : model.parameters.weights) weight *= 2;
+    for (float& weight : model.parameters.weights) weight *= 1.5F;
     return model;
   };
   nn::Model parent = detector(8, 1);

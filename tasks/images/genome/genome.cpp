@@ -37,6 +37,15 @@ int deepest_stride(const ImageGenome& genome) {
   return stride;
 }
 
+/// A pooling would drop the last row or column, which a join needs.
+bool pools_odd_side(const ImageGenome& genome, int side) {
+  for (const Convolution& layer : genome.convolutions) {
+    if (layer.pooling != nn::Pooling::none && side % 2 != 0) return true;
+    side = (side + layer.reduction() - 1) / layer.reduction();
+  }
+  return false;
+}
+
 /// Builds a genome's network, and a table of its layers if one is wanted.
 class NetworkBuilder {
  public:
@@ -166,10 +175,12 @@ std::optional<std::string_view> ImageGenome::obstacle(Shape image) const {
   if (deepest_stride(*this) > max_frame_stride) return "it halves the frame more than 5 times";
   if (frames->joins.size() > 4 || output_stride() < 2)
     return "it must halve the frame more often than it joins";
-  if (frames->input_height &&
-      (frames->input_width % output_stride() != 0 || *frames->input_height % output_stride() != 0))
-    return "whole cells do not cover its input";
-  return std::nullopt;
+    if (!frames->input_height) return std::nullopt;
+  for (const int side : {frames->input_width, *frames->input_height}) {
+    if (side % output_stride() != 0) return "whole cells do not cover its input";
+    if (pools_odd_side(*this, side)) return "it pools an odd number of rows or columns";
+  }
+return std::nullopt;
 }
 
 Shape ImageGenome::input_for(Shape image) const {
