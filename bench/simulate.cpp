@@ -49,7 +49,7 @@ class Simulation {
         jitter_(definition().seed) {}
 
   Json run() {
-    const auto [minutes, evaluations, target, value] = study_.stop;
+    const auto [minutes, evaluations, target, value, steps] = study_.stop;
     const std::optional<double> fitness =
         value ? -*value : target;  // Test functions are minimised.
     while (best_ < fitness.value_or(HUGE_VAL) && told_ < evaluations.value_or(INT64_MAX) &&

@@ -43,12 +43,12 @@ void Contenders::add(Contender contender) {
       std::ranges::upper_bound(ranked_, contender.point.fitness, std::greater(),
                                [](const Contender& one) { return one.point.fitness; });
   ranked_.insert(place, std::move(contender));
-  const auto best_given = std::ranges::find_if(ranked_, is_given);
-  for (auto one = ranked_.end(); std::ssize(ranked_) > most && one != ranked_.begin();) {
-    if (--one == best_given || one->is_confirmed()) continue;
-    ranked_.erase(one);
-    return;
-  }
+  if (std::ssize(ranked_) <= most) return;
+  const Contender* best_given = std::to_address(std::ranges::find_if(ranked_, is_given));
+  const auto weakest = std::find_if(ranked_.rbegin(), ranked_.rend(), [&](const Contender& one) {
+    return &one != best_given && !one.is_confirmed();
+  });
+  if (weakest != ranked_.rend()) remove(weakest->point.id);
 }
 
 const Contender* Contenders::fittest(bool must_be_confirmed) const {

@@ -60,8 +60,7 @@ TEST_F(NarrowingTest, TheWidthsOnlyFallAndEndAsTheGenomesOwn) {
 TEST_F(NarrowingTest, ABredFinalistStartsAfreshBesideTheBestHandMadeGenome) {
   Contenders contenders;
   contenders.add(contender(1, 0.3));
-  for (IndividualId id = 2; id < 10; ++id)
-    contenders.add(contender(id, 0.4 + 0.01 * id, Origin::clone));
+  for (int id = 2; id < 10; ++id) contenders.add(contender(id, 0.4 + 0.01 * id, Origin::clone));
   const auto ask = [&] { return contenders.ask_finalist(problem(), {.seconds = 600, .slots = 2}); };
   const Candidate bred = ask().value_or(Candidate());
   const Candidate given = ask().value_or(Candidate());
