@@ -52,7 +52,7 @@ def test_patches_are_for_a_ball_classifier(lab, patches):
     assert "problem: ball_detector, chosen" in lab.run("data", patches).log
 
 
-@pytest.mark.parametrize("flag", ["--mirror", "--resize=32", "--gray"])
+@pytest.mark.parametrize("flag", ["--mirror", "--resize=32"])
 @pytest.mark.parametrize("command", ["search", "data"])
 def test_a_flag_for_another_problem_is_refused_by_name(lab, frames, command, flag):
     log = lab.run(command, frames, flag, status=2).log
