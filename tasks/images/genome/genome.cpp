@@ -175,12 +175,12 @@ std::optional<std::string_view> ImageGenome::obstacle(Shape image) const {
   if (deepest_stride(*this) > max_frame_stride) return "it halves the frame more than 5 times";
   if (frames->joins.size() > 4 || output_stride() < 2)
     return "it must halve the frame more often than it joins";
-    if (!frames->input_height) return std::nullopt;
+  if (!frames->input_height) return std::nullopt;
   for (const int side : {frames->input_width, *frames->input_height}) {
     if (side % output_stride() != 0) return "whole cells do not cover its input";
     if (pools_odd_side(*this, side)) return "it pools an odd number of rows or columns";
   }
-return std::nullopt;
+  return std::nullopt;
 }
 
 Shape ImageGenome::input_for(Shape image) const {
