@@ -261,6 +261,8 @@ bool Training::is_validation_due(const Remaining& remaining, Time now) const {
            (planned_widening(remaining) < curve().widening || added >= state_.validated_samples);
   }
   if (is_at_end(remaining)) return replicas_.busy(now) == 0;
+  // A network that has just been cut needs some rounds to recover.
+  if (real(curve().samples) < 1.1 * real(state_.narrowed_samples)) return false;
   const double usual =
       std::clamp(growth_between_validations(remaining) * real(state_.validated_samples),
                  real(first().own_samples), 100 * real(first().own_samples));
