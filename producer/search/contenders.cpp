@@ -45,10 +45,9 @@ void Contenders::add(Contender contender) {
   ranked_.insert(place, std::move(contender));
   if (std::ssize(ranked_) <= most) return;
   const Contender* best_given = std::to_address(std::ranges::find_if(ranked_, is_given));
-  const auto weakest = std::find_if(ranked_.rbegin(), ranked_.rend(), [&](const Contender& one) {
-    return &one != best_given && !one.is_confirmed();
-  });
-  if (weakest != ranked_.rend()) remove(weakest->point.id);
+  for (const Contender& one : std::views::reverse(ranked_)) {
+    if (&one != best_given && !one.is_confirmed()) return remove(one.point.id);
+  }
 }
 
 const Contender* Contenders::fittest(bool must_be_confirmed) const {

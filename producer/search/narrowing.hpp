@@ -1,5 +1,4 @@
-// The plan by which a leader first trains wider than the limit, and then narrows in steps. A narrow
-// network that is cut from a wide one ends better than one that was always narrow.
+// The plan by which a leader first trains wider than the limit, and then narrows in steps.
 #pragma once
 
 #include "producer/search/contenders.hpp"
