@@ -14,6 +14,7 @@ dependencies:
   # Libraries
   - cli11
   - eigen
+  - ffmpeg=*=lgpl*
   - flatbuffers
   - fmt
   - font-ttf-dejavu-sans-mono

@@ -107,8 +107,7 @@ void add_data_command(CLI::App& app) {
   app.add_subcommand("audit")->group("")->add_option_function<std::string>(
       "REQUEST",
       [](const std::string& asked) { print(to_text(audit_for_lab(Json::parse(asked)))); });
-  add_command(app, "data", "Say what brood finds in your data, and draw it", declare_data,
-              run_data);
+  add_command(app, "data", declare_data, run_data);
 }
 
 }  // namespace brood::cli

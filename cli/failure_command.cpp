@@ -26,9 +26,7 @@ void run_failure(FailureFlags& flags) {
 }  // namespace
 
 void add_failure_command(CLI::App& app) {
-  add_command(app, "show-failure", "Show a failed producer's log in place of its dashboard",
-              declare_failure, run_failure)
-      .group("");
+  add_command(app, "show-failure", declare_failure, run_failure).group("");
 }
 
 }  // namespace brood::cli

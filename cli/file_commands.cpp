@@ -80,9 +80,8 @@ void run_render(RenderFlags& flags) {
 }  // namespace
 
 void add_file_commands(CLI::App& app) {
-  add_command(app, "export", "Write an individual's model or genome", declare_export, run_export);
-  add_command(app, "render", "Write the demo's rendered patches or frames to a folder",
-              declare_render, run_render);
+  add_command(app, "export", declare_export, run_export);
+  add_command(app, "render", declare_render, run_render);
 }
 
 }  // namespace brood::cli

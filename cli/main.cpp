@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/label_command.hpp"
 #include "tasks/command/command.hpp"
 #include "tasks/registry.hpp"
 
@@ -16,16 +17,13 @@ namespace {
   throw Error("cannot run {}: {}", torch_program().string(), last_system_error());
 }
 
-void forward_to_torch(CLI::App& app, const std::string& name, const std::string& help,
-                      char** argv) {
-  app.add_subcommand(name, help)->preparse_callback([argv](std::size_t) {
-    become_torch_program(argv);
-  });
+void forward_to_torch(CLI::App& app, const std::string& name, char** argv) {
+  app.add_subcommand(name)->preparse_callback([argv](std::size_t) { become_torch_program(argv); });
 }
 
 /// With no argument, it is the evaluator that workers start.
 void add_evaluate_command(CLI::App& app, char** argv) {
-  CLI::App& command = *app.add_subcommand("evaluate", "Score an exported model on labelled data");
+  CLI::App& command = *app.add_subcommand("evaluate");
   command.preparse_callback([argv](std::size_t arguments) {
     if (arguments > 0) become_torch_program(argv);
   });
@@ -50,8 +48,9 @@ int main(int argc, char** argv) {
     cli::add_trial_commands(app);
     cli::add_data_command(app);
     cli::add_file_commands(app);
-    cli::forward_to_torch(app, "train", "Train one genome", argv);
-    cli::forward_to_torch(app, "predict", "Run an exported model on images or CSV files", argv);
+    for (const char* name : {"train", "predict", "compare"}) cli::forward_to_torch(app, name, argv);
+    cli::add_label_command(
+        app, [argv](const fs::path&) -> RunnableModel { cli::become_torch_program(argv); });
     cli::add_evaluate_command(app, argv);
     cli::add_router_commands(app);
     cli::add_worker_command(app);

@@ -6,5 +6,6 @@
 namespace brood::cli {
 
 void add_model_commands(CLI::App& app);
+void add_train_command(CLI::App& app);
 
 }  // namespace brood::cli

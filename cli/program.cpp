@@ -6,6 +6,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "cli/help.hpp"
 #include "common/log.hpp"
 #include "common/temporary_root.hpp"
 #include "common/version.hpp"
@@ -25,10 +26,11 @@ bool reader_has_left() {
 }
 
 int run_command(int argc, char** argv, const std::function<void(CLI::App&)>& add_commands) {
-  CLI::App app("Searches for small neural networks on whatever machines are idle.", "brood");
+  CLI::App app("", "brood");
   try {
     app.set_version_flag("--version", fmt::format("brood {}", version));
     app.require_subcommand(0, 1);
+    use_own_help(app);
     app.option_defaults()->always_capture_default();
     add_commands(app);
     app.parse(argc, argv);
@@ -81,5 +83,9 @@ void add_engine_flags(CLI::App& command, nn::EngineChoice& engine) {
 }
 
 void print(std::string_view text) { std::cout << text << std::flush; }
+
+void print_findings(const Findings& findings, bool as_json) {
+  print(as_json ? to_text(findings.json) + '\n' : log::printable(findings.text));
+}
 
 }  // namespace brood::cli

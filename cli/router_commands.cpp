@@ -104,11 +104,9 @@ void run_health(HealthFlags& flags) {
 }  // namespace
 
 void add_router_commands(CLI::App& app) {
-  add_command(app, "router", "Keep the queues between producers and workers", declare_router,
-              run_router);
-  add_command(app, "status", "Show a router's queues and workers", declare_status, run_status);
-  add_command(app, "health", "Fail unless a router is ready, or a dashboard answers",
-              declare_health, run_health);
+  add_command(app, "router", declare_router, run_router);
+  add_command(app, "status", declare_status, run_status);
+  add_command(app, "health", declare_health, run_health);
 }
 
 }  // namespace brood::cli

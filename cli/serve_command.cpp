@@ -131,9 +131,6 @@ void run_serve(ServeFlags& flags) {
 
 }  // namespace
 
-void add_serve_command(CLI::App& app) {
-  add_command(app, "serve", "Run all of a lab's studies, from the browser or by REST",
-              declare_serve, run_serve);
-}
+void add_serve_command(CLI::App& app) { add_command(app, "serve", declare_serve, run_serve); }
 
 }  // namespace brood::cli

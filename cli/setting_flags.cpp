@@ -1,7 +1,5 @@
 #include "cli/setting_flags.hpp"
 
-#include <fmt/ranges.h>
-
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
@@ -10,27 +8,20 @@
 namespace brood::cli {
 namespace {
 
-/// A setting as the first problem declares it, with the help and default of each problem.
+/// A setting as the foremost of its problems declares it, with that one's default in its help.
 Setting declared(std::string_view name) {
-  std::optional<Setting> first;
-  std::map<std::string, std::vector<std::string>> problems_by_help;
+  std::vector<std::pair<const ProblemKind*, Setting>> all;
   for (const ProblemKind& kind : problem_kinds()) {
     const auto setting = std::ranges::find(kind.settings, name, &Setting::name);
-    if (setting == kind.settings.end()) continue;
-    if (!first) first = *setting;
-    const bool has_default = setting->type == Setting::Type::integer && setting->fallback != 0;
-    problems_by_help[setting->help +
-                     (has_default ? fmt::format(" The default is {}.", to_text(setting->fallback))
-                                  : "")]
-        .push_back(kind.name);
+    if (setting != kind.settings.end()) all.emplace_back(&kind, *setting);
   }
-  if (!first) throw Error("no problem has the setting {}", name);
-  std::vector<std::string> lines;
-  lines.reserve(problems_by_help.size());
-  for (const auto& [help, problems] : problems_by_help)
-    lines.push_back(fmt::format("{}: {}", fmt::join(problems, ", "), help));
-  first->help = fmt::to_string(fmt::join(lines, "\n"));
-  return *first;
+  if (all.empty()) throw Error("no problem has the setting {}", name);
+  auto [kind, setting] =
+      std::ranges::max(all, {}, [](const auto& one) { return one.first->precedence; });
+  if (setting.type == Setting::Type::integer && setting.fallback != 0)
+    setting.help +=
+        fmt::format(" For a {} the default is {}.", kind->name, to_text(setting.fallback));
+  return setting;
 }
 
 template <class Value>

@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/commands.hpp"
+#include "cli/demo_picture.hpp"
 #include "cli/join_command.hpp"
 #include "cli/local_cluster.hpp"
 #include "cli/simulator.hpp"
@@ -52,7 +53,8 @@ void declare_search(CLI::App& command, SearchFlags& flags) {
   declare_local_search(command, flags);
 }
 
-void search_locally(SearchFlags& flags) {
+/// Gives the study's folder.
+fs::path search_locally(SearchFlags& flags) {
   http::ServerOptions& server = flags.dashboard;
   server.token = http::load_token(flags.token_file);
   const bool makes_token = server.token.empty() && flags.host->count() > 0;
@@ -69,7 +71,7 @@ void search_locally(SearchFlags& flags) {
 
   const std::stop_token stop = stop_on_signals();
   // All that may refuse to start comes before the study, which is the first to leave files.
-  const fs::path folder = opened.folder().path;
+  fs::path folder = opened.folder().path;
   const auto dashboard = producer::Dashboard::for_study(folder, server, web::pages());
   LocalCluster cluster(folder / ".brood-scratch",
                        {.host = server.host, .port = flags.router_port, .token = server.token},
@@ -93,6 +95,7 @@ void search_locally(SearchFlags& flags) {
   }
   cluster.run([&](const std::stop_token& ending) { running.run(ending); }, stop);
   running.report(std::cout, flags.study.json);
+  return folder;
 }
 
 void run_search(SearchFlags& flags) {
@@ -109,7 +112,17 @@ void run_search(SearchFlags& flags) {
 
 void run_demo(SearchFlags& flags) {
   if (auto& stop = flags.study.flags.stop; stop.empty()) stop.minutes = 2;
-  search_locally(flags);
+  const Json& settings = flags.study.flags.setting_flags;
+  if (!settings.contains("role") && !settings.contains("ball_class"))
+    flags.study.demo_problem = "frame_detector";
+  const fs::path folder = search_locally(flags);
+  if (flags.study.json) return;
+  if (const auto picture = draw_demo_picture(folder))
+    print(fmt::format("\nSee what it finds in four new frames: {}\n", picture->string()));
+  print(
+      "\nWith your own labelled data in frames/:\n"
+      "  brood search frames --minutes 10 --out study\n"
+      "  brood export study finder.c\n");
 }
 
 struct ProducerFlags {
@@ -191,12 +204,10 @@ void run_show(ShowFlags& flags) {
 }  // namespace
 
 void add_study_commands(CLI::App& app) {
-  add_command(app, "search", "Run a study with a router and workers of its own", declare_search,
-              run_search);
-  add_command(app, "demo", "Search for two minutes on rendered patches or frames",
-              declare_local_search, run_demo);
-  add_command(app, "producer", "Run a study on a router's workers", declare_producer, run_producer);
-  add_command(app, "show", "Open a study's dashboard, read-only", declare_show, run_show);
+  add_command(app, "search", declare_search, run_search);
+  add_command(app, "demo", declare_local_search, run_demo);
+  add_command(app, "producer", declare_producer, run_producer);
+  add_command(app, "show", declare_show, run_show);
 }
 
 }  // namespace brood::cli

@@ -1,22 +1,17 @@
 #include "cli/study_flags.hpp"
 
+#include <fmt/ranges.h>
+
+#include <ranges>
+
 #include "cli/setting_flags.hpp"
 
 namespace brood::cli {
 namespace {
 
-std::string settings_help() {
-  std::string help =
-      "A study file is {\"problem\": {\"name\": …}, \"algorithm\": {\"name\": …}, \"stop\": "
-      "{…}}.\n";
-  const auto list = [&](std::string_view title, const auto& kinds) {
-    help += fmt::format("\n{}, with their settings:\n", title);
-    for (const auto& kind : kinds)
-      help += fmt::format("  {}: {}\n{}", kind.name, kind.help, help_for(kind.settings));
-  };
-  list("Problems", problem_kinds());
-  list("Algorithms", producer::algorithm_kinds());
-  return help;
+template <class Kind>
+std::string names_of(const std::vector<Kind>& kinds) {
+  return fmt::to_string(fmt::join(std::views::transform(kinds, &Kind::name), ", "));
 }
 
 }  // namespace
@@ -43,6 +38,7 @@ void StudyFlags::declare(CLI::App& command) {
       .add_option("--out", flags.out,
                   "The study's folder, which is resumed if it holds one; the default is a new "
                   "brood-study-N")
+      ->type_name("DIR")
       ->default_str("");
   declare_earlier_work(command);
   command.add_flag("--by-hand", flags.is_by_hand,
@@ -52,12 +48,19 @@ void StudyFlags::declare(CLI::App& command) {
   command.add_flag("--keep-data", flags.keeps_data,
                    "With --from and new data, train on the old data too");
   command
+      .add_option("--unlabelled", flags.unlabelled,
+                  "A video or a folder of frames without labels, to learn from too")
+      ->type_name("PATH")
+      ->default_str("");
+  command
       .add_option("--problem", flags.problem_flag,
-                  "One of those below; by default the data decides")
+                  fmt::format("By default the data decides. Add --help for its settings. One of {}",
+                              names_of(problem_kinds())))
       ->type_name("NAME");
   command
       .add_option("--algorithm", flags.algorithm_flag,
-                  "One of those below; each problem has a default")
+                  fmt::format("Each problem has a default. Add --help for its settings. One of {}",
+                              names_of(producer::algorithm_kinds())))
       ->type_name("NAME");
   command
       .add_option("--minutes", flags.stop.minutes,
@@ -78,7 +81,6 @@ void StudyFlags::declare(CLI::App& command) {
   add_device_flags(command, flags.setting_flags);
   add_data_flags(command, flags.setting_flags);
   command.add_flag("--json", json, "Print the result as JSON");
-  command.footer(settings_help);
 }
 
 }  // namespace brood::cli

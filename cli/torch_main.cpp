@@ -7,7 +7,8 @@ int main(int argc, char** argv) {
   using namespace brood;
   return cli::run_program(argc, argv, [](CLI::App& app) {
     cli::add_model_commands(app);
-    app.add_subcommand("rank", "Be one rank of a training that mpiexec started")
+    cli::add_train_command(app);
+    app.add_subcommand("rank")
         ->add_option_function<fs::path>("PATH", nn::ranks::run_rank)
         ->required();
   });

@@ -99,8 +99,8 @@ void run_tell(TellFlags& flags) {
 }  // namespace
 
 void add_trial_commands(CLI::App& app) {
-  add_command(app, "ask", "Print the next trial to run by hand", declare_ask, run_ask);
-  add_command(app, "tell", "Give a trial's result", declare_tell, run_tell);
+  add_command(app, "ask", declare_ask, run_ask);
+  add_command(app, "tell", declare_tell, run_tell);
 }
 
 }  // namespace brood::cli

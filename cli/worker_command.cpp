@@ -186,9 +186,6 @@ std::map<std::string, std::string> ProgramFlags::names() const {
   return by_type;
 }
 
-void add_worker_command(CLI::App& app) {
-  add_command(app, "worker", "Evaluate a router's tasks on this machine", declare_worker,
-              run_worker);
-}
+void add_worker_command(CLI::App& app) { add_command(app, "worker", declare_worker, run_worker); }
 
 }  // namespace brood::cli

@@ -5,14 +5,14 @@
 
 namespace brood {
 
-/// Tells one kind of brood's files by its first 100 bytes.
+/// Tells one kind of brood's files by its first 1,000 bytes.
 using IsOwn = bool (*)(const std::string& start);
 
 inline bool may_replace(const fs::path& file, IsOwn is_own) {
   if (!fs::exists(fs::symlink_status(file))) return true;
   if (!fs::is_regular_file(file)) return false;
   const Descriptor opened = open_to_read(file);
-  return opened && is_own(read_piece(opened).substr(0, 100));
+  return opened && is_own(read_piece(opened).substr(0, 1000));
 }
 
 /// `what` is like `header`.

@@ -1,5 +1,6 @@
 #include "common/process.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/wait.h>
@@ -133,6 +134,14 @@ bool can_run(const std::string& program) {
     if (runnable(fs::path(folder.begin(), folder.end()) / program)) return true;
   }
   return false;
+}
+
+fs::path bundled_program(const std::string& name, const char* symbol) {
+  Dl_info library{};
+  dladdr(dlsym(RTLD_NEXT, symbol), &library);
+  // `./run install` puts it beside the library, and conda among the programs.
+  const fs::path folder = fs::path(library.dli_fname).parent_path();
+  return fs::exists(folder / name) ? folder / name : folder / "../bin" / name;
 }
 
 Process::Process(const Command& command) {

@@ -24,6 +24,9 @@ bool can_run(const std::string& program);
 
 inline fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
 
+/// A program that is installed with brood's libraries. `symbol` is any function of one of those.
+fs::path bundled_program(const std::string& name, const char* symbol);
+
 class Process {
  public:
   explicit Process(const Command& command);

@@ -20,9 +20,9 @@ class Progress {
     if (since(shown_) < Seconds(on_terminal_ ? 0.1 : 5)) return;
     shown_ = Clock::now();
     constexpr std::size_t width = 20;
-    const std::string line =
-        fmt::format("[{:<{}}] {}: {} of {}", std::string(width * done_ / total_, '#'), width,
-                    log::one_line(job_), done_, total_);
+    const std::string line = fmt::format("[{:<{}}] {}: {} of {}",
+                                         std::string(std::min(width, width * done_ / total_), '#'),
+                                         width, log::one_line(job_), done_, total_);
     on_terminal_ ? log::set_status(line) : log::info("{}", line);
   }
 

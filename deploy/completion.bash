@@ -3,10 +3,9 @@
 _brood() {
   local word=${COMP_WORDS[COMP_CWORD]} words
   if ((COMP_CWORD == 1)); then
-    words="--help --version $("$1" --help | sed -En '/^SUBCOMMANDS/,$s/^  ([a-z]+) .*/\1/p')"
+    words="--help --version $("$1" --help | sed -En 's/^  ([a-z]+)  +[A-Z].*/\1/p' | sort)"
   elif [[ $word == -* ]]; then
-    words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null |
-      sed -En 's/^ {2,10}(-h, +)?(--[a-z-]+).*/\2/p')
+    words="--help $("$1" "${COMP_WORDS[1]}" --help-all 2>/dev/null | sed -En 's/^  (--[a-z0-9-]+).*/\1/p')"
   fi
   mapfile -t COMPREPLY < <(compgen -W "${words-}" -- "$word")
 }

@@ -26,6 +26,7 @@ requirements:
   host:
     - cli11
     - eigen
+    - ffmpeg * lgpl*
     - flatbuffers
     - fmt
     - font-ttf-dejavu-sans-mono
@@ -55,6 +56,7 @@ requirements:
     - yaml-cpp
     - zlib
   run:
+    - ffmpeg * lgpl*
     - ${{ pin_compatible("libonnx", upper_bound="x.x") }}
     - ${{ pin_compatible("onnxruntime-cpp", exact=True) }}
     - libtorch 2.14.* cpu_mkl*
@@ -62,7 +64,7 @@ requirements:
 tests:
   - script:
       - brood demo --evaluations 2 --out study
-      - brood export study ball.onnx
+      - brood export study finder.onnx
 
 about:
   summary: Distributed neuroevolution for a lab

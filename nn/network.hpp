@@ -145,6 +145,14 @@ class Network {
   /// Names of inputs and outputs have only lower-case letters and underscores.
   void add_output(std::string name, LayerId layer);
 
+  /// What an engine trains, if the last layer only decodes and so has no weights.
+  Network without_last_layer() const {
+    Network shorter = *this;
+    shorter.layers_.pop_back();
+    shorter.outputs_.clear();
+    return shorter;
+  }
+
   /// Glorot's uniform weights, as in Keras.
   Parameters initial_parameters(Random& random) const;
 

@@ -22,16 +22,19 @@ loaded_by() (
 # install_needed FOLDER FILE: puts into FOLDER all that FILE needs, and all that those need.
 # It reads the names from the headers, as ldd shows only one of the names that a library goes by.
 install_needed() {
-  local names name
+  local names name file
   names=$("$BROOD_PREFIX/bin/x86_64-conda-linux-gnu-readelf" --dynamic "$2" |
     sed -En 's/.*\(NEEDED\).*\[(.*)\]/\1/p')
   for name in $names; do
     if [[ $name =~ $system_libraries ]]; then continue; fi
-    if [[ ! -e $BROOD_PREFIX/lib/$name ]]; then
+    file=$BROOD_PREFIX/lib/$name
+    # FFmpeg needs PulseAudio, which keeps a library in a folder of its own.
+    if [[ ! -e $file ]]; then file=$BROOD_PREFIX/lib/pulseaudio/$name; fi
+    if [[ ! -e $file ]]; then
       echo "run: $2 needs $name, which is neither glibc's nor in $BROOD_PREFIX/lib" >&2
       return 1
     fi
-    install_file "$1" "$BROOD_PREFIX/lib/$name"
+    install_file "$1" "$file"
   done
 }
 
@@ -68,5 +71,6 @@ install_programs() {
     # shellcheck disable=SC2016 # The loader expands it.
     patchelf --force-rpath --set-rpath '$ORIGIN/../lib/brood' "$prefix/bin/$program"
   done
+  for program in ffmpeg ffprobe; do install_file "$prefix/lib/brood" "$BROOD_PREFIX/bin/$program"; done
   echo "Installed $prefix/bin/brood" >&2
 }

@@ -47,6 +47,8 @@ struct AnnotatedImage {
   /// The tool showed the image upright, whichever size it states.
   bool is_drawn_upright = false;
   std::vector<AnnotatedBox> boxes = {};
+  bool is_model_labelled = false;  // No person has checked the boxes.
+  std::string id = {};             // In a COCO file.
 };
 
 struct Annotations {

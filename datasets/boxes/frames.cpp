@@ -6,6 +6,7 @@
 #include "datasets/boxes/checked_boxes.hpp"
 #include "datasets/boxes/classes.hpp"
 #include "datasets/boxes/image_index.hpp"
+#include "datasets/boxes/model_labels.hpp"
 #include "datasets/images/damaged.hpp"
 #include "datasets/images/look.hpp"
 #include "datasets/splitter.hpp"
@@ -45,6 +46,10 @@ void merge_repeated_images(Annotations& annotations) {
       continue;
     }
     AnnotatedImage& first = merged.back();
+    if (first.is_model_labelled != image.is_model_labelled) {
+      if (first.is_model_labelled) first = std::move(image);
+      continue;
+    }
     if (first.split && image.split && first.split != image.split) {
       annotations.remarks.warnings.push_back(
           {image.file, "it is listed in two splits, and is kept in the held-out one"});
@@ -113,22 +118,32 @@ std::string labels_as_text(const AnnotatedImage& image) {
   return text;
 }
 
-/// `digests` has one for each frame.
+/// `digests` has one for each frame. Model-labelled frames take no part, and are for training.
 void split_frames(LabelledFrames& data, const std::vector<std::string>& digests, bool complete) {
   const int negative = static_cast<int>(data.classes.size());
+  std::vector<Frame*> checked;
   std::vector<SplitItem> items;
-  for (std::size_t i = 0; const Frame& frame : data.frames) {
+  for (std::size_t i = 0; i < data.frames.size(); ++i) {
+    Frame& frame = data.frames[i];
+    if (frame.is_model_labelled) continue;
+    checked.push_back(&frame);
     SplitItem& item = items.emplace_back(SplitItem{.origin = frame.origin,
                                                    .split = frame.split,
                                                    .name = frame.name,
-                                                   .contents = digests[i++],
+                                                   .contents = digests[i],
                                                    .look = frame.look.get()});
     for (const Box& box : frame.boxes) item.labels.push_back(box.label);
     if (frame.boxes.empty()) item.labels.push_back(negative);
   }
+  if (checked.size() < data.frames.size()) {
+    data.remarks.notes.push_back(fmt::format(
+        "{} frames are model-labelled: no person has checked their boxes, so they are only for "
+        "training.",
+        data.frames.size() - checked.size()));
+  }
   if (complete) complete_splits(items, data.remarks);
   for (std::size_t i = 0; i < items.size(); ++i) {
-    Frame& frame = data.frames[i];
+    Frame& frame = *checked[i];
     frame.split = items[i].split;
     if (frame.name.find(roboflow_mark) != std::string::npos) items[i].contents = frame.origin;
   }
@@ -152,6 +167,7 @@ Annotations read_annotations(Source& source, const fs::path& path) {
   notes.insert(notes.begin(), fmt::format("The labels are in {} format.", formats.front().name));
   if (formats.size() > 1)
     notes.push_back(fmt::format("Those in {} format are not read.", formats[1].name));
+  find_model_labels(source, annotations.images);
   merge_repeated_images(annotations);
   remark_on_unlabelled_files(source, annotations);
   apply_folder_splits(annotations);
@@ -212,6 +228,7 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
   if (!fs::exists(path)) throw Error("{} does not exist", path.string());
   Source source = source_at(path);
   Annotations annotations = read_annotations(source, path);
+  if (reading.skips_model_labelled) leave_out_model_labelled(annotations, path);
   const auto [files, looks] = decode_frames(source, annotations);
   decide_how_turned_images_were_drawn(annotations.images, files);
 
@@ -227,14 +244,17 @@ LabelledFrames read_frames(const fs::path& path, const FrameReading& reading) {
     data.fingerprint.add("the labels of " + image.file, labels_as_text(image));
     const auto boxes = checked_boxes(image, file, data.remarks);
     if (!boxes) continue;
-    Frame& frame = data.frames.emplace_back(Frame{.file = source.folder / image.file,
-                                                  .name = image.file,
-                                                  .origin = origin_of(image.file),
-                                                  .split = image.split.value_or(Split::train),
-                                                  .width = file.image.width,
-                                                  .height = file.image.height,
-                                                  .channels = file.image.channels,
-                                                  .values = file.image.source.values});
+    Frame& frame = data.frames.emplace_back(
+        Frame{.file = source.folder / image.file,
+              .name = image.file,
+              .origin = origin_of(image.file),
+              .split = image.is_model_labelled ? Split::train : image.split.value_or(Split::train),
+              .width = file.image.width,
+              .height = file.image.height,
+              .channels = file.image.channels,
+              .values = file.image.source.values,
+              .is_model_labelled = image.is_model_labelled,
+              .id = image.id});
     for (const AnnotatedBox& box : *boxes) {
       Box& added = (box.kind == BoxKind::object ? frame.boxes : frame.ignored)
                        .emplace_back(Box::around(box.area, classes.label_of(box.class_name)));

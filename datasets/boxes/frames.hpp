@@ -46,6 +46,8 @@ struct Frame {
   std::vector<Box> ignored = {};
   std::optional<ValueRange> values = {};  // Of a file with more than 8 bits.
   std::shared_ptr<const Look> look = {};
+  bool is_model_labelled = false;  // No person has checked the boxes, so it is only for training.
+  std::string id = {};             // In a COCO file.
 };
 
 struct LabelledFrames {
@@ -69,6 +71,7 @@ struct FrameReading {
   bool complete_splits = true;
   /// A name in `classes` that the data lacks is then no error.
   bool skips_unknown_classes = false;
+  bool skips_model_labelled = false;  // For scoring.
 };
 
 /// Whether one of the formats takes this folder or file for its own.

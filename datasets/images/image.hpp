@@ -32,6 +32,9 @@ constexpr int max_image_side = 8192;
 /// `range`, a 16-bit file gets the range that shows it best.
 Image read_image(const std::filesystem::path& file, std::optional<ValueRange> range = {});
 
+/// The same for the bytes of a file. `name` is for errors.
+Image decode_image(std::string_view bytes, const std::string& name);
+
 /// For `ImageSource::digest`.
 std::uint32_t digest_of(std::span<const std::byte> pixels);
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 
+#include "common/video_names.hpp"
 #include "datasets/fingerprint.hpp"
 #include "datasets/images/formats/formats.hpp"
 
@@ -99,11 +100,10 @@ ImageFile read_image_file(const fs::path& file, Decoding decoding,
 std::optional<std::string> why_unreadable(const std::string& name) {
   static const std::set<std::string> pictures{".avif", ".cr2", ".dng", ".exr", ".heic", ".heif",
                                               ".jp2",  ".jxl", ".nef", ".pbm", ".psd",  ".tga"};
-  static const std::set<std::string> films{".avi", ".mkv", ".mov", ".mp4", ".webm"};
   const std::string extension = extension_of(name);
   if (pictures.contains(extension))
     return fmt::format("brood reads no {} files; convert them to PNG or JPEG", extension);
-  if (films.contains(extension)) return "brood reads no videos; save their frames as images";
+  if (is_video_file(name)) return "it is a video; brood label chooses frames of one to label";
   return std::nullopt;
 }
 
@@ -113,6 +113,10 @@ namespace brood {
 
 Image read_image(const fs::path& file, std::optional<ValueRange> range) {
   return datasets::decode_file(file, read_file(file), datasets::Decoding::pixels, range).image;
+}
+
+Image decode_image(std::string_view bytes, const std::string& name) {
+  return datasets::decode_file(name, bytes, datasets::Decoding::pixels, {}).image;
 }
 
 bool is_image_file(const std::string& name) {

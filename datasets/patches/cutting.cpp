@@ -188,7 +188,8 @@ Cuttings cut_frame(const Frame& frame, double stretch, const std::set<int>& ball
 
 void cut_from_frames(const fs::path& path, const PatchReading& reading, LabelledImages& data) {
   // The patches are split rather than the frames, so that both their classes are spread evenly.
-  LabelledFrames labelled = read_frames(path, {.complete_splits = false});
+  LabelledFrames labelled =
+      read_frames(path, {.complete_splits = false, .skips_model_labelled = true});
   const std::vector<Frame>& frames = labelled.frames;
   data.fingerprint = std::move(labelled.fingerprint);
   Remarks& remarks = data.remarks;

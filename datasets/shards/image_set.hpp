@@ -20,6 +20,7 @@ struct Example {
   std::vector<float> target;
   std::span<const std::uint8_t> pixels = {};  // [y][x][channel]
   std::uint32_t digest = 0;                   // As in `ImageSource`.
+  bool is_model_labelled = false;             // Its target is a teacher's, and no person's.
 };
 
 struct ImageSet {
@@ -39,6 +40,11 @@ struct ImageSet {
     const auto kept = std::make_shared<Image>(std::move(image));
     examples.push_back({std::move(name), std::move(target), kept->pixels, kept->source.digest});
     storage.push_back(kept);
+  }
+
+  void append(const ImageSet& more) {
+    examples.insert(examples.end(), more.examples.begin(), more.examples.end());
+    storage.insert(storage.end(), more.storage.begin(), more.storage.end());
   }
 
   Shape shape = {};

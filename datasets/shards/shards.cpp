@@ -14,6 +14,8 @@ namespace {
 
 constexpr BundleKind shard_index_kind{.name = "sharded images", .format = 2};
 
+constexpr const char* unlabelled_key = "unlabelled";
+
 std::string key_of(Split split) {
   return std::array{"train", "validation", "test"}.at(static_cast<std::size_t>(split));
 }
@@ -60,21 +62,16 @@ class ShardWriter {
   std::vector<std::string> hashes_;
 };
 
-}  // namespace
-
-void ShardIndex::add(Split split, const ImageSet& set,
-                     const std::function<Image(std::size_t)>& image_of,
-                     const fs::path& shard_folder) {
-  if (set.size() == 0) return;
+Json write_part(const std::string& job, const ImageSet& set,
+                const std::function<Image(std::size_t)>& image_of, const fs::path& shard_folder) {
   ShardWriter writer(set, shard_folder);
   std::vector<std::uint32_t> digests(set.size());
-  for_each_in_parallel(fmt::format("packing the {} split", key_of(split)), set.size(),
-                       [&](std::size_t index) {
-                         const Image image = image_of(index);
-                         digests[index] = image.source.digest;
-                         writer.put(index, image);
-                       });
-  Json& entry = splits_[key_of(split)];
+  for_each_in_parallel(job, set.size(), [&](std::size_t index) {
+    const Image image = image_of(index);
+    digests[index] = image.source.digest;
+    writer.put(index, image);
+  });
+  Json entry;
   entry["shape"] = sizes_of(set.shape);
   entry["classes"] = set.classes;
   entry["range"] = {set.range.low, set.range.high};
@@ -84,22 +81,14 @@ void ShardIndex::add(Split split, const ImageSet& set,
     entry["names"].push_back(example.name);
     entry["targets"].push_back(example.target);
   }
-  shards_.insert(shards_.end(), writer.hashes().begin(), writer.hashes().end());
+  return entry;
 }
 
-void ShardIndex::add(Split split, const ImageSet& set, const fs::path& shard_folder) {
-  add(split, set, [&](std::size_t index) { return set.image(index); }, shard_folder);
-}
-
-std::string ShardIndex::bytes() const {
-  return splits_.empty() ? "" : shard_index_kind.start({{"splits", splits_}});
-}
-
-ImageSet map_shards(std::string_view index, Split split, const fs::path& shard_folder) {
+ImageSet map_part(std::string_view index, const std::string& key, const fs::path& shard_folder) {
   if (index.empty()) return {};
   const Json header = shard_index_kind.open(index);
-  if (!header.at("splits").contains(key_of(split))) return {};
-  const Json& entry = header["splits"][key_of(split)];
+  if (!header.at("splits").contains(key)) return {};
+  const Json& entry = header["splits"][key];
   ImageSet set{.shape = shape_from(entry.at("shape")), .classes = entry.at("classes")};
   // Format 1 has neither a range nor digests.
   if (entry.contains("range")) set.range = {entry["range"].at(0), entry["range"].at(1)};
@@ -113,13 +102,67 @@ ImageSet map_shards(std::string_view index, Split split, const fs::path& shard_f
       set.examples.push_back({.name = names.at(set.size()),
                               .target = entry.at("targets").at(set.size()),
                               .pixels = take_bytes(rest, set.shape.size()),
-                              .digest = digests.at(set.size())});
+                              .digest = digests.at(set.size()),
+                              .is_model_labelled = entry.value("model_labelled", false)});
     }
   }
   if (set.size() != names.size())
     throw Error("the shards in {} hold {} images of {}", shard_folder.string(), set.size(),
                 names.size());
   return set;
+}
+
+}  // namespace
+
+ShardIndex ShardIndex::from(std::string_view bytes) {
+  ShardIndex index;
+  index.splits_ = shard_index_kind.open(bytes).at("splits");
+  return index;
+}
+
+void ShardIndex::add(Split split, const ImageSet& set,
+                     const std::function<Image(std::size_t)>& image_of,
+                     const fs::path& shard_folder) {
+  if (set.size() == 0) return;
+  splits_[key_of(split)] =
+      write_part(fmt::format("packing the {} split", key_of(split)), set, image_of, shard_folder);
+}
+
+void ShardIndex::add(Split split, const ImageSet& set, const fs::path& shard_folder) {
+  add(split, set, [&](std::size_t index) { return set.image(index); }, shard_folder);
+}
+
+void ShardIndex::set_unlabelled(const ImageSet& set,
+                                const std::function<Image(std::size_t)>& image_of, bool is_labelled,
+                                const fs::path& shard_folder) {
+  splits_[unlabelled_key] = write_part("packing unlabelled frames", set, image_of, shard_folder);
+  splits_[unlabelled_key]["model_labelled"] = is_labelled;
+}
+
+void ShardIndex::label_unlabelled(const std::vector<std::vector<float>>& targets) {
+  splits_.at(unlabelled_key).update({{"targets", targets}, {"model_labelled", true}});
+}
+
+std::vector<std::string> ShardIndex::shards() const {
+  std::vector<std::string> hashes;
+  for (const Json& part : splits_) {
+    for (const Json& hash : part.at("shards")) hashes.push_back(hash);
+  }
+  return hashes;
+}
+
+std::string ShardIndex::bytes() const {
+  return splits_.empty() ? "" : shard_index_kind.start({{"splits", splits_}});
+}
+
+ImageSet map_shards(std::string_view index, Split split, const fs::path& shard_folder) {
+  return map_part(index, key_of(split), shard_folder);
+}
+
+ImageSet map_unlabelled(const fs::path& file, const fs::path& shard_folder) {
+  const auto mapped = map_file(file);
+  if (map_released_file(*mapped, Split::train)) return {};
+  return map_part(*mapped, unlabelled_key, shard_folder);
 }
 
 ImageSet map_data_file(const fs::path& file, Split split, const fs::path& shard_folder) {

@@ -18,7 +18,7 @@ paths:
     post:
       summary: Start a study
       description: >
-        `study` is a study file. Its `data` and `trials` start at `--data-root`, or are an upload's `data`.
+        `study` is a study file. Its `data`, `unlabelled` and `trials` start at `--data-root`, or are an upload's `data`.
         Its `from` is a study's name. A name that is taken gets 409.
       requestBody:
         content:
@@ -68,6 +68,20 @@ paths:
           description: The columns and rows of `brood predict`, and its drawing in Base64.
           content: { application/json: { schema: { $ref: "#/components/schemas/Prediction" } } }
         default: *problem
+  /v1/studies/{name}/proposals:
+    parameters: [*name]
+    post:
+      summary: What `brood label` writes for a video or a folder of frames, as a zip file
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [data]
+              properties:
+                data: { type: string, description: As in a study file. }
+                count: { type: integer, minimum: 1, maximum: 200, default: 40 }
+                format: { enum: [cvat, label-studio, yolo, coco], default: cvat }
+      responses: { "200": { description: The frames and their model-labelled boxes., content: { application/zip: {} } }, default: *problem }
   /v1/problems:
     get:
       summary: The problems and algorithms, with their declared settings
@@ -117,7 +131,7 @@ paths:
         default: *problem
   /v1/uploads:
     post:
-      summary: Upload a zip or tar file, or one CSV or TFRecord file
+      summary: Upload a zip or tar file, or one video, CSV or TFRecord file
       parameters: [{ name: file, in: query, description: Its name., schema: { type: string } }]
       requestBody: *bytes
       responses:
@@ -171,6 +185,7 @@ components:
         settings: { type: array, items: { $ref: "producer.yaml#/components/schemas/Setting" } }
         main_setting: { type: [string, "null"], description: Of a problem; a form asks for it first. }
         takes_data: { type: boolean, description: Only a problem has it. }
+        takes_unlabelled: { type: boolean, description: Only a problem has it. }
     Kinds:
       required: [problems, algorithms]
       properties:

@@ -274,6 +274,16 @@ paths:
                         properties:
                           pictures: { description: "Those with a mistake, the worst first.", items: *frame }
         default: *problem
+  /v1/individuals/{id}/suspect-labels:
+    get:
+      summary: The boxes of the training and validation splits that its model suggests are labelled wrongly
+      description: Each request runs the model for about a second more. Repeat it until `suspects` is a list.
+      parameters: [*id]
+      responses:
+        "200":
+          description: Up to 240, the likeliest first.
+          content: { application/json: { schema: { $ref: "#/components/schemas/LabelCheck" } } }
+        default: *problem
   /v1/individuals/{id}/view:
     get:
       summary: One of the `individual_views` of the study's `display`
@@ -297,7 +307,7 @@ paths:
         default: *problem
   /v1/examples/{index}:
     get:
-      summary: A validation example
+      summary: A validation example. Those of the training split have the indices that follow
       parameters:
         - { name: index, in: path, required: true, schema: { type: integer } }
         - { name: individual, in: query, description: As its review numbers them., schema: { type: integer } }
@@ -365,13 +375,14 @@ components:
         axes: *axes
         display:
           description: What the problem and the algorithm declare for the dashboard.
-          required: [pages, individual_views, populations_view, fitness_split, takes_pictures, minimises, origins]
+          required: [pages, individual_views, populations_view, fitness_split, takes_pictures, takes_videos, minimises, origins]
           properties:
             pages: { type: array, items: *text, description: "Of `parameters`, `mistakes` and `trials`." }
             individual_views: *texts
             populations_view: &maybe_text { type: [string, "null"] }
             fitness_split: { type: [string, "null"], description: Of an individual's `metrics`. }
             takes_pictures: &flag { type: boolean }
+            takes_videos: *flag
             minimises: { type: boolean, description: A fitness is the negated value of a user's program. }
             origins:
               type: array
@@ -520,6 +531,34 @@ components:
                   genes: { type: array, items: { $ref: "#/components/schemas/Change" } }
             ancestors: *rows
             children: *rows
+    LabelCheck:
+      type: object
+      required: [checked, total, suspects]
+      properties:
+        checked: { type: integer }
+        total: { type: integer }
+        suspects:
+          type: [array, "null"]
+          items:
+            type: object
+            required: [index, file, aspect, fault, suspicion, labelled, found]
+            properties:
+              index: { type: integer }
+              file: { type: string }
+              aspect: { type: number }
+              fault: { type: string, enum: [missing, misplaced, wrong_class, unconfirmed] }
+              suspicion: { type: number }
+              labelled: &suspect_box
+                type: [object, "null"]
+                required: [class, x, "y", width, height, score]
+                properties:
+                  class: { type: integer }
+                  x: { type: number }
+                  "y": { type: number }
+                  width: { type: number }
+                  height: { type: number }
+                  score: { type: number }
+              found: *suspect_box
     ModelFiles:
       required: [files, downloads, memory]
       properties:

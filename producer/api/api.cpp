@@ -63,6 +63,7 @@ std::vector<Api::Operation> Api::operations() {
           {"GET", "/v1/individuals/{id}/files", &Api::list_files},
           {"GET", "/v1/individuals/{id}/model", &Api::get_model},
           {"GET", "/v1/individuals/{id}/review", &Api::get_review},
+          {"GET", "/v1/individuals/{id}/suspect-labels", &Api::get_suspect_labels},
           {"GET", "/v1/individuals/{id}/view", &Api::get_view},
           {"GET", "/v1/examples/{index}", &Api::get_example}};
 }

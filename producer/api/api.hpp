@@ -58,6 +58,7 @@ class Api {
   http::Response list_files(const http::Request& request);
   http::Response get_model(const http::Request& request);
   http::Response get_review(const http::Request& request);
+  http::Response get_suspect_labels(const http::Request& request);
   http::Response get_view(const http::Request& request);
   http::Response get_example(const http::Request& request);
 
@@ -88,6 +89,7 @@ class Api {
   Definition definition_;
   Roles roles_;
   std::map<std::string, std::unique_ptr<Reviewer>> reviewers_;
+  std::map<IndividualId, std::unique_ptr<LabelCheck>> label_checks_;
   std::shared_future<Json> report_;
   std::string reported_tally_;  // How far the study had come when `report_` was begun.
   std::optional<Live> live_;

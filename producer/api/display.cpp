@@ -19,6 +19,7 @@ Json describe_display(const Problem& problem, const Definition& definition) {
   if (problem.as<TunableProblem>() != nullptr) display["pages"].push_back("parameters");
   if (problem.as<TrainedProblem>() != nullptr) display["pages"].push_back("mistakes");
   display["takes_pictures"] = problem.as<TrainedProblem>() != nullptr && kind.predict != nullptr;
+  display["takes_videos"] = kind.label != nullptr;
 
   std::vector<OriginStory> origins = algorithm.origins;
   std::ranges::copy(Search::origins(problem), std::back_inserter(origins));

@@ -1,12 +1,12 @@
 // What an individual's model or genome gives: its files, its mistakes and its problem's views.
 #include <boost/algorithm/string.hpp>
 
+#include "common/zip_writer.hpp"
 #include "nn/export/c/memory.hpp"
 #include "nn/export/formats.hpp"
 #include "nn/max_boxes.hpp"
 #include "producer/api/api.hpp"
 #include "producer/api/messages.hpp"
-#include "producer/api/zip_writer.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/report/results.hpp"
 #include "tasks/contract/families/simulated.hpp"
@@ -116,13 +116,27 @@ http::Response Api::get_review(const http::Request& request) {
   return answer(review);
 }
 
+http::Response Api::get_suspect_labels(const http::Request& request) {
+  constexpr std::size_t most_checks = 4;
+  const IndividualId id = id_in(request);
+  if (!label_checks_.contains(id)) {
+    const std::optional<nn::Model> model = model_of(reader_, id);
+    if (!model) throw http::StatusError(404, "the model of individual {} was not kept", id);
+    auto check = reviewer(reader_.role_of(id)).check_labels(*model);
+    if (!check)
+      throw http::StatusError(404, "the problem {} ranks no labels", definition_.problem.name);
+    if (label_checks_.size() == most_checks) label_checks_.erase(label_checks_.begin());
+    label_checks_[id] = std::move(check);
+  }
+  return answer(label_checks_.at(id)->advance());
+}
+
 http::Response Api::get_example(const http::Request& request) {
   const std::string role = request.parameter("individual")
                                ? reader_.role_of(count_parameter(request, "individual"))
                                : std::string(request.parameter("role").value_or(""));
   std::string png = reviewer(role).picture(id_in(request));
-  if (png.empty())
-    throw http::StatusError(404, "there is no validation example {}", request.last_argument());
+  if (png.empty()) throw http::StatusError(404, "there is no example {}", request.last_argument());
   return {.content_type = "image/png", .body = std::move(png)};
 }
 

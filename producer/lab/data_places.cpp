@@ -3,6 +3,7 @@
 #include <boost/algorithm/string.hpp>
 
 #include "common/crypto.hpp"
+#include "common/video_names.hpp"
 #include "producer/api/messages.hpp"
 
 namespace brood::producer {
@@ -50,7 +51,7 @@ class IncomingData : public http::Upload {
     const bool is_plain =
         std::ranges::any_of(std::array{".csv", ".tsv", ".tfrecord", ".tfrecords"},
                             [&](const char* end) { return boost::iends_with(name_, end); });
-    if (is_plain) {
+    if (is_plain || is_video_file(name_)) {
       fs::rename(scratch_ / "file", data / name_);
     } else {
       unpack(scratch_ / "file", data, limits_);

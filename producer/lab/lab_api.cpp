@@ -6,6 +6,7 @@
 #include "producer/api/state_names.hpp"
 #include "producer/lab/offers.hpp"
 #include "producer/lab/prediction.hpp"
+#include "producer/lab/proposals.hpp"
 #include "producer/lab/study_zip.hpp"
 #include "producer/open/open.hpp"
 #include "producer/study/phase.hpp"
@@ -93,6 +94,7 @@ void LabApi::serve(Dashboard& dashboard, const std::stop_token& stop) {
       {"DELETE", "/v1/studies/{name}", on(quick, &LabApi::delete_study)},
       {"GET", "/v1/studies/{name}/folder.zip", on(slow, &LabApi::download_study)},
       {"POST", "/v1/studies/{name}/individuals/{id}/prediction", on(pictures, &LabApi::predict)},
+      {"POST", "/v1/studies/{name}/proposals", on(slow, &LabApi::propose_labels)},
       {"GET", "/v1/problems", http::immediate(list_kinds)},
       {"POST", "/v1/fitting/problems", on(slow, &LabApi::list_fitting_problems)},
       {"POST", "/v1/fitting/algorithms", dashboard.on(quick, list_algorithms)},
@@ -172,7 +174,7 @@ http::Response LabApi::create_study(const http::Request& request) {
   check_study_name(name);
   Json study = checked(Setting::object("study", ""), body.value("study", Json()));
   std::vector<std::string> readable;
-  for (const std::string key : {"data", "trials"}) {
+  for (const std::string key : {"data", "unlabelled", "trials"}) {
     if (study.value(key, Json()).is_null()) continue;
     const auto [path, boundary] = data_.find(text_in(study, key));
     study[key] = path;
@@ -233,6 +235,16 @@ http::Response LabApi::download_study(const http::Request& request) {
 http::Response LabApi::predict(const http::Request& request) {
   return http::json_response(predict_on_worker(lab_.folder_of(name_in(request)), id_in(request),
                                                request.body, router_, stop_));
+}
+
+http::Response LabApi::propose_labels(const http::Request& request) {
+  const Json body = object_in(request);
+  require_only(body, {"data", "count", "format"});
+  auto pieces = stream_proposals(lab_.folder_of(name_in(request)),
+                                 data_.find(text_in(body, "data")), body, folder_.scratch());
+  return {.content_type = "application/zip",
+          .headers = attachment("to-check.zip"),
+          .stream = std::move(pieces)};
 }
 
 http::Response LabApi::answer_for(const std::string& name, const Api::Operation& operation,

@@ -35,6 +35,7 @@ class LabApi {
   http::Response delete_study(const http::Request& request);
   http::Response download_study(const http::Request& request);
   http::Response predict(const http::Request& request);
+  http::Response propose_labels(const http::Request& request);
   http::Response list_data(const http::Request& request);
   http::Response delete_upload(const http::Request& request);
   http::Response audit(const http::Request& request);

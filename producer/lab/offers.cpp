@@ -39,7 +39,8 @@ Json describe_kinds() {
                                {"help", kind.help},
                                {"settings", schema_of(kind.settings)},
                                {"main_setting", main_setting_of(kind)},
-                               {"takes_data", kind.load_data != nullptr}});
+                               {"takes_data", kind.load_data != nullptr},
+                               {"takes_unlabelled", kind.unlabelled.add != nullptr}});
   }
   for (const AlgorithmKind& kind : algorithm_kinds())
     all["algorithms"].push_back(

@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 
 #include "common/crypto.hpp"
-#include "producer/api/zip_writer.hpp"
-#include "producer/lab/utf8_names.hpp"
+#include "common/utf8_names.hpp"
+#include "common/zip_writer.hpp"
 #include "producer/store/reader.hpp"
 
 namespace brood::producer {
@@ -69,6 +69,16 @@ std::function<std::string()> stream_study(const StudyFolder& folder, const fs::p
   files[folder.database().lexically_relative(folder.path.parent_path())] = open_to_read(copy);
   fs::remove(copy);
   open_files(folder, files);
+  return std::bind_front(&Zip::next_piece, std::make_shared<Zip>(std::move(files)));
+}
+
+std::function<std::string()> stream_unpacked_files(const fs::path& folder) {
+  OpenFiles files;
+  for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
+    if (!fs::is_regular_file(file) || file.extension() == ".zip") continue;
+    if (!(files[file.lexically_relative(folder)] = open_to_read(file)))
+      throw Error("cannot read {}: {}", file.string(), last_system_error());
+  }
   return std::bind_front(&Zip::next_piece, std::make_shared<Zip>(std::move(files)));
 }
 

@@ -9,7 +9,7 @@
 
 #include "common/http/message.hpp"
 #include "common/json.hpp"
-#include "producer/lab/utf8_names.hpp"
+#include "common/utf8_names.hpp"
 
 namespace brood::producer {
 namespace {

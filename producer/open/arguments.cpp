@@ -59,8 +59,8 @@ StudyRequest StudyArguments::request() const {
   if (flags.stop.evaluations) request.stop.evaluations = flags.stop.evaluations;
   if (flags.stop.steps) request.stop.steps = flags.stop.steps;
   if (flags.seed) request.seed = flags.seed;
-  for (const auto path :
-       {&StudyRequest::data, &StudyRequest::out, &StudyRequest::from, &StudyRequest::trials}) {
+  for (const auto path : {&StudyRequest::data, &StudyRequest::unlabelled, &StudyRequest::out,
+                          &StudyRequest::from, &StudyRequest::trials}) {
     if (!(flags.*path).empty()) request.*path = flags.*path;
   }
   request.keeps_data |= flags.keeps_data;

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "common/crypto.hpp"
 #include "nn/model_file.hpp"
 #include "producer/report/individual.hpp"
 #include "producer/tuning/trials.hpp"
@@ -32,6 +33,13 @@ bool adopt(const Genome& foreign, const std::optional<nn::Model>& model, bool in
   return true;
 }
 
+/// So that reports can set the old model beside the new.
+void keep_for_comparison(const nn::Model& model, OpenedStudy& study) {
+  const std::string bytes = nn::pack(model);
+  write_file(study.folder().earlier_model(), bytes);
+  study.definition.earlier_model_hash = sha256(bytes);
+}
+
 void require_random_origin(const Definition& definition) {
   const AlgorithmKind& algorithm = algorithm_kind_of(definition);
   if (std::ranges::count(algorithm.origins, Origin::random, &OriginStory::origin) == 0)
@@ -48,7 +56,10 @@ std::string inherit_models(StudyReader& earlier, const std::string& earlier_role
     const Genome genome = earlier.genome(id).value_or(Genome());
     if (std::ssize(taken) == most_parents || !seen.insert(genome).second) continue;
     const std::optional<nn::Model> model = model_of(earlier, id);
-    if (model && adopt(genome, model, taken.empty(), role, study)) taken.push_back(id);
+    if (!model || !adopt(genome, model, taken.empty(), role, study)) continue;
+    if (taken.empty() && study.definition.earlier_model_hash.empty())
+      keep_for_comparison(*model, study);
+    taken.push_back(id);
   }
   if (taken.empty()) return "";
   return fmt::format("the layers and weights of individual{} {}", taken.size() > 1 ? "s" : "",
@@ -92,6 +103,7 @@ void copy_data(StudyReader& earlier, OpenedStudy& study) {
   study.definition.algorithm = own.algorithm;
   study.definition.seed = own.seed;
   study.definition.first_format = own.first_format;
+  study.definition.earlier_model_hash.clear();
 }
 
 void inherit_best(StudyReader& earlier, const Roles& roles, OpenedStudy& study) {
@@ -119,6 +131,15 @@ void inherit_network(const NetworkSource& source, const Roles& roles, OpenedStud
     // New weights need the full learning rate, which is not the likeliest way.
     if (!adopt(source.required_genome(), source.model, true, role, study))
       throw Misuse("the network of {} does not suit this study's data and limits", name);
+  }
+  if (source.model) {
+    // A file may lack the layer that decodes, which its genome brings back.
+    Random random(study.definition.seed);
+    const nn::Model whole = roles.main().problem->as<ConvolutionalProblem>()->inherit(
+        source.required_genome(), *source.model, random);
+    if (whole.network.weight_count() == source.model->network.weight_count() &&
+        whole.network.input() == source.model->network.input())
+      keep_for_comparison(whole, study);
   }
   study.definition.data_summary["notes"].push_back(
       fmt::format("It starts from the layers{} of {}.", source.model ? " and weights" : "", name));

@@ -7,6 +7,7 @@
 #include "producer/open/earlier_study.hpp"
 #include "producer/open/problem_choice.hpp"
 #include "producer/open/simulator.hpp"
+#include "producer/open/study_data.hpp"
 #include "producer/store/reader.hpp"
 #include "producer/study/formats/task_format.hpp"
 #include "tasks/contract/families/convolutional.hpp"
@@ -53,11 +54,6 @@ Choice algorithm_for(const StudyRequest& request, const Choice& otherwise,
   return completed(std::move(algorithm), algorithm_kinds(), "algorithm");
 }
 
-[[noreturn]] void refuse_other(const StudyFolder& folder, std::string_view difference) {
-  throw Misuse("{} holds a study with {}; pass another --out to start a new one",
-               folder.path.string(), difference);
-}
-
 void require_same_name(const Choice& stored, const Choice& asked, std::string_view what,
                        const StudyFolder& folder) {
   if (stored.name != asked.name)
@@ -73,28 +69,6 @@ void require_same_settings(const Choice& stored, const Choice& asked, const Stud
           fmt::format("{} {:.300}, not {:.300}", name, to_text(before), to_text(value)));
   }
   if (!differences.empty()) refuse_other(folder, fmt::to_string(fmt::join(differences, ", and ")));
-}
-
-/// Packing and splitting change between releases, so only the fingerprints are compared.
-void require_same_data(const Definition& stored, const fs::path& path, PendingFolder& pending) {
-  const StudyFolder& folder = pending.folder();
-  const ProblemKind& kind = stored.problem_kind();
-  if (kind.load_data == nullptr)
-    refuse_other(folder, fmt::format("the problem {}, which takes no data", kind.name));
-  if (stored.fingerprint_hash.empty()) {
-    log::info(
-        "{} has no fingerprint of its files, so it goes on with its stored data; {} is not read",
-        folder.path.string(), path.string());
-    return;
-  }
-  const auto before = datasets::Fingerprint::from_json(
-      Json::parse(read_intact(folder.fingerprint(), stored.fingerprint_hash)));
-  const Json& settings = stored.problem.settings;
-  const auto now = kind.fingerprint_of != nullptr
-                       ? kind.fingerprint_of(settings, path)
-                       : kind.load_data(settings, path, pending.staging()).fingerprint;
-  if (const auto changes = now.changes_since(before))
-    refuse_other(folder, fmt::format("other data than {} ({})", path.string(), *changes));
 }
 
 std::string describe(const StopConditions& stop) {
@@ -151,40 +125,7 @@ void open_stored(OpenedStudy& study, const StudyRequest& request) {
 
   reader.data();  // Refuses damaged files.
   if (!request.data.empty()) require_same_data(stored, request.data, *study.pending);
-}
-
-/// With an `earlier` study, its training data is mixed in.
-void store_data(OpenedStudy& study, const fs::path& path, StudyReader* earlier) {
-  const StudyFolder& folder = study.folder();
-  Definition& definition = study.definition;
-  const fs::path shards = study.pending->staging();
-  const ProblemKind& kind = definition.problem_kind();
-  Data data = kind.load_data(definition.problem.settings, path, shards);
-  if (earlier != nullptr) {
-    const std::vector<std::string> replaced = data.training_shards;
-    kind.mix_data(definition.problem.settings, data, earlier->data(), shards);
-    for (const std::string& hash : replaced) {
-      if (std::ranges::count(data.training_shards, hash) +
-              std::ranges::count(data.test_shards, hash) ==
-          0)
-        fs::remove(shards / hash);
-    }
-  }
-  const auto store = [](const fs::path& file, const std::string& bytes) {
-    write_file(file, bytes);
-    return sha256(bytes);
-  };
-  if (!fs::is_empty(shards)) fs::rename(shards, folder.shards());
-  definition.training_hash = store(folder.training_data(), data.training);
-  if (!data.test.empty()) definition.test_hash = store(folder.test_data(), data.test);
-  if (!data.earlier_test.empty())
-    definition.earlier_test_hash = store(folder.earlier_test_data(), data.earlier_test);
-  if (!data.fingerprint.empty())
-    definition.fingerprint_hash = store(folder.fingerprint(), to_text(data.fingerprint.to_json()));
-  definition.training_shards = data.training_shards;
-  definition.test_shards = data.test_shards;
-  definition.data_summary = data.summary;
-  definition.data_summary["name"] = fs::weakly_canonical(fs::absolute(path)).filename().string();
+  if (!request.unlabelled.empty()) require_same_unlabelled_data(stored, request.unlabelled, folder);
 }
 
 /// Leaves out the genomes that are beyond the limits.
@@ -263,6 +204,9 @@ void require_fitting_data(const StudyRequest& request, const ProblemKind& kind,
         "--keep-data needs --from with a study's folder, and new data to add to that study's");
   if (request.keeps_data && kind.mix_data == nullptr)
     throw Misuse("the problem {} cannot mix two sets of data", kind.name);
+  if (!request.unlabelled.empty() && kind.unlabelled.add == nullptr)
+    throw Misuse("--unlabelled does not apply to the problem {}, which learns only from labels",
+                 kind.name);
 }
 
 /// What the request leaves open is as in the `earlier` study, or else the default.
@@ -293,6 +237,7 @@ void open_new(OpenedStudy& study, const StudyRequest& request) {
   } else if (earlier && kind.load_data != nullptr) {
     copy_data(*earlier, study);
   }
+  if (!request.unlabelled.empty()) store_unlabelled_data(study, request.unlabelled);
   // Settings can contradict each other, or the data.
   const Roles roles = definition.make_roles();
   study.beginning.populations = admitted(request.first_populations, roles);
@@ -326,8 +271,9 @@ void check_new_study(const StudyRequest& request) {
 }
 
 OpenedStudy open_study(const StudyRequest& request) {
-  if (!request.data.empty() && !fs::exists(request.data))
-    throw Error("{} does not exist", request.data.string());
+  for (const fs::path& path : {request.data, request.unlabelled}) {
+    if (!path.empty() && !fs::exists(path)) throw Error("{} does not exist", path.string());
+  }
   OpenedStudy study{.pending = std::make_unique<PendingFolder>(
                         request.out, Seconds(request.is_one_step ? 10 : 0)),
                     .stop = request.stop,

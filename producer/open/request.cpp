@@ -10,6 +10,7 @@ void read_key(StudyRequest& request, const std::string& key, const Json& value,
               const fs::path& folder) {
   static const std::map<std::string, fs::path StudyRequest::*> paths{
       {"data", &StudyRequest::data},
+      {"unlabelled", &StudyRequest::unlabelled},
       {"from", &StudyRequest::from},
       {"trials", &StudyRequest::trials}};
   if (key == "problem") {
@@ -42,7 +43,7 @@ void read_key(StudyRequest& request, const std::string& key, const Json& value,
   } else {
     throw Misuse(
         "\"{}\" is no key of a study file; there are problem, algorithm, stop, seed, data, from, "
-        "keep_data, trials, try, by_hand, accept_programs and timeout_minutes",
+        "keep_data, unlabelled, trials, try, by_hand, accept_programs and timeout_minutes",
         key);
   }
 }

@@ -31,6 +31,7 @@ struct StudyRequest {
   std::optional<std::uint64_t> seed = {};
   double timeout_minutes = 120;  // For each task.
   std::filesystem::path data = {};
+  std::filesystem::path unlabelled = {};
   std::filesystem::path out = {};
   std::filesystem::path from = {};    // The folder of an earlier study that a new one starts from.
   std::filesystem::path trials = {};  // A CSV file of trials that were run, or are to be.

@@ -87,10 +87,10 @@ std::string export_to_file(StudyReader& reader, const ExportRequest& request) {
   if (!request.aims.recalls.empty() || !request.aims.precisions.empty())
     require_thresholds(reader, id);
   // It comes first, so that nothing is written of a study whose data is damaged.
-  const std::string report = format == genome_format
-                                 ? ""
-                                 : results.report(id, request.aims, request.int8) +
-                                       remarks_on(reader, id, extension, form);
+  const std::string report =
+      format == genome_format
+          ? ""
+          : results.report(id, request.aims, request.int8, remarks_on(reader, id, extension, form));
 
   const bool has_report_file = format != genome_format && results.trains_models();
   const std::string report_file = file.string() + ".txt";

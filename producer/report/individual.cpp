@@ -99,6 +99,14 @@ nn::Model required_model(StudyReader& reader, IndividualId id, std::string_view 
   return std::move(*model);
 }
 
+IndividualId best_at_any_cost(StudyReader& reader) {
+  const std::vector<Kept> kept = reader.kept(reader.definition().make_roles().main().name);
+  if (kept.empty()) throw Error("{} has kept no model yet", reader.folder().path.string());
+  return std::ranges::max(kept, {},
+                          [](const Kept& one) { return one.tradeoff.value_or(Tradeoff{}).quality; })
+      .id;
+}
+
 std::vector<std::string> formats_of(StudyReader& reader, IndividualId id) {
   const std::optional<nn::Model> model = model_of(reader, id);
   std::vector<std::string> names;

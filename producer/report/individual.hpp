@@ -16,6 +16,9 @@ std::optional<nn::Model> model_of(StudyReader& reader, IndividualId id);
 /// Throws an error that says why if it has none. `wanted` names what the model is needed for.
 nn::Model required_model(StudyReader& reader, IndividualId id, std::string_view wanted);
 
+/// The kept individual of the main role with the highest quality, even if it is over the limit.
+IndividualId best_at_any_cost(StudyReader& reader);
+
 /// The extensions, without their dots, in which its model can be exported.
 std::vector<std::string> formats_of(StudyReader& reader, IndividualId id);
 

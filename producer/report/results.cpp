@@ -3,7 +3,9 @@
 #include "common/log.hpp"
 #include "common/torch_program.hpp"
 #include "nn/int8/quantiser.hpp"
+#include "nn/model_file.hpp"
 #include "producer/report/individual.hpp"
+#include "producer/report/trained_model.hpp"
 #include "producer/report/tuning.hpp"
 #include "tasks/contract/episodes_task.hpp"
 #include "tasks/contract/families/simulated.hpp"
@@ -48,29 +50,49 @@ StudyResult Results::summary() {
   return summary;
 }
 
+RoleBest Results::judged(IndividualId id, const Roles::Entry& role,
+                         const std::optional<Finalist>& finalist) {
+  const Outcome outcome = reader_.outcome(id).value_or(Outcome{});
+  RoleBest one{.id = id,
+               .fitness = outcome.fitness.value_or(0),
+               .genome = reader_.genome(id).value_or(Genome()),
+               .metrics = outcome.metrics};
+  one.test = test_metrics_of(reader_, *role.problem, id, one.genome);
+  if (finalist) {
+    one.test = reporter().test_metrics(*finalist);
+    one.earlier_test = earlier_test_metrics(*finalist);
+    one.overview = reporter().overview(*finalist);
+    one.beside_earlier = beside_earlier(*finalist);
+  }
+  one.headline = headline_of(reader_, *role.problem, one.genome, one.test);
+  one.shortfall = shortfall_of(reader_, *role.problem, one.metrics, one.test);
+  return one;
+}
+
 /// Adds the best to `finalists` if its model was kept.
 std::optional<RoleBest> Results::best_of(const Roles::Entry& role,
                                          std::vector<Finalist>& finalists) {
   const auto member = reader_.best(role.name);
   if (!member) return std::nullopt;
-  RoleBest best{.id = member->id,
-                .fitness = member->fitness,
-                .genome = reader_.genome(member->id).value_or(Genome()),
-                .metrics = reader_.outcome(member->id).value_or(Outcome{}).metrics};
-  best.test = test_metrics_of(reader_, *role.problem, best.id, best.genome);
-  if (auto chosen = best_finalist(role, searches_int8(role))) {
-    best.test = reporter().test_metrics(*chosen);
-    best.earlier_test = earlier_test_metrics(*chosen);
-    finalists.push_back(std::move(*chosen));
-  }
-  best.headline = headline_of(reader_, *role.problem, best.genome, best.test);
-  best.shortfall = shortfall_of(reader_, *role.problem, best.metrics, best.test);
+  const std::optional<Finalist> chosen = best_finalist(role, searches_int8(role));
+  if (chosen) finalists.push_back(*chosen);
+  RoleBest best = judged(member->id, role, chosen);
+  best.fitness = member->fitness;
   return best;
 }
 
-std::string Results::report(IndividualId id, const Aims& aims, bool in_int8) {
+std::string Results::report(IndividualId id, const Aims& aims, bool in_int8,
+                            const std::string& remarks) {
   const Roles::Entry& role = roles_.at(reader_.role_of(id));
-  if (trains_models()) return report_trained(id, role, aims, in_int8);
+  if (trains_models()) {
+    std::string notes;
+    const Json summary = reader_.definition().data_summary;
+    for (const std::string note : summary.at("notes")) notes += note + '\n';
+    return fmt::format(
+        "Individual {}{}.\n\n{}{}\n{}\n{}", id, role.title.empty() ? "" : ", a " + role.title,
+        report_trained(id, role, aims, in_int8), remarks, notes,
+        layer_table(layers_of(*role.problem, reader_.genome(id).value_or(Genome()))));
+  }
 
   const std::optional<nn::Model> model = model_of(reader_, id);
   const bool had_training_seeds = role.problem->as<SimulatedProblem>() != nullptr &&
@@ -84,28 +106,22 @@ std::string Results::report(IndividualId id, const Aims& aims, bool in_int8) {
                      (model ? model->legend : "") + '\n' + metrics_line(split, metrics);
   if (!test.is_null()) text += metrics_line("test", test);
   const std::string shortfall = shortfall_of(reader_, *role.problem, metrics, test);
-  return shortfall.empty() ? text : text + shortfall + '\n';
+  return (shortfall.empty() ? text : text + shortfall + '\n') + remarks;
 }
 
 std::string Results::report_trained(IndividualId id, const Roles::Entry& role, const Aims& aims,
                                     bool in_int8) {
-  std::string text =
-      fmt::format("Individual {}{}.\n", id, role.title.empty() ? "" : ", a " + role.title);
-  const Definition definition = reader_.definition();
-  for (const std::string note : definition.data_summary.at("notes")) text += note + '\n';
-  const Json layers = layers_of(*role.problem, reader_.genome(id).value_or(Genome()));
-  text += '\n' + layer_table(layers) + '\n';
-
   const std::optional<Finalist> chosen = finalist(id, in_int8);
-  if (!chosen) return text + "Its evaluator sent no validation outputs, so there are no figures.\n";
-  text += reporter().report(*chosen, aims);
+  if (!chosen) return "Its evaluator sent no validation outputs, so there are no figures.\n";
+  RoleBest model = judged(id, role, chosen);
+  model.metrics = chosen->metrics;
+  std::string text =
+      describe_trained_model(model, role, reader_) + '\n' + reporter().report(*chosen, aims);
   if (const auto floats = in_int8 ? finalist(id, false) : std::nullopt)
     text += reporter().compare_precisions(*floats, *chosen);
   if (!in_int8 && searches_int8(role))
     text +=
         "\nThis model is in floats, though the search judged it in int8. Pass --int8 for that.\n";
-  if (const Json earlier = earlier_test_metrics(*chosen); !earlier.is_null())
-    text += "\nOn the test split of the earlier study:\n" + metrics_line("old test", earlier);
   if (!roles_.several()) return text;
 
   std::vector<Finalist> finalists;
@@ -157,6 +173,17 @@ Json Results::earlier_test_metrics(Finalist finalist) {
   const auto earlier = roles_.main().problem->as<TrainedProblem>()->reporter(*data);
   finalist.test_outputs = earlier->run_test(finalist);
   return earlier->test_metrics(finalist);
+}
+
+/// Null unless the study started from another model.
+Json Results::beside_earlier(const Finalist& finalist) try {
+  const std::string hash = reader_.definition().earlier_model_hash;
+  if (hash.empty()) return nullptr;
+  return reporter().beside(nn::unpack(read_intact(reader_.folder().earlier_model(), hash)),
+                           finalist);
+} catch (const Error& error) {
+  log::warn("there are no figures of the model that the study started from: {}", error.what());
+  return nullptr;
 }
 
 /// A graph that brood cannot read runs in ONNX Runtime, which only `brood-torch` has.

@@ -16,8 +16,8 @@ class Results {
   bool trains_models() const { return roles_.main().problem->as<TrainedProblem>() != nullptr; }
 
   StudyResult summary();
-  /// The text that goes with an individual's model, which it must have.
-  std::string report(IndividualId id, const Aims& aims, bool in_int8);
+  /// The text that goes with an individual's model, which it must have. `remarks` are on its file.
+  std::string report(IndividualId id, const Aims& aims, bool in_int8, const std::string& remarks);
   /// With thresholds of its own. Throws an error that says why if there is none.
   std::shared_ptr<const nn::Model> int8_model(IndividualId id) { return int8_finalist(id).model; }
 
@@ -30,6 +30,9 @@ class Results {
   /// The same for a role's best. A damaged model only gets a warning.
   std::optional<Finalist> best_finalist(const Roles::Entry& role, bool in_int8);
   Json earlier_test_metrics(Finalist finalist);
+  Json beside_earlier(const Finalist& finalist);
+  RoleBest judged(IndividualId id, const Roles::Entry& role,
+                  const std::optional<Finalist>& finalist);
   std::string run_foreign_test(IndividualId id, const Finalist& finalist);
   std::optional<RoleBest> best_of(const Roles::Entry& role, std::vector<Finalist>& finalists);
   Json cascade(const std::vector<Finalist>& finalists);

@@ -12,6 +12,7 @@ Json role_json(const std::optional<RoleBest>& best) {
                   {"metrics", best->metrics}};
   if (!best->test.is_null()) json["test"] = best->test;
   if (!best->earlier_test.is_null()) json["earlier_test"] = best->earlier_test;
+  if (!best->beside_earlier.is_null()) json["beside_earlier"] = best->beside_earlier;
   if (!best->shortfall.empty()) json["shortfall"] = best->shortfall;
   return json;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "producer/report/tuning.hpp"
+#include "tasks/contract/reporter.hpp"
 
 namespace brood::producer {
 
@@ -15,6 +16,9 @@ struct RoleBest {
   Json earlier_test = nullptr;  // On the test split of the study whose data was kept.
   std::string headline = {};    // Lines with the figures that matter most.
   std::string shortfall = {};   // Sentences on where something simpler is as good.
+  // These two are for a trained model that was kept.
+  Overview overview = {};
+  Json beside_earlier = nullptr;  // As `Reporter::beside` gives it.
 };
 
 /// As `--json` and the REST API have them.

@@ -2,6 +2,7 @@
 
 #include "common/log.hpp"
 #include "common/shell_word.hpp"
+#include "producer/report/trained_model.hpp"
 #include "producer/store/model_store.hpp"
 #include "producer/study/phase.hpp"
 #include "tasks/contract/families/trained.hpp"
@@ -18,38 +19,16 @@ std::string clock_time(double seconds) {
 }
 
 std::string describe_best(const ProblemKind& kind, const Roles::Entry& role, const RoleBest& best) {
-  const Json layers = layers_of(*role.problem, best.genome);
   std::string text = fmt::format("\nThe best{}{} is individual {}, with fitness {:.6g}:\n\n",
                                  role.name.empty() ? "" : " ", role.name, best.id, best.fitness);
   text += best.headline;
-  Json figures = best.metrics;
-  if (!layers.empty()) {
-    for (const char* name : {"macs", "weights", "samples_per_second"}) figures.erase(name);
-    text += layer_table(layers) + '\n';
-  }
-  if (!layers.empty() || role.problem->as<WeightsProblem>() != nullptr) {
-    text += metrics_line(kind.fitness_split, figures);
-  } else {
-    text += fmt::format("  {:.2000}\n  {}\n", to_text(best.genome), list_metrics(figures));
-  }
+  text += role.problem->as<WeightsProblem>() != nullptr
+              ? metrics_line(kind.fitness_split, best.metrics)
+              : fmt::format("  {:.2000}\n  {}\n", to_text(best.genome), list_metrics(best.metrics));
   if (!best.test.is_null()) text += metrics_line("test", best.test);
-  if (!best.earlier_test.is_null()) text += metrics_line("old test", best.earlier_test);
   if (!best.shortfall.empty()) text += '\n' + best.shortfall + '\n';
   if (kind.caveat) text += '\n' + *kind.caveat + '\n';
   return text;
-}
-
-/// The fitness of a network over the limit leaves its quality out.
-std::string describe_gain_beyond_limit(const Kept& widest, const Kept& best,
-                                       const TradeoffNames& names) {
-  constexpr double least_gain = 0.005;
-  const Tradeoff wide = widest.tradeoff.value_or(Tradeoff{});
-  const Tradeoff own = best.tradeoff.value_or(Tradeoff{});
-  if (widest.fitness > 0 || best.fitness <= 0 || wide.quality < own.quality + least_gain) return "";
-  return fmt::format(
-      "\nIndividual {} is over the limit. It shows that {:.1f} times the {} would give {:.2f} for "
-      "{:.2f}.\n",
-      widest.id, wide.cost / own.cost, names.cost, wide.quality, own.quality);
 }
 
 /// `kept` has the fittest first.
@@ -57,29 +36,36 @@ std::string describe_front(const Roles::Entry& role, const std::vector<Kept>& ke
   const std::vector<Kept> front = ModelStore(kept).front();
   if (front.size() < 2) return "";
   const TradeoffNames names = tradeoff_names_of(*role.problem).value_or(TradeoffNames{});
-  std::string text =
-      fmt::format("\n  {:<12}{:>10}  {}\n", "--individual", names.cost, names.quality);
+  std::string text = fmt::format("\nThe best models for their cost:\n\n  {:<12}{:>10}  quality\n",
+                                 "--individual", names.cost);
   for (const Kept& point : front) {
     const auto [quality, cost] = point.tradeoff.value_or(Tradeoff{});
     text +=
         fmt::format("  {:<12}{:>10.{}f}  {:.4f}\n", point.id, cost, cost < 100 ? 4 : 0, quality);
   }
-  return text + describe_gain_beyond_limit(front.back(), kept.front(), names);
+  return text;
 }
 
 std::string describe_rounds(const Tally& tally, const std::string& role) {
   const auto leader = std::ranges::find(tally.leaders, role, &LearningCurve::role);
   if (leader == tally.leaders.end() || leader->samples_by_worker.empty()) return "";
   std::string text = fmt::format(
-      "\nThe leading network, last validated as individual {}, has had {} samples. {}\n\n"
+      "\nThe leading network, last validated as individual {}, has had {} samples.{}\n\n"
       "  {:<32}{:>12}\n",
       leader->points.back().id, leader->samples,
-      leader->is_rising() ? "Its curve was still rising, so more time is likely to help."
-                          : "Its curve had levelled off.",
-      "worker", "in rounds");
+      leader->is_rising() ? "" : " Its curve had levelled off.", "worker", "in rounds");
   for (const auto& [worker, samples] : leader->samples_by_worker)
     text += fmt::format("  {:<32}{:>12}\n", log::printable(worker), samples);
   return text;
+}
+
+std::string describe_trained_best(const Roles::Entry& role, const RoleBest& best,
+                                  StudyReader& reader) {
+  return fmt::format("\nThe best{}{} is individual {}.\n\n{}{}{}\n{}", role.name.empty() ? "" : " ",
+                     role.name, best.id, describe_trained_model(best, role, reader),
+                     describe_front(role, reader.kept(role.name)),
+                     describe_rounds(reader.tally(), role.name),
+                     layer_table(layers_of(*role.problem, best.genome)));
 }
 
 std::string describe_pareto_trials(const std::vector<FrontTrial>& front) {
@@ -152,12 +138,15 @@ std::string describe_result(const Results& results, const StudyResult& summary) 
   for (const auto& [name, best] : summary.roles) {
     if (!best) continue;
     const Roles::Entry& role = results.roles().at(name);
-    // Under noise the best trial is mostly the luckiest.
-    text += (summary.recommended ? '\n' + describe_recommendation(*summary.recommended)
-                                 : describe_best(kind, role, *best)) +
-            describe_rounds(tally, name) +
-            describe_pareto_trials(summary.front.value_or(std::vector<FrontTrial>())) +
-            describe_front(role, reader.kept(role.name));
+    if (results.trains_models()) {
+      text += describe_trained_best(role, *best, reader);
+    } else {
+      // Under noise the best trial is mostly the luckiest.
+      text += (summary.recommended ? '\n' + describe_recommendation(*summary.recommended)
+                                   : describe_best(kind, role, *best)) +
+              describe_pareto_trials(summary.front.value_or(std::vector<FrontTrial>())) +
+              describe_front(role, reader.kept(role.name));
+    }
     std::string arguments = kind.export_file;
     if (!role.name.empty())
       arguments =

@@ -50,6 +50,7 @@ Training::Training(Contender first, const ConvolutionalProblem& problem, StartWe
 Training Training::restore(const Json& state, const Roles& roles, const StartWeights& files) {
   const auto own = state.get<State>();
   files.read(own.model);
+  if (const auto data = own.teacher.data()) files.read(*data);
   Training training(own, *roles.at(own.curve.role).problem->as<ConvolutionalProblem>(), files,
                     nn::SharedWeights::unpack(files.read(own.shared_weights)));
   training.store_weights();
@@ -134,7 +135,8 @@ std::optional<Round> Training::ask_round(const Remaining& remaining, Time now) {
       .role = curve().role,
       .genome = state_.genome,
       .checkpoint = state_.checkpoint,
-      .plan = {.first_rate = rate_after(0, 0, remaining), .length = expected_length(remaining)}};
+      .plan = {.first_rate = rate_after(0, 0, remaining), .length = expected_length(remaining)},
+      .taught_data = state_.teacher.data()};
   if (counts_samples) {
     round.plan.samples = samples;
     round.plan.last_rate = rate_after(0, real(samples), remaining);
@@ -247,14 +249,14 @@ std::optional<Candidate> Training::ask_child(const Remaining& remaining) {
                    .population = first().candidate.population,
                    .parents = {curve().points.back().id},
                    .role = curve().role,
-                   .start = files_.write(nn::pack(model_so_far()))};
+                   .start = files_.write(nn::pack(model_so_far())),
+                   .taught_data = state_.teacher.data()};
 }
 
 bool Training::is_validation_due(const Remaining& remaining, Time now) const {
   const std::int64_t added = curve().samples - state_.validated_samples;
   // A validation that is overdue may be on a lost worker, and holds up no other.
-  const bool is_overdue = now - validation_asked_ > Seconds(3 * state_.validation_seconds + 3);
-  if (state_.is_validating ? !is_overdue : added == 0) return false;
+  if (state_.is_validating ? now <= validation_overdue_ : added == 0) return false;
   // A wide network is dear to validate, and the steps on its way down are of no use to anyone.
   if (curve().widening > 1) {
     return !state_.has_validated_widest && planned_widening(remaining) > 1 &&
@@ -288,7 +290,14 @@ std::optional<Candidate> Training::ask_validation(const Remaining& remaining, Ti
   }
   validation.is_trained = true;
   validation.ticket = curve().samples;
-  validation_asked_ = now;
+  validation.taught_data = state_.teacher.data();
+  validation.teaches =
+      problem_->needs_teacher() && state_.closing_to == 0 &&
+      state_.teacher.is_due(curve().samples, curve().widening,
+                            curve().widening > 1 && state_.has_validated_widest, remaining);
+  if (validation.teaches) state_.teacher.note_asked(curve().samples, curve().widening);
+  validation_overdue_ =
+      after(now, Seconds(3 * state_.validation_seconds + (validation.teaches ? 60 : 3)));
   state_.is_validating = true;
   state_.validated_samples = curve().samples;
   if (added > 0) state_.validated_loss = std::exchange(state_.summed_loss, 0) / real(added);
@@ -301,6 +310,7 @@ bool Training::has_asked_for(const Candidate& validation) const {
 }
 
 void Training::tell_validation(IndividualId id, const Candidate& validation, Outcome& outcome) {
+  state_.teacher.tell(outcome);
   if (!state_.is_validating || validation.ticket != state_.validated_samples) return;
   state_.is_validating = false;
   if (!outcome.fitness) {

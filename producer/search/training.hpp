@@ -4,6 +4,7 @@
 #include "nn/rounds/shared_weights.hpp"
 #include "producer/search/narrowing.hpp"
 #include "producer/search/replicas.hpp"
+#include "producer/search/teacher.hpp"
 #include "producer/store/start_weights.hpp"
 
 namespace brood::producer {
@@ -15,6 +16,7 @@ struct Round {
   Genome genome;
   std::string checkpoint;
   nn::RoundPlan plan;
+  std::optional<std::string> taught_data = {};  // As in `Candidate`.
 };
 
 class Training {
@@ -24,8 +26,9 @@ class Training {
            std::uint64_t seed);
   static Training restore(const Json& state, const Roles& roles, const StartWeights& files);
   Json save() const { return state_; }
-  std::array<std::string, 3> needed_files() const {
-    return {state_.model, state_.shared_weights, state_.checkpoint};
+  std::array<std::string, 4> needed_files() const {
+    return {state_.model, state_.shared_weights, state_.checkpoint,
+            state_.teacher.data().value_or("")};
   }
 
   const LearningCurve& curve() const { return state_.curve; }
@@ -88,11 +91,12 @@ class Training {
     bool has_validated_widest = false;
     std::int64_t narrowed_samples = 0;      // When it last got its own widths back.
     std::vector<double> due_children = {};  // Their shares of the network's own MACs.
+    Teacher teacher = {};
     NLOHMANN_DEFINE_TYPE_INTRUSIVE(State, first, own_genome, genome, model, narrowing, is_narrowing,
                                    has_validated_widest, narrowed_samples, due_children, seed,
                                    curve, shared_weights, checkpoint, rounds, failures,
                                    validated_samples, is_validating, validation_seconds,
-                                   summed_loss, validated_loss, closing_from, closing_to)
+                                   summed_loss, validated_loss, closing_from, closing_to, teacher)
   };
 
   Training(State state, const ConvolutionalProblem& problem, StartWeights files,
@@ -116,7 +120,7 @@ class Training {
   StartWeights files_;
   nn::SharedWeights weights_;
   Replicas replicas_;
-  Time validation_asked_ = Clock::now();
+  Time validation_overdue_ = after(Clock::now(), Seconds(3));
 };
 
 }  // namespace brood::producer

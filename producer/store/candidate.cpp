@@ -49,11 +49,13 @@ Genome LazyGenome::take_tree() && { return tree_ ? std::move(*tree_) : Json::par
 std::string stored_text(const Candidate& candidate) {
   return fmt::format(
       R"({{"origin":"{}","role":"{}","latency_ms":{},"ticket":{},"start":"{}",)"
-      R"({}{}"population":{},"parents":[{}],"genome":{}}})",
+      R"({}{}{}{}"population":{},"parents":[{}],"genome":{}}})",
       name_of(candidate.origin), candidate.role, candidate.latency_ms.value_or(0), candidate.ticket,
       candidate.start.value_or(""), candidate.is_trained ? R"("trained":true,)" : "",
       candidate.heat > 0 ? fmt::format(R"("heat":{},)", candidate.heat) : "",
-      candidate.population.value_or(0), fmt::join(candidate.parents, ","), candidate.genome.text());
+      candidate.taught_data ? fmt::format(R"("taught_data":"{}",)", *candidate.taught_data) : "",
+      candidate.teaches ? R"("teaches":true,)" : "", candidate.population.value_or(0),
+      fmt::join(candidate.parents, ","), candidate.genome.text());
 }
 
 void to_json(Json& json, const Candidate& candidate) { json = Json::parse(stored_text(candidate)); }
@@ -65,7 +67,9 @@ void from_json(const Json& json, Candidate& candidate) {
                .role = json.at("role"),
                .ticket = json.value("ticket", std::int64_t{0}),
                .is_trained = json.value("trained", false),
-               .heat = json.value("heat", std::int64_t{0})};
+               .heat = json.value("heat", std::int64_t{0}),
+               .teaches = json.value("teaches", false)};
+  if (json.contains("taught_data")) candidate.taught_data = json["taught_data"].get<std::string>();
   if (std::string start = json.value("start", ""); !start.empty()) candidate.start = start;
   if (json.at("latency_ms") != 0) candidate.latency_ms = json.at("latency_ms").get<double>();
   if (json.at("population") != 0) candidate.population = json.at("population").get<PopulationId>();

@@ -68,6 +68,9 @@ struct Candidate {
   bool is_trained = false;  // Rounds have trained `start`, which is only to be validated.
   /// In a simulator, the candidates of one heat meet the same seeds. 0 if seeds never change.
   std::int64_t heat = 0;
+  /// The blob of the data with a teacher's labels, in place of the study's own.
+  std::optional<std::string> taught_data = {};
+  bool teaches = false;  // Its model is to label the study's unlabelled images.
 };
 
 /// A candidate as it is stored.

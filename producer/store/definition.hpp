@@ -48,7 +48,9 @@ struct Definition {
   std::string training_hash = {};
   std::string test_hash = {};
   std::string earlier_test_hash = {};
-  std::string fingerprint_hash = {};  // Studies of format 1 have none.
+  std::string earlier_model_hash = {};  // Of the best model of the study that it started from.
+  std::string unlabelled_digest = {};   // Of the user's files, as `UnlabelledData` gives it.
+  std::string fingerprint_hash = {};    // Studies of format 1 have none.
   std::vector<std::string> training_shards = {};
   std::vector<std::string> test_shards = {};
   Json data_summary = {{"notes", Json::array()}};

@@ -12,6 +12,7 @@ struct StudyFolder {
   fs::path training_data() const { return path / "training.data"; }
   fs::path test_data() const { return path / "test.data"; }
   fs::path earlier_test_data() const { return path / "earlier-test.data"; }
+  fs::path earlier_model() const { return path / "earlier.model"; }
   fs::path weights() const { return path / "start-weights"; }
   fs::path pools() const { return path / "neuron-pools"; }
   fs::path shards() const { return path / "data-shards"; }

@@ -9,9 +9,11 @@ void StartWeights::fetch(std::vector<Outcome>& outcomes, const KeepRule& rule,
                          const Fetch& fetch) const {
   for (Outcome& outcome : outcomes) {
     if (!rule.wants_weights(outcome)) outcome.weights.clear();
-    if (outcome.weights.empty()) continue;
-    fs::create_directories(folder_);
-    if (!fetch(outcome.weights, folder_ / outcome.weights)) outcome.weights.clear();
+    for (std::string* hash : {&outcome.weights, &outcome.taught_data}) {
+      if (hash->empty()) continue;
+      fs::create_directories(folder_);
+      if (!fetch(*hash, folder_ / *hash)) hash->clear();
+    }
   }
 }
 

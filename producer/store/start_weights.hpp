@@ -1,5 +1,5 @@
-// The weights and checkpoints that later trainings and rounds may start from, as files named by
-// their hashes.
+// The weights, checkpoints and taught data that later trainings and rounds may start from, as files
+// named by their hashes.
 #pragma once
 
 #include <set>

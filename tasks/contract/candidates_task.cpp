@@ -28,7 +28,8 @@ CandidatesPayload CandidatesPayload::read(const raw_json::Object& in) {
                             .data = parsed("data", R"("")"),
                             .keep = KeepRule::from(parsed("keep", "{}")),
                             .latency_ms = in.number("latency_ms", 0, HUGE_VAL),
-                            .is_trained = in.flag("trained")};
+                            .is_trained = in.flag("trained"),
+                            .teaches = in.flag("teaches")};
   if (const Json start = parsed("start", "null"); !start.is_null())
     payload.start = start.get<std::string>();
   for (const raw_json::Object& entry : raw_json::objects(in.at("candidates"), wire::max_batch))
@@ -42,6 +43,7 @@ std::string CandidatesPayload::text() const {
   if (latency_ms) text += fmt::format(R"("latency_ms":{},)", *latency_ms);
   if (start) text += fmt::format(R"("start":"{}",)", *start);
   if (is_trained) text += R"("trained":true,)";
+  if (teaches) text += R"("teaches":true,)";
   text += R"("candidates":)";
   text += raw_json::array_of(candidates, [](std::string& out, const Entry& entry) {
     out += fmt::format(R"({{"seed":{},"genome":{}}})", entry.seed, entry.genome_text);

@@ -21,11 +21,11 @@ struct CandidatesPayload {
   Json settings;          // The problem's, for one role.
   std::string data = {};  // The hash of the training data, if there is any.
   KeepRule keep = {};
-  // Only a task of one candidate has these three.
+  // Only a task of one candidate has these four.
   std::optional<double> latency_ms = {};
   std::optional<std::string> start = {};  // The hash of the model whose weights to start from.
-  bool is_trained =
-      false;  // The model `start` is the candidate's own, and is only to be validated.
+  bool is_trained = false;  // `start` is the candidate's own model, and is only to be validated.
+  bool teaches = false;     // The model also labels the data's unlabelled images.
   std::vector<Entry> candidates = {};
 };
 

@@ -41,4 +41,13 @@ struct DataFiles {
 using MixData = void (*)(const Json& settings, Data& data, const DataFiles& earlier,
                          const std::filesystem::path& shards);
 
+/// How a problem learns from data without labels.
+struct UnlabelledData {
+  /// Adds the user's files at `path` to `Data::training`, and notes that in the summary.
+  void (*add)(Data& data, const std::filesystem::path& path,
+              const std::filesystem::path& shards) = nullptr;
+  /// Decides whether a resume has the same files.
+  std::string (*digest_of)(const std::filesystem::path& path) = nullptr;
+};
+
 }  // namespace brood

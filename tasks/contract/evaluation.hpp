@@ -31,6 +31,7 @@ struct Assignment {
   /// The file of the model whose weights the task's one candidate starts from.
   std::optional<std::filesystem::path> start = {};
   bool is_trained = false;  // `start` is the candidate's own model, and is only to be validated.
+  bool teaches = false;     // The model also labels the data's unlabelled images.
   std::vector<std::string> attached = {};
 };
 

@@ -1,4 +1,5 @@
-// What users do with one model outside a study: `brood predict`, `evaluate` and `train`.
+// What users do with one model outside a study: `brood predict`, `evaluate`, `compare`, `label`
+// and `train`.
 #pragma once
 
 #include <functional>
@@ -8,6 +9,7 @@
 #include "common/files.hpp"
 #include "datasets/splits.hpp"
 #include "nn/model.hpp"
+#include "tasks/contract/data.hpp"
 
 namespace brood {
 
@@ -25,6 +27,8 @@ struct RunnableModel {
   std::function<Tensors(Tensors inputs, std::int64_t batch)> run;
   /// The same for a model that may take or give doubles. Its other tensors are converted.
   std::function<DoubleTensors(const DoubleTensors& inputs, std::int64_t batch)> run_doubles = {};
+  /// For another program's detector, which cannot run here: the file or folder of its boxes.
+  fs::path stored_boxes = {};
 };
 
 /// Of a task that runs a model on one picture. docs/evaluators.md describes it.
@@ -45,6 +49,16 @@ struct EvaluateRequest {
   std::optional<double> threshold;
   fs::path mistakes;               // An existing folder for pictures of them. May be empty.
   Json settings = Json::object();  // Those of the problem that the user gave, on reading data.
+};
+
+struct LabelRequest {
+  static std::vector<std::string> formats() { return {"yolo", "coco", "cvat", "label-studio"}; }
+
+  std::vector<fs::path> paths;
+  fs::path out;
+  int count = 40;
+  std::string format = "yolo";
+  std::optional<DataFiles> trained_on = {};  // Known if the model is a study's.
 };
 
 struct TrainRequest {

@@ -49,6 +49,7 @@ Outcome Outcome::from(const Json& json) {
   if (json.contains("files")) json.at("files").get_to(outcome.files);
   // These become parts of paths.
   if (is_sha256(json.value("weights", ""))) outcome.weights = json["weights"];
+  if (is_sha256(json.value("taught_data", ""))) outcome.taught_data = json["taught_data"];
   std::erase_if(outcome.files, [](const auto& file) {
     return !is_sha256(file.second) || std::ranges::count(model_kinds, file.first) == 0;
   });
@@ -72,6 +73,7 @@ Json Outcome::to_json() const {
   if (samples) json["samples"] = *samples;
   if (!files.empty()) json["files"] = files;
   if (!weights.empty()) json["weights"] = weights;
+  if (!taught_data.empty()) json["taught_data"] = taught_data;
   return json;
 }
 

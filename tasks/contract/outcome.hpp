@@ -48,6 +48,8 @@ struct Outcome {
   std::map<std::string, std::string> files = {};
   /// The blob of its model, if later trainings may start from it. Else it is empty.
   std::string weights = {};
+  /// The blob of the study's data with this model's labels on the unlabelled images, or else empty.
+  std::string taught_data = {};
   bool is_struck = false;      // A wrong entry, which counts for nothing.
   bool is_in_columns = false;  // Its metrics are not here, but among its batch's `OutcomeColumns`.
   /// The genome as it came out of the evaluation, if that is to take the candidate's place.

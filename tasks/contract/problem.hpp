@@ -24,6 +24,7 @@ struct ForeignState;  // In families/convolutional.hpp.
 // In model_use.hpp.
 struct EvaluateRequest;
 struct Findings;
+struct LabelRequest;
 struct PredictRequest;
 struct RunnableModel;
 struct TrainRequest;
@@ -67,6 +68,8 @@ struct ProblemKind {
                                           const std::filesystem::path& path) = nullptr;
   /// Null if it cannot keep an earlier study's data.
   MixData mix_data = nullptr;
+  /// Null functions if it learns only from labels.
+  UnlabelledData unlabelled = {};
   /// What `brood data` says of the files. Null as well for a problem that takes none.
   datasets::Audit (*audit)(const Json& settings, const std::filesystem::path& path) = nullptr;
   /// Whether data looks as if it were meant for this problem, however faulty it may be. Data that
@@ -105,6 +108,10 @@ struct ProblemKind {
   /// `brood predict` and `brood evaluate`. Null if its models take no files.
   void (*predict)(const RunnableModel&, const PredictRequest&, std::ostream& out) = nullptr;
   Findings (*evaluate)(const RunnableModel&, const EvaluateRequest&) = nullptr;
+  /// `brood compare` and `brood label`. Null if the command is not for its models.
+  Findings (*compare)(const RunnableModel& first, const RunnableModel& second,
+                      const EvaluateRequest&) = nullptr;
+  void (*label)(const RunnableModel&, const LabelRequest&, std::ostream& out) = nullptr;
   /// Writes data for a demo into a new folder: `count` images, or its usual number for 0.
   void (*render)(const std::filesystem::path& folder, int count, std::uint64_t seed) = nullptr;
 };

@@ -23,6 +23,13 @@ struct Aims {
   std::vector<double> precisions = {};
 };
 
+/// What a report opens with. Each part is whole lines, or empty.
+struct Overview {
+  std::string class_table = {};
+  std::string headline = {};  // The figure that says most, on each split.
+  std::string advice = {};    // On which labels would help.
+};
+
 /// Nothing else sees the test split.
 class Reporter {
  public:
@@ -40,7 +47,11 @@ class Reporter {
   virtual Finalist in_int8(Finalist finalist) const = 0;
   /// Null without test outputs.
   virtual Json test_metrics(const Finalist& finalist) const = 0;
-  /// The text that goes with an exported model.
+  virtual Overview overview(const Finalist& finalist) const = 0;
+  /// An earlier study's model set against the finalist, as `brood compare --json` has it. Null if
+  /// the two do different jobs, or if the earlier one was trained on all images that could tell.
+  virtual Json beside(const nn::Model& earlier, const Finalist& finalist) const = 0;
+  /// The interface and all figures of an exported model.
   virtual std::string report(const Finalist& finalist, const Aims& aims) const = 0;
   /// A table of what one individual gives in floats and in int8.
   virtual std::string compare_precisions(const Finalist& floats, const Finalist& int8) const = 0;
@@ -49,12 +60,24 @@ class Reporter {
   virtual Json cascade(const std::vector<Finalist>& /*finalists*/) const { return nullptr; }
 };
 
+/// Looks through the training and validation splits for labels that a model suggests are wrong.
+class LabelCheck {
+ public:
+  virtual ~LabelCheck() = default;
+  /// Runs the model for about a second. Gives how far the check has come, and at last what it
+  /// found.
+  virtual Json advance() = 0;
+};
+
 /// Shows what an individual gets wrong, from the validation outputs that were kept with its model.
 class Reviewer {
  public:
   virtual ~Reviewer() = default;
   virtual Json review(std::string_view outputs) const = 0;
-  /// A validation example as PNG; empty if there is none of that index.
+  /// Null for a model that cannot judge labels. The reviewer must outlive the check.
+  virtual std::unique_ptr<LabelCheck> check_labels(const nn::Model& model) const = 0;
+  /// An example as PNG; empty if there is none of that index. The training split's follow those of
+  /// the validation split.
   virtual std::string picture(std::size_t index) const = 0;
 };
 

@@ -22,6 +22,7 @@ std::string evaluate_candidates(const Evaluation& evaluation, const CandidatesPa
                         .shards = blobs};
   if (payload.start) assignment.start = blobs / *payload.start;
   assignment.is_trained = payload.is_trained;
+  assignment.teaches = payload.teaches;
   CandidatesResult result;
   for (const auto& [seed, genome_text] : payload.candidates)
     result.outcomes.push_back(evaluation.candidate(Json::parse(genome_text), seed, assignment));

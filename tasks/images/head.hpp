@@ -13,6 +13,7 @@
 #include "tasks/contract/model_use.hpp"
 #include "tasks/contract/problem.hpp"
 #include "tasks/contract/reporter.hpp"
+#include "tasks/images/data/class_names.hpp"
 #include "tasks/images/genome/genome.hpp"
 
 namespace brood::images {
@@ -41,6 +42,13 @@ struct ClassCount {
   std::size_t count = 0;
 };
 
+/// The one metric by which people compare such models.
+struct Headline {
+  std::string metric;
+  std::string title;
+  bool is_share = true;  // From 0 to 1, and higher is better. Else it is an error.
+};
+
 /// A model's outputs for one split, set against its labels.
 class Scores {
  public:
@@ -53,6 +61,9 @@ class Scores {
   virtual std::vector<ClassCount> counts() const = 0;
   /// The metrics that lie between 0 and 1, each with the indices of the `counts` that it rests on.
   virtual std::map<std::string, Selection> shares() const = 0;
+  virtual Headline headline() const = 0;
+  /// The examples by the recording that they are from. Empty if their names do not tell.
+  virtual std::map<std::string, Selection> recordings() const { return {}; }
   /// What a search ranks by. Higher is better.
   virtual double quality() const = 0;
   /// The thresholds in use, as keys of a model's description.
@@ -60,6 +71,14 @@ class Scores {
   /// For the Mistakes page. docs/openapi/producer.yaml has the forms.
   virtual Json review() const = 0;
   virtual void draw_mistakes(const MistakeVisitor& visit) const = 0;
+  /// The labels that are most likely wrong, the likeliest first: for the Mistakes page, and as a
+  /// CSV file. Null and empty if the head cannot tell.
+  virtual Json suspect_labels() const { return nullptr; }
+  virtual std::string suspect_labels_csv() const { return ""; }
+  /// For an `Overview`. `split` is the name of this one.
+  virtual std::string class_table(std::string_view /*split*/) const { return ""; }
+  /// Such as `ball, whose AP50 is 0.41`. Empty if no class stands out.
+  virtual std::string weakest_class() const { return ""; }
   /// What a report has below its table of metrics. This split is the first of `splits`, which are
   /// all of its class.
   virtual std::string details(const NamedScores& splits, const Aims& aims) const = 0;
@@ -135,6 +154,17 @@ class Head {
   /// `images` must outlive the scores.
   virtual std::unique_ptr<Scores> score(const ImageSet& images,
                                         std::vector<float> outputs) const = 0;
+  /// Turns the outputs of a model with other classes into outputs of this head. `labels` has this
+  /// head's label for each of those classes. Empty if that cannot be done.
+  virtual std::optional<std::vector<float>> relabelled(std::span<const float> /*outputs*/,
+                                                       const Labels& /*labels*/) const {
+    return std::nullopt;
+  }
+  /// The target that a teacher gives an unlabelled image.
+  virtual std::vector<float> taught_target(const RunnableModel& /*teacher*/,
+                                           const Image& /*image*/) const {
+    throw Misuse("this problem learns only from labels");
+  }
   /// A report's line on what the model gives.
   virtual std::string describe_output(Shape input) const = 0;
 

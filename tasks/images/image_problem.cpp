@@ -1,8 +1,10 @@
 #include "tasks/images/image_problem.hpp"
 
 #include "nn/inheritance.hpp"
+#include "tasks/images/data/teaching.hpp"
 #include "tasks/images/genome/gene_names.hpp"
 #include "tasks/images/scoring/report.hpp"
+#include "tasks/images/scoring/reviewer.hpp"
 
 namespace brood::images {
 namespace {
@@ -19,7 +21,8 @@ ImageProblem::ImageProblem(const ImageKind& kind, Json settings, Breeding breedi
     : kind_(kind),
       settings_(std::move(settings)),
       breeder_(within_memory(std::move(breeding), settings_, summary)),
-      quality_name_(std::move(quality_name)) {
+      quality_name_(std::move(quality_name)),
+      needs_teacher_(summary.contains(needs_teacher_key) && summary[needs_teacher_key] == true) {
   Random random(1);
   usual_ = breeder_.breeding().draw(random);
   if (settings_.at("max_latency") == 0 && !settings_.at("timed_on").get<std::string>().empty())

@@ -9,7 +9,7 @@ namespace brood::images {
 
 class ImageProblem : public ConvolutionalProblem {
  public:
-  /// `summary` is that of the data, if it bears on a model's memory.
+  /// `summary` is that of the data, if it bears on a model's memory or has unlabelled images.
   ImageProblem(const ImageKind& kind, Json settings, Breeding breeding, std::string quality_name,
                const Json& summary = Json::object());
 
@@ -26,6 +26,8 @@ class ImageProblem : public ConvolutionalProblem {
   double widening_for(const Genome& genome, double factor) const override;
   Genome widen(const Genome& genome, double factor) const override;
   nn::Model inherit(const Genome& genome, const nn::Model& parent, Random& random) const override;
+
+  bool needs_teacher() const override { return needs_teacher_; }
 
   std::optional<LatencyLimit> latency_limit() const override;
   Json timing_payload(const Genome& genome) const override;
@@ -46,6 +48,7 @@ class ImageProblem : public ConvolutionalProblem {
   Json settings_;
   Breeder breeder_;
   std::string quality_name_;
+  bool needs_teacher_;
   ImageGenome usual_;  // One that is drawn as any other, for its training.
 };
 

@@ -71,7 +71,7 @@ def test_the_unit_and_the_recipe_name_this_program(prefixes):
 
 @pytest.mark.parametrize(
     ("words", "offered"),
-    [("brood s", "search show serve status"), ("brood worker --yield-a", "--yield-above")],
+    [("brood s", "search serve show status"), ("brood worker --yield-a", "--yield-above")],
 )
 def test_bash_completes_commands_and_flags(prefixes, words, offered):
     script = f"""source share/bash-completion/completions/brood; COMP_WORDS=({words})

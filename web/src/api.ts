@@ -58,6 +58,13 @@ export async function post<Data>(path: string, body: object): Promise<Data> {
   return JSON.parse(await call(path, init)) as Data;
 }
 
+/** The same, for an answer that is a file. */
+export async function postForFile(path: string, body: object): Promise<Blob> {
+  const response = await fetch(urlOf(path), { method: "POST", body: JSON.stringify(body) });
+  if (!response.ok) checked(response, await response.text());
+  return response.blob();
+}
+
 export type OnProgress = (sentShare: number) => void;
 
 /** Not by `fetch`, which cannot tell how far an upload has come. */

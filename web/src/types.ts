@@ -10,6 +10,7 @@ export type Declarations = Producer["Declarations"];
 export type EpisodeView = Producer["Episode"];
 export type FailureGroups = Producer["FailureGroups"];
 export type Individual = Producer["Individual"];
+export type LabelCheck = Producer["LabelCheck"];
 export type Layer = Producer["Layer"];
 export type Member = Producer["Member"];
 export type ModelFiles = Producer["ModelFiles"];

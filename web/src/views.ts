@@ -17,8 +17,10 @@ export interface IndividualViewProps<Data> {
  */
 export interface ReviewProps<Data> {
   review: Data;
-  /** The address of a validation example's picture. */
+  /** The address of an example's picture. */
   picture: (index: number) => string;
+  /** The id of the individual, on the Mistakes page. */
+  individual?: number;
 }
 
 /** A file in `views/populations/` exports a `View` with these. */

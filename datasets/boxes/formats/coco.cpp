@@ -104,7 +104,8 @@ void add_coco_file(const Json& root, const std::string& file, const ImageIndex& 
                   .split = split,
                   .width = number_or_zero(entry, "width"),
                   .height = number_or_zero(entry, "height"),
-                  .is_drawn_upright = is_label_studios};
+                  .is_drawn_upright = is_label_studios,
+                  .id = id};
   }
   for (std::size_t position = 0; const Json& entry : list_in(root, "annotations")) {
     const std::string id = id_text(entry.value("id", Json(position++)));

@@ -6,6 +6,7 @@
 
 #include "datasets/boxes/formats/json.hpp"
 #include "datasets/boxes/image_index.hpp"
+#include "datasets/boxes/model_labels.hpp"
 
 namespace brood::datasets {
 namespace {
@@ -16,7 +17,8 @@ constexpr std::array region_label_keys{"rectanglelabels", "polygonlabels", "elli
 bool is_label_studio_file(const Source& source, const std::string& file) {
   const std::string text = json_text(source, file);
   return has_key(text, "original_width") || has_key(text, "rectanglelabels") ||
-         has_key(text, "polygonlabels") || has_key(text, "ellipselabels");
+         has_key(text, "polygonlabels") || has_key(text, "ellipselabels") ||
+         (has_key(text, "predictions") && has_key(text, "model_version"));
 }
 
 /// Finds the images of tasks, which name them by addresses.
@@ -86,25 +88,11 @@ const Json* chosen_annotation(const Json& annotations) {
 }
 
 /// As JSON-MIN has them: each with its shape, its labels and the image's size. The full form may
-/// spread these over several results of one id. Nothing if nobody has labelled the task.
-std::optional<std::vector<Json>> regions_of(const Json& task) {
+/// spread these over several results of one id.
+std::vector<Json> regions_in(const Json& annotation) {
   std::vector<Json> regions;
-  const char* key = task.contains("completions") ? "completions" : "annotations";
-  if (!task.contains(key)) {
-    for (const Json& field : task) {
-      if (!field.is_array()) continue;
-      std::ranges::copy_if(field, std::back_inserter(regions), [](const Json& entry) {
-        return entry.contains("original_width") || entry.contains("x") || entry.contains("points");
-      });
-    }
-    if (regions.empty() && json_word(task.value("annotation_id", Json())).empty())
-      return std::nullopt;
-    return regions;
-  }
-  const Json* annotation = chosen_annotation(list_in(task, key));
-  if (annotation == nullptr) return std::nullopt;
   std::map<std::string, std::size_t> by_id;
-  for (const Json& result : list_in(*annotation, "result")) {
+  for (const Json& result : list_in(annotation, "result")) {
     const Json value = result.value("value", Json());
     if (!value.contains("x") && !value.contains("points") && !value.contains("rle")) continue;
     const std::string id = json_word(result.value("id", Json()));
@@ -117,6 +105,36 @@ std::optional<std::vector<Json>> regions_of(const Json& task) {
     }
   }
   return regions;
+}
+
+/// Nothing if nobody has labelled the task.
+std::optional<std::vector<Json>> checked_regions_of(const Json& task) {
+  const char* key = task.contains("completions") ? "completions" : "annotations";
+  if (task.contains(key)) {
+    const Json* annotation = chosen_annotation(list_in(task, key));
+    return annotation == nullptr ? std::nullopt : std::optional(regions_in(*annotation));
+  }
+  std::vector<Json> regions;
+  for (const Json& field : task) {
+    if (!field.is_array()) continue;
+    std::ranges::copy_if(field, std::back_inserter(regions), [](const Json& entry) {
+      return entry.contains("original_width") || entry.contains("x") || entry.contains("points");
+    });
+  }
+  if (regions.empty() && json_word(task.value("annotation_id", Json())).empty())
+    return std::nullopt;
+  return regions;
+}
+
+/// Those of `brood label`. Nothing for a task that somebody has skipped.
+std::optional<std::vector<Json>> proposed_regions_of(const Json& task) {
+  if (!task.value("annotations", Json()).empty()) return std::nullopt;
+  for (const Json& prediction : task.value("predictions", Json())) {
+    if (prediction.is_object() &&
+        json_word(prediction.value("model_version", Json())) == proposing_model)
+      return regions_in(prediction);
+  }
+  return std::nullopt;
 }
 
 /// In per cent. Nothing for a keypoint or a brush's strokes.
@@ -165,7 +183,8 @@ std::string class_of_region(const Json& region) {
 
 void add_task(const Json& task, const std::string& file, const TaskImages& images,
               Annotations& result) {
-  const auto regions = regions_of(task);
+  const auto checked = checked_regions_of(task);
+  const auto regions = checked ? checked : proposed_regions_of(task);
   if (!regions) return;
   const std::string address = image_address(task);
   const auto found = only_image(images.fitting(address, file),
@@ -174,7 +193,8 @@ void add_task(const Json& task, const std::string& file, const TaskImages& image
   AnnotatedImage image{.file = *found,
                        .labels_file = file,
                        .split = split_of_labels_file(file),
-                       .in_fractions = true};
+                       .in_fractions = true,
+                       .is_model_labelled = !checked};
   for (int number = 1; const Json& region : *regions) {
     const std::string place = fmt::format("{}, region {} of {}", file, number++, *found);
     const auto area = area_of_region(region);

@@ -8,6 +8,8 @@
 namespace brood::nn::ranks {
 namespace {
 
+fs::path mpi_program(const std::string& name) { return bundled_program(name, "MPI_Init"); }
+
 Command command_for(const Placement& placement, const fs::path& folder) {
   // On one machine, this launcher and these transports open no port and need no plug-in.
   // NOLOCAL leaves the messages to UCX's shared memory. MPICH's own is named by the launcher's

@@ -1,6 +1,5 @@
 #include "nn/training/ranks/ranks.hpp"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 
 #include <fstream>
@@ -22,14 +21,6 @@ void unlink_shared_memory() {
 }
 
 }  // namespace
-
-fs::path mpi_program(const std::string& name) {
-  Dl_info library{};
-  dladdr(dlsym(RTLD_NEXT, "MPI_Init"), &library);
-  // `./run install` puts it beside the library, and conda among the programs.
-  const fs::path folder = fs::path(library.dli_fname).parent_path();
-  return fs::exists(folder / name) ? folder / name : folder / "../bin" / name;
-}
 
 Ranks Ranks::join() {
   Ranks ranks;

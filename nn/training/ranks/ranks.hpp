@@ -13,9 +13,6 @@ namespace brood::nn::ranks {
 /// Sends or receipts that are under way. Their memory must stay until they are awaited.
 using Transfers = std::vector<MPI_Request>;
 
-/// One that came with the MPI library in use.
-fs::path mpi_program(const std::string& name);
-
 class Ranks {
  public:
   enum class Phase { forward, backward };

@@ -14,11 +14,12 @@ class CandidatesFormat : public TaskFormat {
     const Roles::Entry& role = study_.roles.at(batch.role());
     const Candidate& first = batch.candidates.front();
     CandidatesPayload payload{.settings = role.settings,
-                              .data = definition.training_hash,
+                              .data = first.taught_data.value_or(definition.training_hash),
                               .keep = keep,
                               .latency_ms = first.latency_ms,
                               .start = first.start,
-                              .is_trained = first.is_trained};
+                              .is_trained = first.is_trained,
+                              .teaches = first.teaches};
     for (IndividualId id = batch.first_id; const Candidate& candidate : batch.candidates)
       payload.candidates.push_back({definition.evaluation_seed(id++), candidate.genome.text()});
 
@@ -26,6 +27,7 @@ class CandidatesFormat : public TaskFormat {
                         .payload = payload.text(),
                         .blobs = definition.training_blobs()};
     if (first.start) task.blobs.push_back(*first.start);
+    if (first.taught_data) task.blobs.push_back(*first.taught_data);
     const auto* trained = role.problem->as<TrainedProblem>();
     if (trained != nullptr && trained->cores() > 1) task.needs.cores = trained->cores();
     return task;

@@ -7,7 +7,7 @@ namespace brood::producer {
 
 wire::TaskSpec encode_round(const Round& round, const Definition& definition, const Roles& roles) {
   const RoundPayload payload{.settings = roles.at(round.role).settings,
-                             .data = definition.training_hash,
+                             .data = round.taught_data.value_or(definition.training_hash),
                              .genome = round.genome,
                              .checkpoint = round.checkpoint,
                              .plan = round.plan};
@@ -15,6 +15,7 @@ wire::TaskSpec encode_round(const Round& round, const Definition& definition, co
                       .payload = to_text(payload.to_json()),
                       .blobs = definition.training_blobs()};
   task.blobs.push_back(round.checkpoint);
+  if (round.taught_data) task.blobs.push_back(*round.taught_data);
   return task;
 }
 

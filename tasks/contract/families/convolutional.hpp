@@ -50,6 +50,9 @@ class ConvolutionalProblem : public TrainedProblem {
   virtual nn::Model inherit(const Genome& genome, const nn::Model& parent,
                             Random& random) const = 0;
 
+  /// Whether the study's data has images that a trained network is to label.
+  virtual bool needs_teacher() const = 0;
+
   /// Empty if the settings limit no time.
   virtual std::optional<LatencyLimit> latency_limit() const = 0;
   virtual Json timing_payload(const Genome& genome) const = 0;

@@ -126,6 +126,7 @@ ProblemKind problem_kind() {
        .export_file = "ball.onnx",
        .predict = images::predict_with<make_head>,
        .evaluate = images::evaluate_with<make_head>,
+       .compare = images::compare_with<make_head>,
        .render = render_patches},
       {.input = "patch"});
 }

@@ -25,6 +25,8 @@ class BallScores : public images::Scores {
         curve_(curve_of(images::all_of(patches))),
         threshold_(threshold ? *threshold : suitable_threshold()) {}
 
+  images::Headline headline() const override { return {"average_precision", "average precision"}; }
+
   Json metrics_of(const Selection& examples) const override {
     const PrecisionRecall curve = curve_of(examples);
     const OperatingPoint point = curve.at(threshold_);
@@ -126,6 +128,8 @@ class CircleScores : public images::Scores {
  public:
   CircleScores(const ImageSet& patches, std::vector<float> outputs)
       : patches_(patches), outputs_(std::move(outputs)) {}
+
+  images::Headline headline() const override { return {"centre_error", "centre error", false}; }
 
   Json metrics_of(const Selection& examples) const override {
     double centre = 0;

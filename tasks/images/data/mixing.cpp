@@ -65,17 +65,12 @@ ImageSet adapted(ImageSet images, ImageSet form, Relabel relabel) {
   return form;
 }
 
-void append_set(ImageSet& set, const ImageSet& more) {
-  set.examples.insert(set.examples.end(), more.examples.begin(), more.examples.end());
-  set.storage.insert(set.storage.end(), more.storage.begin(), more.storage.end());
-}
-
 /// The new images are repeated, so that few of them are not lost among many earlier ones.
 ImageSet mixed(const ImageSet& own, const ImageSet& earlier, Json& notes) {
   const auto repeats = std::clamp<std::size_t>(earlier.size() / own.size(), 1, most_repeats);
   ImageSet all = own;
-  for (std::size_t i = 1; i < repeats; ++i) append_set(all, own);
-  append_set(all, earlier);
+  for (std::size_t i = 1; i < repeats; ++i) all.append(own);
+  all.append(earlier);
   notes.push_back(fmt::format("Training has {} images of the earlier study, and {} new ones{}.",
                               earlier.size(), own.size(),
                               repeats > 1 ? fmt::format(" {} times each", repeats) : ""));
@@ -115,7 +110,7 @@ ImageSet mix_shards(Data& data, const DataFiles& earlier, const fs::path& shards
   const Names labelled = lacking_in(data.summary.value("unlabelled", Names()), own.classes);
   // Or else no threshold would be chosen for these classes, and nothing would keep them learned.
   if (const Names kept = lacking_in(labelled, form.classes); !kept.empty()) {
-    append_set(validation, old_split(earlier.training, Split::validation, validation.shape));
+    validation.append(old_split(earlier.training, Split::validation, validation.shape));
     notes.push_back(fmt::format(
         "The new images have no labels of {}, so the earlier validation split is used too.",
         fmt::join(kept, ", ")));

@@ -20,7 +20,9 @@ void TrainingRecord::write_to(Json& description) const {
 }
 
 void TrainingRecord::add(const datasets::ImageSet& images) {
-  for (const datasets::Example& example : images.examples) digests_.push_back(example.digest);
+  for (const datasets::Example& example : images.examples) {
+    if (!example.is_model_labelled) digests_.push_back(example.digest);
+  }
   if (std::erase(digests_, 0) > 0) is_complete_ = false;
   std::ranges::sort(digests_);
   digests_.erase(std::ranges::unique(digests_).begin(), digests_.end());

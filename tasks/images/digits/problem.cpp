@@ -9,6 +9,7 @@
 #include "tasks/images/image_classifier/head.hpp"
 #include "tasks/images/scoring/commands.hpp"
 #include "tasks/images/scoring/report.hpp"
+#include "tasks/images/scoring/reviewer.hpp"
 
 namespace brood::digits {
 namespace {
@@ -138,7 +139,8 @@ ProblemKind problem_kind() {
           .fitness_split = "validation",
           .export_file = "classifier.onnx",
           .predict = images::predict_with<classifier::make_head>,
-          .evaluate = images::evaluate_with<classifier::make_head>};
+          .evaluate = images::evaluate_with<classifier::make_head>,
+          .compare = images::compare_with<classifier::make_head>};
 }
 
 }  // namespace brood::digits

@@ -2,26 +2,18 @@
 
 #include "common/csv_output.hpp"
 #include "datasets/images/drawing.hpp"
+#include "datasets/images/one_range.hpp"
 #include "nn/max_boxes.hpp"
 #include "tasks/images/frame_detector/loading.hpp"
 #include "tasks/images/frame_detector/objective.hpp"
 #include "tasks/images/frame_detector/scores.hpp"
+#include "tasks/images/frame_detector/unlabelled.hpp"
 #include "tasks/images/running.hpp"
 
 namespace brood::frames {
 namespace {
 
 using datasets::ImageSet;
-
-Classes classes_in(const Json& description) {
-  Classes classes{.names = description.at("classes"),
-                  .weights = description.value("class_weights", std::vector<double>()),
-                  .thresholds = description.value("thresholds", std::vector<double>())};
-  classes.weights.resize(classes.names.size(), 1);
-  if (description.contains("threshold"))
-    classes.thresholds.assign(classes.names.size(), description["threshold"].get<double>());
-  return classes;
-}
 
 class BoxHead : public images::Head {
  public:
@@ -51,6 +43,23 @@ class BoxHead : public images::Head {
     return frames::score(classes_, frames, outputs);
   }
 
+  std::optional<std::vector<float>> relabelled(std::span<const float> outputs,
+                                               const images::Labels& labels) const override {
+    std::vector<float> own;
+    while (!outputs.empty()) {
+      std::vector<Box> found = take_frame(outputs);
+      for (Box& box : found) box.label = labels.at(box.label).value_or(class_count());
+      std::erase_if(found, [&](const Box& box) { return box.label == class_count(); });
+      append_frame(own, found);
+    }
+    return own;
+  }
+
+  std::vector<float> taught_target(const RunnableModel& teacher,
+                                   const Image& frame) const override {
+    return taught_labels(find(teacher, frame), classes_.thresholds).as_target();
+  }
+
   std::string describe_output(Shape /*input*/) const override {
     return fmt::format(
         "[batch, cells, {}], row by row: a box's centre and size as fractions of the frame,\n"
@@ -60,7 +69,9 @@ class BoxHead : public images::Head {
 
   images::NamedSplit read(const EvaluateRequest& request, Shape input,
                           ValueRange range) const override {
-    return read_for_model(request, input, range, classes_.names);
+    datasets::LabelledFrames all = read_for_scoring(request);
+    datasets::choose_range(all, range);
+    return packed_for_scoring(all, request, input, range, classes_.names);
   }
 
   std::string columns() const override { return "class,score,x,y,width,height"; }
@@ -91,13 +102,7 @@ class BoxHead : public images::Head {
   int class_count() const { return static_cast<int>(classes_.names.size()); }
 
   std::vector<Box> find(const RunnableModel& model, Image frame) const {
-    const std::vector<float> cells = images::run_on(model, std::move(frame));
-    // Cells are square, and cover the input exactly.
-    const Shape input = images::input_shape(model);
-    const double count = static_cast<double>(cells.size()) / (box_channels + class_count());
-    const auto columns = std::lround(std::sqrt(count * input.width / input.height));
-    return find_boxes(cells, std::max(1, static_cast<int>(columns)), class_count(),
-                      nn::max_boxes_in(model.description));
+    return find_in(std::move(frame), model, class_count());
   }
 
   Classes classes_;
@@ -113,6 +118,26 @@ Json describe(const Json& settings, const std::vector<std::string>& classes) {
 }
 
 }  // namespace
+
+Classes classes_in(const Json& description) {
+  Classes classes{.names = description.at("classes"),
+                  .weights = description.value("class_weights", std::vector<double>()),
+                  .thresholds = description.value("thresholds", std::vector<double>())};
+  classes.weights.resize(classes.names.size(), 1);
+  if (description.contains("threshold"))
+    classes.thresholds.assign(classes.names.size(), description["threshold"].get<double>());
+  return classes;
+}
+
+std::vector<Box> find_in(Image frame, const RunnableModel& model, int classes) {
+  const std::vector<float> cells = images::run_on(model, std::move(frame));
+  // Cells are square, and cover the input exactly.
+  const Shape input = images::input_shape(model);
+  const double count = static_cast<double>(cells.size()) / (box_channels + classes);
+  const auto columns = std::lround(std::sqrt(count * input.width / input.height));
+  return find_boxes(cells, std::max(1, static_cast<int>(columns)), classes,
+                    nn::max_boxes_in(model.description));
+}
 
 std::unique_ptr<images::Head> make_head(const Json& description) {
   return std::make_unique<BoxHead>(description);

@@ -1,7 +1,7 @@
 // The head of a model that finds boxes in whole frames.
 #pragma once
 
-#include "tasks/images/head.hpp"
+#include "tasks/images/frame_detector/scores.hpp"
 
 namespace brood::frames {
 
@@ -11,5 +11,9 @@ constexpr const char* problem_name = "frame_detector";
 /// in their place.
 std::unique_ptr<images::Head> make_head(const Json& description);
 images::ImageKind image_kind();
+
+Classes classes_in(const Json& description);
+/// All boxes of a model with so many classes, whatever their scores. The surest come first.
+std::vector<Box> find_in(Image frame, const RunnableModel& model, int classes);
 
 }  // namespace brood::frames

@@ -129,6 +129,12 @@ void add_traits(Data& data, const fs::path& shards) {
 Data load_frames(const Json& settings, const fs::path& path, const fs::path& shards) {
   datasets::LabelledFrames all = datasets::read_frames(
       path, {.classes = settings.at("classes"), .skips_unknown_classes = true});
+  if (std::ranges::all_of(all.frames, &Frame::is_model_labelled)) {
+    throw Error(
+        "{} is model-labelled, so nothing in it can validate a model; check its boxes in a "
+        "labelling tool, and bring that tool's export",
+        path.string());
+  }
   for (const Split split : {Split::train, Split::validation}) {
     const auto has_box = [&](const Frame& one) { return one.split == split && !one.boxes.empty(); };
     if (std::ranges::none_of(all.frames, has_box))
@@ -168,8 +174,10 @@ Data load_frames(const Json& settings, const fs::path& path, const fs::path& sha
   if (stored != native)
     notes.push_back(
         fmt::format("Frames are kept at {}x{} for training.", stored.width, stored.height));
-  data.summary = {
-      {"shape", datasets::sizes_of(stored)}, {"classes", all.classes}, {"notes", notes}};
+  data.summary = {{"shape", datasets::sizes_of(stored)},
+                  {"classes", all.classes},
+                  {"classes_by_number", all.classes_by_number},
+                  {"notes", notes}};
   for (std::size_t i = 0; i < labelled.size(); ++i) {
     if (!labelled[i]) data.summary["unlabelled"].push_back(all.classes[i]);
   }
@@ -211,11 +219,19 @@ std::vector<double> weights_of(const Json& settings, const std::vector<std::stri
   return weights;
 }
 
-images::NamedSplit read_for_model(const EvaluateRequest& request, Shape input, ValueRange range,
-                                  const std::vector<std::string>& classes) {
-  datasets::LabelledFrames all = datasets::read_frames(
-      request.data, {.complete_splits = images::ChosenSplit::needs_splitting(request)});
-  datasets::choose_range(all, range);
+datasets::LabelledFrames read_for_scoring(const EvaluateRequest& request) {
+  return datasets::read_frames(request.data,
+                               {.complete_splits = images::ChosenSplit::needs_splitting(request),
+                                .skips_model_labelled = true});
+}
+
+Shape shape_for_pictures(const datasets::LabelledFrames& all) {
+  return shrunk(usual_shape(all.frames), 320 * 240);
+}
+
+images::NamedSplit packed_for_scoring(const datasets::LabelledFrames& all,
+                                      const EvaluateRequest& request, Shape input, ValueRange range,
+                                      const std::vector<std::string>& classes) {
   for (const std::string& note : all.remarks.sentences()) log::info("{}", note);
   const auto is_labelled = [&](const std::string& name) {
     return all.class_meant_by(name).has_value();

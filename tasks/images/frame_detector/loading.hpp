@@ -15,8 +15,13 @@ void require_classes(const Json& settings, const std::vector<std::string>& class
 /// One for each class, from the setting `class_weights`.
 std::vector<double> weights_of(const Json& settings, const std::vector<std::string>& classes);
 
-/// Boxes of classes that the model lacks are left out.
-images::NamedSplit read_for_model(const EvaluateRequest& request, Shape input, ValueRange range,
-                                  const std::vector<std::string>& classes);
+/// Without the frames that are model-labelled.
+datasets::LabelledFrames read_for_scoring(const EvaluateRequest& request);
+/// The split that the request means, for a model of these `classes`. Other boxes are left out.
+images::NamedSplit packed_for_scoring(const datasets::LabelledFrames& all,
+                                      const EvaluateRequest& request, Shape input, ValueRange range,
+                                      const std::vector<std::string>& classes);
+/// For frames that no model reads: large enough for pictures of mistakes.
+Shape shape_for_pictures(const datasets::LabelledFrames& all);
 
 }  // namespace brood::frames

@@ -1,11 +1,15 @@
 // Fully convolutional networks that find the boxes of any classes in whole camera frames.
 #include "datasets/boxes/audit.hpp"
 #include "datasets/images/one_range.hpp"
+#include "datasets/video/frame_sample.hpp"
 #include "tasks/images/frame_detector/genes.hpp"
 #include "tasks/images/frame_detector/head.hpp"
 #include "tasks/images/frame_detector/input_size.hpp"
+#include "tasks/images/frame_detector/labelling.hpp"
 #include "tasks/images/frame_detector/loading.hpp"
+#include "tasks/images/frame_detector/other_detector.hpp"
 #include "tasks/images/frame_detector/render.hpp"
+#include "tasks/images/frame_detector/unlabelled.hpp"
 #include "tasks/images/frame_detector/within_ram.hpp"
 #include "tasks/images/image_problem.hpp"
 #include "tasks/images/scoring/commands.hpp"
@@ -58,6 +62,16 @@ datasets::Audit audit_frames(const Json& settings, const fs::path& path) {
   return datasets::audit_of(frames);
 }
 
+Findings evaluate_detector(const RunnableModel& model, const EvaluateRequest& request) {
+  return images::evaluate_model(detector_on_data(model, request), request);
+}
+
+Findings compare_detectors(const RunnableModel& first, const RunnableModel& second,
+                           const EvaluateRequest& request) {
+  return images::compare_models(detector_on_data(first, request), detector_on_data(second, request),
+                                request);
+}
+
 }  // namespace
 
 ProblemKind problem_kind() {
@@ -80,6 +94,7 @@ ProblemKind problem_kind() {
        .make = make_frame_detector,
        .load_data = load_frames,
        .mix_data = mix_frames,
+       .unlabelled = {.add = add_unlabelled_frames, .digest_of = datasets::FrameSample::digest_of},
        .audit = audit_frames,
        .recognises = datasets::holds_frames,
        .precedence = 4,
@@ -87,7 +102,9 @@ ProblemKind problem_kind() {
        .algorithm_defaults = {{"min_members", 3}, {"max_members", 8}, {"random_weight", 0.05}},
        .export_file = "finder.onnx",
        .predict = images::predict_with<make_head>,
-       .evaluate = images::evaluate_with<make_head>,
+       .evaluate = evaluate_detector,
+       .compare = compare_detectors,
+       .label = propose_labels,
        .render = render_frames},
       {.input = "frame",
        .max_macs = 15'000'000,

@@ -2,7 +2,9 @@
 
 #include "common/log.hpp"
 #include "tasks/images/frame_detector/matching.hpp"
+#include "tasks/images/frame_detector/overview.hpp"
 #include "tasks/images/frame_detector/review.hpp"
+#include "tasks/images/frame_detector/suspect_labels.hpp"
 #include "tasks/images/scoring/precision_recall.hpp"
 #include "tasks/images/scoring/report.hpp"
 #include "tasks/images/scoring/report_rows.hpp"
@@ -44,12 +46,7 @@ class BoxScores : public images::Scores {
   BoxScores(Classes classes, const datasets::ImageSet& frames, std::span<const float> outputs)
       : classes_(std::move(classes)), images_(frames) {
     for (const datasets::Example& example : frames.examples) {
-      const auto count = outputs.empty() ? 0 : static_cast<std::size_t>(outputs.front());
-      if (outputs.size() <= count * numbers_per_box)
-        throw Error("the model's outputs are for other frames than the study's");
-      ScoredFrame frame{.labels = FrameLabels::in(example.target),
-                        .found = boxes_in(outputs.subspan(1, count * numbers_per_box))};
-      outputs = outputs.subspan(1 + count * numbers_per_box);
+      ScoredFrame frame{.labels = FrameLabels::in(example.target), .found = take_frame(outputs)};
       for (std::size_t i = 0; i < least_overlaps.size(); ++i)
         frame.matches.at(i) = match_boxes(frame.found, frame.labels.boxes, least_overlaps.at(i));
       frames_.push_back(std::move(frame));
@@ -101,6 +98,9 @@ class BoxScores : public images::Scores {
     return shares;
   }
 
+  images::Headline headline() const override { return {"map50", "mAP50"}; }
+  std::map<std::string, Selection> recordings() const override { return recordings_of(images_); }
+
   double quality() const override {
     double sum = 0;
     double weights = 0;
@@ -132,7 +132,16 @@ class BoxScores : public images::Scores {
 
   void draw_mistakes(const images::MistakeVisitor& visit) const override {
     draw_frames_with_mistakes(judged_frames(), images_, classes_.names, visit);
+    suspects().draw(visit);
   }
+
+  Json suspect_labels() const override { return suspects().to_json(); }
+  std::string suspect_labels_csv() const override { return suspects().to_csv(); }
+
+  std::string class_table(std::string_view split) const override {
+    return frames::class_table(split, class_figures(), judged_frames(), images_.shape);
+  }
+  std::string weakest_class() const override { return frames::weakest_class(class_figures()); }
 
   std::string details(const images::NamedScores& splits, const Aims& aims) const override {
     std::vector<const BoxScores*> columns;
@@ -145,6 +154,25 @@ class BoxScores : public images::Scores {
   }
 
  private:
+  SuspectLabels suspects() const {
+    std::vector<std::vector<Box>> found;
+    found.reserve(frames_.size());
+    for (const ScoredFrame& frame : frames_) found.push_back(frame.found);
+    return {images_, found, classes_.names};
+  }
+
+  std::vector<ClassFigure> class_figures() const {
+    std::vector<ClassFigure> figures;
+    figures.reserve(curves_.size());
+    for (const PrecisionRecall& curve : curves_) {
+      figures.push_back({classes_.names[figures.size()],
+                         curve.positives() > 0
+                             ? std::optional(curve.interpolated_average_precision())
+                             : std::nullopt});
+    }
+    return figures;
+  }
+
   /// One for each class.
   std::vector<PrecisionRecall> curves_of(const Selection& examples,
                                          std::size_t strictness = 0) const {
@@ -278,6 +306,15 @@ class BoxScores : public images::Scores {
 void append_frame(std::vector<float>& outputs, const std::vector<Box>& found) {
   outputs.push_back(static_cast<float>(found.size()));
   for (const Box& box : found) append_box(outputs, box);
+}
+
+std::vector<Box> take_frame(std::span<const float>& outputs) {
+  const auto count = outputs.empty() ? 0 : static_cast<std::size_t>(outputs.front());
+  if (outputs.size() <= count * numbers_per_box)
+    throw Error("the model's outputs are for other frames than the study's");
+  std::vector<Box> found = boxes_in(outputs.subspan(1, count * numbers_per_box));
+  outputs = outputs.subspan(1 + count * numbers_per_box);
+  return found;
 }
 
 std::unique_ptr<images::Scores> score(Classes classes, const datasets::ImageSet& frames,

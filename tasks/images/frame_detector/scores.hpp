@@ -14,6 +14,8 @@ struct Classes {
 
 /// Outputs have, for each frame, the number of its boxes and then those, the surest first.
 void append_frame(std::vector<float>& outputs, const std::vector<Box>& found);
+/// Takes the first frame's boxes off the outputs.
+std::vector<Box> take_frame(std::span<const float>& outputs);
 
 std::unique_ptr<images::Scores> score(Classes classes, const datasets::ImageSet& frames,
                                       std::span<const float> outputs);

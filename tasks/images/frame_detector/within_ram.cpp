@@ -8,8 +8,9 @@ namespace brood::frames {
 
 std::size_t max_boxes_for(const datasets::ImageSet& train) {
   std::size_t most = 0;
-  for (const datasets::Example& frame : train.examples)
-    most = std::max(most, FrameLabels::in(frame.target).boxes.size());
+  for (const datasets::Example& frame : train.examples) {
+    if (!frame.is_model_labelled) most = std::max(most, FrameLabels::in(frame.target).boxes.size());
+  }
   return std::clamp(2 * most, nn::least_max_boxes, nn::most_max_boxes);
 }
 

@@ -78,7 +78,8 @@ ProblemKind problem_kind() {
        .precedence = 2,
        .export_file = "classifier.onnx",
        .predict = images::predict_with<make_head>,
-       .evaluate = images::evaluate_with<make_head>},
+       .evaluate = images::evaluate_with<make_head>,
+       .compare = images::compare_with<make_head>},
       {.input = "image", .cost_factor = 1e-9});
 }
 

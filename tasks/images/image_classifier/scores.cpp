@@ -25,6 +25,8 @@ class ClassScores : public images::Scores {
     }
   }
 
+  images::Headline headline() const override { return {"accuracy", "accuracy"}; }
+
   Json metrics_of(const Selection& examples) const override {
     double right = 0;
     double recalls = 0;

@@ -10,6 +10,7 @@
 #include "tasks/images/calibration.hpp"
 #include "tasks/images/data/training_record.hpp"
 #include "tasks/images/running.hpp"
+#include "tasks/images/scoring/comparison.hpp"
 #include "tasks/images/scoring/intervals.hpp"
 #include "tasks/images/scoring/report_rows.hpp"
 
@@ -45,23 +46,33 @@ std::string describe_interface(const Head& head, Shape input, ValueRange range,
   return text + '\n';
 }
 
-class ImageReviewer : public Reviewer {
- public:
-  ImageReviewer(const ImageKind& kind, const Json& settings, const DataFiles& data)
-      : images_(kind.map_split(settings, data.training, data.shards, Split::validation)),
-        head_(kind.head(kind.describe(settings, images_.classes))) {}
+/// A test figure that is so much worse than on validation has a cause that the user should know.
+bool is_far_worse(double test, double validation, const Headline& headline) {
+  return headline.is_share ? test < validation - 0.1 : test > 1.5 * validation;
+}
 
-  Json review(std::string_view outputs) const override {
-    return head_->score(images_, unpack_outputs(outputs))->review();
+std::string describe_headline(const Scores& on_validation, const Scores* on_test) {
+  const Headline headline = on_validation.headline();
+  const auto validation = number_among(on_validation.metrics(), headline.metric);
+  const auto test =
+      on_test != nullptr ? number_among(on_test->metrics(), headline.metric) : std::nullopt;
+  if (!validation) return "";
+  if (!test) {
+    return fmt::format(
+        "Its {} is {:.3f} on the validation split. That split chose the model, so it flatters.\n",
+        headline.title, *validation);
   }
-  std::string picture(std::size_t index) const override {
-    return index < images_.size() ? encode_png(images_.image(index)) : "";
+  std::string text = fmt::format(
+      "Its {} is {:.3f} on the test split, and {:.3f} on the validation split, which chose it.\n",
+      headline.title, *test, *validation);
+  if (is_far_worse(*test, *validation, headline)) {
+    text +=
+        "The test figure is far worse. Those images probably show a place or a light that the "
+        "others\n"
+        "lack, and a new place may do the same.\n";
   }
-
- private:
-  ImageSet images_;
-  std::unique_ptr<Head> head_;
-};
+  return text;
+}
 
 }  // namespace
 
@@ -191,6 +202,51 @@ Json ImageReporter::test_metrics(const Finalist& finalist) const {
   return all->on_test ? all->on_test->metrics() : Json();
 }
 
+Overview ImageReporter::overview(const Finalist& finalist) const {
+  const auto all = scored(finalist);
+  Overview overview{.class_table = all->on_test ? all->on_test->class_table("test")
+                                                : all->on_validation->class_table("validation"),
+                    .headline = describe_headline(*all->on_validation, all->on_test.get())};
+  if (const std::string weakest = all->on_validation->weakest_class(); !weakest.empty())
+    overview.advice += fmt::format("  More labels of {} on the validation split.\n", weakest);
+  if (const std::string few = handfuls_in(*all->on_validation); !few.empty())
+    overview.advice += fmt::format("  More labels, as the validation split has only {}.\n", few);
+  return overview;
+}
+
+Json ImageReporter::beside(const nn::Model& earlier, const Finalist& finalist) const {
+  const auto all = scored(finalist);
+  const ImageSet& images = all->on_test ? all->test : all->validation;
+  const Json own = kind_.describe(finalist.settings, images.classes);
+  const auto differs_in = [&](const char* key) {
+    return own.value(key, Json()) != earlier.description.value(key, Json());
+  };
+  const bool fits_size = all->head->takes_any_size() || earlier.network.input() == images.shape;
+  if (differs_in("role") || !fits_size) return nullptr;
+  const auto trained_on = TrainingRecord::in(earlier.description);
+  Selection unseen = all_of(images);
+  std::erase_if(unseen, [&](std::size_t i) { return trained_on.has(images[i]); });
+  if (unseen.empty()) return nullptr;
+
+  const auto earlier_head = kind_.head(earlier.description);
+  const auto outputs = earlier_head->run(runnable(std::make_shared<nn::Model>(earlier)), images);
+  std::unique_ptr<Scores> before;
+  if (!own.contains("classes") || !differs_in("classes")) {
+    before = earlier_head->score(images, outputs);
+  } else if (const auto in_own_classes = all->head->relabelled(
+                 outputs, labels_among(images.classes, earlier.description.at("classes")))) {
+    before = all->head->score(images, *in_own_classes);
+  } else {
+    return nullptr;
+  }
+  const auto comparison =
+      Comparison::of(*before, all->on_test ? *all->on_test : *all->on_validation, unseen);
+  if (!comparison) return nullptr;
+  Json json = comparison->to_json("the old one", "the new one");
+  json["split"] = all->on_test ? "test" : "validation";
+  return json;
+}
+
 std::string ImageReporter::report(const Finalist& finalist, const Aims& aims) const {
   const auto all = scored(finalist);
   NamedScores splits{{"validation", all->on_validation.get()}};
@@ -207,11 +263,6 @@ std::string legend_of(const ImageKind& kind, const Json& settings, const nn::Mod
                      input.width, input.height, input.channels == 1 ? "gray" : "RGB",
                      describe_range(range_in(model.description)),
                      kind.head(kind.describe(settings, classes))->describe_output(input));
-}
-
-std::unique_ptr<Reviewer> make_reviewer(const ImageKind& kind, const Json& settings,
-                                        const DataFiles& data) {
-  return std::make_unique<ImageReviewer>(kind, settings, data);
 }
 
 Json first_by(Json::array_t examples, const std::string& key, bool highest_first,

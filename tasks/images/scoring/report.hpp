@@ -1,4 +1,4 @@
-// What a team needs to know of a finished image model, and what it gets wrong.
+// What a team needs to know of a finished image model.
 #pragma once
 
 #include "tasks/contract/reporter.hpp"
@@ -22,6 +22,8 @@ class ImageReporter : public Reporter {
   std::string run_test_with(const Run& model, const Finalist& finalist) const override;
   Finalist in_int8(Finalist finalist) const override;
   Json test_metrics(const Finalist& finalist) const override;
+  Overview overview(const Finalist& finalist) const override;
+  Json beside(const nn::Model& earlier, const Finalist& finalist) const override;
   std::string report(const Finalist& finalist, const Aims& aims) const override;
   std::string compare_precisions(const Finalist& floats, const Finalist& int8) const override;
 
@@ -45,9 +47,6 @@ class ImageReporter : public Reporter {
 
 /// For `nn::Model::legend`.
 std::string legend_of(const ImageKind& kind, const Json& settings, const nn::Model& model);
-
-std::unique_ptr<Reviewer> make_reviewer(const ImageKind& kind, const Json& settings,
-                                        const DataFiles& data);
 
 /// For a review: the examples in the order of `key`, and how many there are.
 Json first_by(Json::array_t examples, const std::string& key, bool highest_first,

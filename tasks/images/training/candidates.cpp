@@ -5,6 +5,8 @@
 #include "common/time.hpp"
 #include "nn/model_file.hpp"
 #include "tasks/contract/outputs.hpp"
+#include "tasks/images/data/teaching.hpp"
+#include "tasks/images/fused_model.hpp"
 #include "tasks/images/memory_limits.hpp"
 #include "tasks/images/training/in_int8.hpp"
 #include "tasks/images/training/train_command.hpp"
@@ -52,7 +54,9 @@ class CandidateTraining {
     const Json& settings = assignment.settings;
     if (assignment.data != mapped_file_ || settings != mapped_settings_) {
       mapped_file_.clear();
-      train_ = kind_.map_split(settings, assignment.data, assignment.shards, Split::train);
+      train_ = with_taught_images(
+          kind_.map_split(settings, assignment.data, assignment.shards, Split::train),
+          assignment.data, assignment.shards);
       validation_ =
           kind_.map_split(settings, assignment.data, assignment.shards, Split::validation);
       mapped_file_ = assignment.data;
@@ -106,10 +110,18 @@ class CandidateTraining {
                             {"samples", samples_of(trained.model)}});
     if (trained.samples > 0)
       outcome.metrics["samples_per_second"] = std::lround(trained.samples_per_second);
+    if (const auto taught =
+            std::ranges::count_if(train_.examples, &datasets::Example::is_model_labelled))
+      outcome.metrics["taught_frames"] = taught;
     if (latency) outcome.metrics["latency_ms"] = *latency;
     if (training.start && trained.samples > 0) outcome.metrics["inherited"] = trained.inherited;
     if (genome.recipe && assignment.keep.wants_weights(outcome))
       outcome.weights = assignment.attach(nn::pack(trained.model));
+    if (assignment.teaches) {
+      outcome.taught_data = assignment.attach(taught_data(*kind_.head(trained.model.description),
+                                                          on_fused_engine(trained.model),
+                                                          assignment.data, assignment.shards));
+    }
     if (assignment.keep.wants(outcome)) {
       outcome.files = {{"model", assignment.attach(nn::pack(trained.model))},
                        {"outputs", assignment.attach(pack_outputs(trained.outputs))}};

@@ -10,8 +10,8 @@
 #include "nn/training/batch.hpp"
 #include "nn/training/muon.hpp"
 #include "tasks/images/data/training_record.hpp"
+#include "tasks/images/fused_model.hpp"
 #include "tasks/images/scoring/report.hpp"
-#include "tasks/images/training/fused_model.hpp"
 #include "tasks/images/training/in_int8.hpp"
 #include "tasks/images/training/sampler.hpp"
 
@@ -40,7 +40,6 @@ class Trainer : public Predictor {
       : genome_(genome),
         recipe_(genome.recipe.value_or(Recipe())),
         images_(images),
-        outputs_(head.outputs()),
         batch_size_(training.batch_size),
         is_for_int8_(training.int8),
         random_(training.seed),
@@ -152,9 +151,7 @@ class Trainer : public Predictor {
     return outputs;
   }
 
-  RunnableModel model() const override {
-    return on_fused_engine(model_, genome_.network(model_.network.input(), outputs_));
-  }
+  RunnableModel model() const override { return on_fused_engine(model_); }
 
   Validation validate(const ImageSet& images) {
     require_finite(model_.parameters.weights, "weights");
@@ -255,7 +252,6 @@ class Trainer : public Predictor {
   const ImageGenome& genome_;
   Recipe recipe_;
   const ImageSet& images_;
-  Outputs outputs_;
   std::size_t batch_size_;
   bool is_for_int8_;
   bool rounds_weights_ = false;

@@ -8,7 +8,8 @@ import { FileDrop } from "../parts/FileDrop";
 import { Pager } from "../parts/Pager";
 import type { DataList, Upload } from "../types";
 
-export function DataPicker({ choose }: { choose: (data: string) => void }) {
+export function DataPicker(props: { label?: string; choose: (data: string) => void }) {
+  const { label = "Drop a zip or tar file of your data here", choose } = props;
   const [{ folder, offset }, setPlace] = useState({ folder: "", offset: 0 });
   const setFolder = (folder: string) => {
     setPlace({ folder, offset: 0 });
@@ -21,7 +22,7 @@ export function DataPicker({ choose }: { choose: (data: string) => void }) {
   };
   return (
     <>
-      <FileDrop label="Drop a zip or tar file of your data here" waiting="Unpacking…" take={take} />
+      <FileDrop label={label} waiting="Unpacking…" take={take} />
       {folder && (
         <p class="row">
           <button

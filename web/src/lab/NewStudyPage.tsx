@@ -10,6 +10,7 @@ import { DataPicker } from "./DataPicker";
 import { type Draft, draftOf, dropDraft, keepDraft } from "./draft";
 import { studyLink } from "./links";
 import { fieldsFor, type Offers, useOffers } from "./offers";
+import { UnlabelledChoice } from "./UnlabelledChoice";
 
 function AuditCard({ audit }: { audit: Loaded<Audit> }) {
   const { data, isStale } = audit;
@@ -90,6 +91,7 @@ async function awaitLoading(send: Send, name: string, hasLeft: () => boolean): P
 function NewStudy(props: { kinds: Kinds; draft: Draft; earlier?: Study; replaces?: string }) {
   const { draft, earlier } = props;
   const [data, setData] = useState(draft.data);
+  const [unlabelled, setUnlabelled] = useState(draft.unlabelled);
   const [chosen, setChosen] = useState(draft.problem ?? earlier?.problem.name);
   const [madeUp] = useState(`study-${new Date().toISOString().slice(5, 19).replace(/\D/g, "")}`);
   const [loading, setLoading] = useState<string>();
@@ -125,6 +127,7 @@ function NewStudy(props: { kinds: Kinds; draft: Draft; earlier?: Study; replaces
       algorithm: algorithm === "usual" ? null : algorithm,
       stop: { minutes, evaluations },
       data: takesData && data ? data : null,
+      unlabelled: kind?.takes_unlabelled ? unlabelled : null,
       from: earlier?.name,
       keep_data,
       by_hand,
@@ -132,7 +135,13 @@ function NewStudy(props: { kinds: Kinds; draft: Draft; earlier?: Study; replaces
     if (replaced.current) await send("DELETE", studyPath(replaced.current));
     replaced.current = undefined;
     await send("POST", "/studies", { name, study });
-    keepDraft(name, { data, problem: chosen, from: earlier?.name, edits: { ...edits, name } });
+    keepDraft(name, {
+      data,
+      unlabelled,
+      problem: chosen,
+      from: earlier?.name,
+      edits: { ...edits, name },
+    });
     setLoading(name);
     if (await awaitLoading(send, name, () => hasLeft.current)) {
       dropDraft(name);
@@ -171,6 +180,9 @@ function NewStudy(props: { kinds: Kinds; draft: Draft; earlier?: Study; replaces
             </pre>
           )}
         </Card>
+      )}
+      {kind?.takes_unlabelled && (data || earlier) && (
+        <UnlabelledChoice chosen={unlabelled} choose={setUnlabelled} />
       )}
       <Card heading="What to search for">
         <FormFrame
@@ -216,7 +228,13 @@ function NewStudy(props: { kinds: Kinds; draft: Draft; earlier?: Study; replaces
 
 export function NewStudyPage({ query }: { query: URLSearchParams }) {
   const again = query.get("again") ?? "";
-  const draft = draftOf(again) ?? { data: "", edits: {}, from: query.get("from") ?? undefined };
+  const draft: Draft = draftOf(again) ?? {
+    data: "",
+    // Checked frames of a video are too few to train on by themselves.
+    edits: query.has("unlabelled") ? { keep_data: "yes" } : {},
+    from: query.get("from") ?? undefined,
+    unlabelled: query.get("unlabelled") ?? undefined,
+  };
   const loaded = useLoaded(query.toString(), async () => ({
     kinds: await get<Kinds>("/problems"),
     earlier: draft.from ? await get<Study>(`${studyPath(draft.from)}/study`) : undefined,

@@ -5,6 +5,7 @@ export interface Draft {
   data: string;
   problem?: string;
   from?: string;
+  unlabelled?: string;
   edits: Edits;
 }
 

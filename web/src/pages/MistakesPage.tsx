@@ -14,7 +14,13 @@ function Review({ id }: { id: number }) {
   if (!review) return <Missing live={loaded} />;
   const View = reviewViews.get(review.kind)?.View;
   if (!View) return <Empty>There is no view for a review of the kind {review.kind}.</Empty>;
-  return <View review={review} picture={(index) => urlOf(`examples/${index}?individual=${id}`)} />;
+  return (
+    <View
+      review={review}
+      individual={id}
+      picture={(index) => urlOf(`examples/${index}?individual=${id}`)}
+    />
+  );
 }
 
 export function MistakesPage(props: { study: Study; id?: string; query: URLSearchParams }) {

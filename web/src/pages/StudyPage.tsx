@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { withQuery } from "../address";
 import { duration, figure, title } from "../format";
+import { LabelVideo } from "../lab/LabelVideo";
 import { FolderActions, StopButton } from "../lab/StudyActions";
 import { useLive } from "../live";
 import { Card, Empty, Facts, IndividualLink, Missing, Stat } from "../parts/basics";
@@ -200,6 +201,7 @@ export function StudyPage(props: {
         {study.best && study.display.fitness_split !== null && (
           <BestModel key={study.scope.role} study={study} best={study.best.id} />
         )}
+        {listed && study.best && study.display.takes_videos && <LabelVideo study={listed.name} />}
         {study.display.pages.includes("parameters") && <Recommended study={study} />}
         <Stats study={study} />
         <Card

@@ -47,6 +47,7 @@ const costs = [
   "samples",
   "samples_per_second",
   "inherited",
+  "taught_frames",
 ];
 
 function Needs({ individual: { metrics }, files: { memory } }: Model) {

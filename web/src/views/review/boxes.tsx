@@ -10,12 +10,13 @@ import {
   pairText,
 } from "../../parts/ClassTables";
 import { Count, type Example, Pictures } from "../../parts/Pictures";
+import { type Suspect, SuspectLabels } from "../../parts/SuspectLabels";
 import type { ReviewProps } from "../../views";
 import "./boxes.css";
 
 /** Its centre and size are fractions of the frame. */
 interface Box extends Record<"class" | "x" | "y" | "width" | "height", number> {
-  verdict: "found" | "missed" | "false";
+  verdict: "found" | "missed" | "false" | "label" | "model";
   score?: number | null;
   lies_on?: number;
 }
@@ -116,6 +117,44 @@ function Frames(props: Props & { frames: Frame[]; size: "medium" | "large" }) {
   );
 }
 
+function claimOf({ fault, labelled, found }: Suspect, { classes }: Review): string {
+  const [own = "", other = ""] = [labelled, found].map((box) => classes[box?.class ?? -1]?.name);
+  return {
+    missing: `No label on this ${other}?`,
+    misplaced: `Is the label ${own} misplaced?`,
+    wrong_class: `Is this ${own} a ${other}?`,
+    unconfirmed: `Is there a ${own} at all?`,
+  }[fault];
+}
+
+/** One frame may hold several suspects, so each picture goes by its rank. */
+function Suspects(props: Props & { suspects: Suspect[] }) {
+  const { review, suspects } = props;
+  const picture = (rank: number) => props.picture(suspects[rank]?.index ?? 0);
+  const frames = suspects.map((suspect, rank) => {
+    const boxes: Box[] = [];
+    if (suspect.labelled) boxes.push({ ...suspect.labelled, score: null, verdict: "label" });
+    if (suspect.found) boxes.push({ ...suspect.found, verdict: "model" });
+    return { ...suspect, index: rank, boxes };
+  });
+  return (
+    <Pictures
+      name="suspect"
+      size="large"
+      examples={frames}
+      draw={(frame) => <Boxes {...{ review, picture, frame }} />}
+      caption={(frame) => (
+        <>
+          <CloseUps {...{ review, picture, frame }} boxes={frame.boxes} />
+          <strong>
+            {frame.index + 1}. {claimOf(frame, review)}
+          </strong>
+        </>
+      )}
+    />
+  );
+}
+
 function Legend() {
   return (
     <p class="hint verdicts">
@@ -204,6 +243,12 @@ export function View(props: Props) {
           }}
         />
       </Card>
+      {props.individual !== undefined && (
+        <SuspectLabels
+          individual={props.individual}
+          show={(suspects) => <Suspects {...props} suspects={suspects} />}
+        />
+      )}
       <Card
         heading={pair ? `${truth ?? ""} taken for ${guess ?? ""}` : "Worst frames"}
         tools={tools}

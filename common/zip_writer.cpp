@@ -1,11 +1,11 @@
-#include "producer/api/zip_writer.hpp"
+#include "common/zip_writer.hpp"
 
 #include <archive.h>
 #include <archive_entry.h>
 
 #include "common/errors.hpp"
 
-namespace brood::producer {
+namespace brood {
 
 ZipWriter::ZipWriter() : writer_(archive_write_new(), archive_write_free) {
   archive_write_set_format_zip(writer_.get());
@@ -38,4 +38,4 @@ void ZipWriter::check(std::ptrdiff_t status) const {
   if (status < 0) throw Error("cannot pack the zip file: {}", archive_error_string(writer_.get()));
 }
 
-}  // namespace brood::producer
+}  // namespace brood

@@ -8,7 +8,7 @@
 
 struct archive;
 
-namespace brood::producer {
+namespace brood {
 
 class ZipWriter {
  public:
@@ -29,4 +29,4 @@ class ZipWriter {
   std::unique_ptr<archive, int (*)(archive*)> writer_;
 };
 
-}  // namespace brood::producer
+}  // namespace brood

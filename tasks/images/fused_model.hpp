@@ -6,7 +6,7 @@
 
 namespace brood::images {
 
-/// It takes one image at a time. `undecoded` is the model's network without its last layer.
-RunnableModel on_fused_engine(const nn::Model& trained, const nn::Network& undecoded);
+/// It takes one image at a time. It runs in floats, and the model's last layer must only decode.
+RunnableModel on_fused_engine(const nn::Model& trained);
 
 }  // namespace brood::images

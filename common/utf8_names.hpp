@@ -3,7 +3,7 @@
 
 #include <clocale>
 
-namespace brood::producer {
+namespace brood {
 
 /// Makes that UTF-8 for as long as it lives.
 class Utf8Names {
@@ -22,4 +22,4 @@ class Utf8Names {
   locale_t before_;
 };
 
-}  // namespace brood::producer
+}  // namespace brood

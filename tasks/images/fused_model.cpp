@@ -1,4 +1,4 @@
-#include "tasks/images/training/fused_model.hpp"
+#include "tasks/images/fused_model.hpp"
 
 #include "nn/forward.hpp"
 #include "nn/training/engine.hpp"
@@ -6,7 +6,8 @@
 
 namespace brood::images {
 
-RunnableModel on_fused_engine(const nn::Model& trained, const nn::Network& undecoded) {
+RunnableModel on_fused_engine(const nn::Model& trained) {
+  const nn::Network undecoded = trained.network.without_last_layer();
   const auto model = std::make_shared<nn::Model>(trained);
   const std::shared_ptr<nn::Engine> engine = nn::make_exact_fused_engine(undecoded, 1);
   const Shape shape = undecoded.input();
