@@ -1,4 +1,4 @@
-// Starts brood's real processes and a real Chromium. bench/dashboard.js uses it too.
+// Starts brood's real processes and a real Chromium.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
