@@ -2,27 +2,20 @@
 
 import argparse
 import contextlib
-import os
 import sqlite3
-import tarfile
 from collections.abc import Callable
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from bench.measuring import absolute, new_lab, print_head, print_row
-from bench.searching import remembered
-from tests.system.harness import BROOD, ROOT, Lab
+from matplotlib.figure import Figure
 
-MAX_MACS = {
-    "nao": 15_000_000,
-    "msl": 25_000_000,
-    "pcb": 15_000_000,
-    "ssl": 15_000_000,
-    "chess": 15_000_000,
-}
+from bench.detecting import MAX_MACS, frames_of, map50_of, scored, searched, study_of
+from bench.measuring import absolute, new_lab, print_head, print_row
+from tests.system.harness import BROOD, Lab
+
 COMPARED_SETS = ["nao", "msl", "pcb"]
-TABLES = ["sets", "search", "scale"]
+TABLES = ["sets", "search", "scale", "plots"]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("out", type=absolute, help="for data and studies; finished runs are not rerun")
@@ -34,27 +27,6 @@ parser.add_argument("--seeds", type=int, default=2)
 flags = parser.parse_args()
 
 
-def frames_of(name: str) -> Path:
-    if not (flags.out / name).exists():
-        real = Path(os.environ.get("BROOD_DATA", ROOT.parent / "shared"))
-        with tarfile.open(real / f"data/frames/{name}.tar.gz") as archive:
-            archive.extractall(flags.out, filter="data")
-    return Path(flags.out, name)
-
-
-def scored(run: Path, name: str, make_model: Callable[[Lab, Path], Any], program: Path) -> float:
-    """`make_model` writes an ONNX file, of which this gives the test mAP50."""
-
-    def measure() -> Any:
-        model = run.with_name(f"{run.name}.onnx")
-        with new_lab() as lab:
-            result = make_model(lab, model)
-            test = lab.spawn(program, "evaluate", model, frames_of(name), "--json").result(600)
-        return {"result": result, "test": test}
-
-    return float(remembered(run, measure)["test"]["map50"])
-
-
 def search(
     name: str,
     title: str = "search",
@@ -63,36 +35,33 @@ def search(
     minutes: float = flags.minutes,
     program: Path = BROOD,
 ) -> float:
-    study = flags.out / f"{name}-{title}-{seed}"
+    study = study_of(flags.out, name, minutes, seed, title)
+    data = frames_of(name, flags.out)
+    return searched(study, data, MAX_MACS[name], minutes, seed, *words, program=program)
 
-    def make_model(lab: Lab, model: Path) -> Any:
-        usual = ["--max-macs", MAX_MACS[name], "--minutes", minutes, "--seed", seed, "--out", study]
-        command = [program, "search", frames_of(name), *usual, *words, "--json"]
-        result = lab.spawn(*command).result(60 * minutes + 600)
-        assert lab.spawn(program, "export", study, model).wait(600) == 0
-        return result
 
-    return scored(study, name, make_model, program)
+def rows_of(study: Path, query: str) -> list[Any]:
+    with contextlib.closing(sqlite3.connect(study / "study.db")) as database:
+        return database.execute(query).fetchall()
 
 
 def train_first_genome(name: str) -> float:
     """The best hand-made genome of the default search, on two slots for all of the time."""
     search(name)
+    data = frames_of(name, flags.out)
 
     def make_model(lab: Lab, model: Path) -> Any:
-        with contextlib.closing(sqlite3.connect(flags.out / f"{name}-search-1/study.db")) as study:
-            (genome,) = study.execute(
-                "SELECT genome FROM individuals JOIN details USING (id) "
-                "WHERE origin = 'hand_made' ORDER BY fitness DESC"
-            ).fetchone()
+        (genome,), *_ = rows_of(
+            study_of(flags.out, name, flags.minutes, 1),
+            "SELECT genome FROM individuals JOIN details USING (id) "
+            "WHERE origin = 'hand_made' ORDER BY fitness DESC",
+        )
         (lab.folder / "genome.json").write_text(genome)
         words = ["--max-macs", MAX_MACS[name], "--minutes", flags.minutes, "--workers=2"]
-        training = lab.start(
-            "train", "genome.json", frames_of(name), *words, "--out", model, "--json"
-        )
+        training = lab.start("train", "genome.json", data, *words, "--out", model, "--json")
         return training.result(60 * flags.minutes + 600)
 
-    return scored(flags.out / f"{name}-first-genome", name, make_model, BROOD)
+    return scored(study_of(flags.out, name, flags.minutes, 1, "first-genome"), data, make_model)
 
 
 def print_sets() -> None:
@@ -119,6 +88,52 @@ def print_beside_default(methods: dict[str, Callable[[str], float]]) -> None:
         print_row(title, *(f"{one:.3f}" for one in [*figures, mean(figures)]))
 
 
+def front_of(name: str, minutes: float) -> dict[float, float]:
+    """The test mAP50 of the models that are best for their cost on validation, by million MACs."""
+    study = study_of(flags.out, name, minutes, 1)
+    figures = {}
+    with new_lab() as lab:
+        for point in lab.start("show", study).dashboard().get("/v1/progress")["front"]:
+            lab.run("export", study, "member.onnx", "--individual", point["id"])
+            model = lab.folder / "member.onnx"
+            figures[point["cost"] / 1e6] = map50_of(model, frames_of(name, flags.out))
+    return figures
+
+
+def draw_plots(name: str) -> None:
+    short, long = flags.minutes / 3, flags.minutes * 10 / 3
+    cores = 2
+
+    def with_slots(slots: int) -> float:
+        minutes = short * max(1, slots / cores)
+        if slots == cores:
+            return search(name, minutes=minutes)
+        return search(name, f"{slots}-slots", f"--workers={slots}", minutes=minutes)
+
+    lines: dict[str, dict[float, float]] = {
+        "minutes on two cores": {
+            one: search(name, minutes=one) for one in (short, flags.minutes, long)
+        },
+        f"million MACs, in one search of {long:g} min": front_of(name, long),
+        f"slots, each with {short:g} min of a core": {
+            slots: with_slots(slots) for slots in (1, 2, 8)
+        },
+    }
+    figure = Figure(figsize=(10, 3.2), layout="constrained")
+    plots = figure.subplots(1, len(lines), sharey=True)
+    for plot, (title, points) in zip(plots, lines.items(), strict=True):
+        print_head([title, "test mAP50"])
+        for place, value in points.items():
+            print_row(f"{place:.3g}", f"{value:.3f}")
+        plot.plot(list(points), list(points.values()), "o-")
+        plot.set(xlabel=title, xscale="log")
+        plot.set_xticks(list(points), [f"{place:.2g}" for place in points])
+        plot.minorticks_off()
+        plot.grid(alpha=0.3)
+    plots[0].set_ylabel(f"test mAP50 on {name}")
+    figure.savefig(flags.out / "frames.png", dpi=110)
+
+
 if "sets" in flags.tables:
     print_sets()
 if "search" in flags.tables:
@@ -139,3 +154,5 @@ if "scale" in flags.tables:
             ),
         }
     )
+if "plots" in flags.tables:
+    draw_plots(flags.sets[0])

@@ -158,6 +158,27 @@ test("boxes lie where the review says, with their captions beside the frame, and
   assert.equal(await page.locator("figure").count(), 1);
 });
 
+test("suspect labels come in their order, once all frames are checked", async () => {
+  const box = { class: 0, x: 0.5, y: 0.5, width: 0.1, height: 0.1, score: 0.9 };
+  const frame = { index: 0, file: "0.jpg", aspect: 2, suspicion: 1, found: box };
+  const suspects = [
+    { ...frame, fault: "wrong_class", labelled: { ...box, class: 1 } },
+    { ...frame, fault: "missing", labelled: null },
+  ];
+  let checked = 0;
+  await page.route("**/suspect-labels", (route) =>
+    route.fulfill({ json: { checked: ++checked, total: 3, suspects: checked < 3 ? null : suspects } }),
+  );
+  await openReview(reviewOfBoxes);
+  await page.getByRole("button", { name: "Check the labels" }).click();
+  const claims = card("Labels that may be wrong").locator("strong");
+  await claims.first().waitFor();
+  assert.deepEqual(await claims.allInnerTexts(), [
+    "1. Is this <i>post</i> a ball?",
+    "2. No label on this ball?",
+  ]);
+});
+
 test("the place, the class and the model outlast paging, a reload and a new best", async () => {
   await openReview(reviewOfBoxes);
   await page.getByRole("combobox", { name: "Class" }).selectOption({ label: "ball" });

@@ -1,9 +1,9 @@
-// For the system tests, which set up the bare root: upload.js URL TOKEN FRAMES.zip PICTURE does what
-// a person with no terminal would, and leaves ball.c and ball.h in the current folder.
+// For the system tests, which set up the bare root: upload.js URL TOKEN FRAMES.zip PICTURE VIDEO does
+// what a person with no terminal would, and leaves ball.c and ball.h in the current folder.
 import assert from "node:assert/strict";
 import { Lab, unzip } from "./lab.js";
 
-const [url, token, archive, picture] = process.argv.slice(2);
+const [url, token, archive, picture, video] = process.argv.slice(2);
 const lab = new Lab();
 try {
   const { page, errors, link, button, sees, stateIs } = await lab.newVisitor();
@@ -52,9 +52,18 @@ try {
   await sees("What #1, an earlier model, finds");
   await page.unrouteAll({ behavior: "ignoreErrors" });
 
-  await link("Start another from it").click();
+  await page.getByLabel("Frames to choose").fill("3");
+  await page.getByLabel("Drop a video").setInputFiles(video);
+  const [proposals] = await Promise.all([
+    page.waitForEvent("download"),
+    link("Download the proposed labels").click(),
+  ]);
+  unzip(await proposals.path(), "to-check");
+  await link("Start a study with the checked ones").click();
+  await sees(/Unlabelled frames: .*hall.mp4/);
   await page.getByLabel("Max MACs").fill("1200000");
   await start("smaller");
+  await page.getByText("30 of the 30 unlabelled frames").waitFor({ state: "attached" });
   await page.getByLabel("Evaluations", { exact: true }).last().fill("2");
   await button("Resume").click();
   await sees("it has made its 2 evaluations");

@@ -70,7 +70,7 @@ def test_a_positioner_predicts_circles_in_pixels(lab, data):
 
 
 def test_the_demo_says_that_it_is_rendered_and_how_to_export(lab):
-    demo = lab.run("demo", "--evaluations=2", "--max-macs=20000")
+    demo = lab.run("demo", "--problem=ball_detector", "--evaluations=2", "--max-macs=20000")
     assert "rendered" in demo.log
     for words in (
         "convolution",

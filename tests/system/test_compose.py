@@ -13,6 +13,7 @@ from tests.system.compose import Compose, read_services
 from tests.system.harness import ROOT, Client, children_of, until
 from tests.system.image import Volume
 from tests.system.network import SERVER, Host
+from tests.system.videos import H264, film
 
 pytestmark = pytest.mark.xdist_group("installed")
 ENDED = " has ended"
@@ -112,13 +113,16 @@ def test_a_browser_goes_from_a_zip_of_frames_to_c(lab, compose):
     lab.run("render", "frames", "--problem=frame_detector", "--frames=30")
     archive = shutil.make_archive(lab.folder / "frames", "zip", lab.folder, "frames")
     picture = next((lab.folder / "frames/images").rglob("*.*"))
+    video = lab.folder / "hall.mp4"
+    film(sorted(lab.folder.glob("frames/images/*/*.png")), video, H264)
     compose.up(BROOD_STUDY_FLAGS="--evaluations 1 --max-macs 5000")
     compose.wait_until_healthy("producer")
     script = ROOT / "tests/browser/upload.js"
-    words = [compose.dashboard().url, compose.token(), archive, picture]
+    words = [compose.dashboard().url, compose.token(), archive, picture, video]
     # The lab's folder is too long a path for Chromium's socket.
     browser = lab.spawn("node", script, *words, env={"TMPDIR": tempfile.gettempdir()})
     assert browser.wait(900) == 0, browser.log
+    assert len(list(lab.folder.glob("to-check/images/*.png"))) == 3
     for name in ("ball.c", "ball.h"):
         assert "int ball_detect(" in (lab.folder / name).read_text()
     compose.stop()

@@ -46,6 +46,9 @@ def test_the_search_finds_boxes_within_the_limit_and_reports_on_each_class(searc
         assert f"\n{name}, at a threshold of" in searched.report
     for figure in ("precision", "false finds per frame", "recall, small"):
         assert searched.report.count(f"  {figure}") == len(CLASSES)
+    parts = ["typical miss", "Its mAP50 is", "It costs 1,", "ranked it by a fitness", "  total"]
+    assert sorted(parts, key=searched.report.index) == parts
+    assert searched.report.splitlines()[-1].startswith("  total")
     assert "cannot" in searched.run("export", "study", "finder.h5", status=2).log
 
 

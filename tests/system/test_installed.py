@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.system.harness import ROOT
+from tests.system.videos import H264, film
 
 pytestmark = pytest.mark.xdist_group("installed")
 BARE_PATH = "/usr/bin:/bin"
@@ -58,6 +59,17 @@ def test_ranks_start_from_the_installed_files(lab, prefixes, patches):
     assert len(lab.programs[-1].result()["ranks"]) == 2
     assert any("libmpi" in library for library in loaded)
     assert not foreign(loaded, prefixes["worker"])
+
+
+def test_a_hub_labels_a_video_with_its_own_ffmpeg(lab, prefixes):
+    lab.run("render", "frames", "--problem=frame_detector", "--frames=20")
+    lab.run("search", "frames", "--max-macs=200000", "--evaluations=1", "--out=study")
+    film(sorted(lab.folder.glob("frames/images/*/*.png")), lab.folder / "hall.mp4", H264)
+    label = [prefixes["hub"] / "bin/brood", "label", "study", "hall.mp4", "--count=3", "--out=new"]
+    loaded = libraries_loaded(lab, *label)
+    assert len(list(lab.folder.glob("new/images/*.png"))) == 3
+    assert any("libavcodec" in library for library in loaded)
+    assert not foreign(loaded, prefixes["hub"])
 
 
 def test_the_unit_and_the_recipe_name_this_program(prefixes):

@@ -106,6 +106,11 @@ def test_the_router_is_as_described(lab):
     api.assert_all_worked()
 
 
+def search_frames(lab, out):
+    lab.run("render", "frames", "--problem=frame_detector", "--frames=20")
+    lab.run("search", "frames", "--max-macs=200000", "--evaluations=1", "--out", out)
+
+
 def test_the_producer_is_as_described(lab, patches):
     client = lab.start("search", patches, "--max-macs=20000").dashboard()
     api = Described(client, "producer.yaml")
@@ -118,7 +123,7 @@ def test_the_producer_is_as_described(lab, patches):
     api.call("PATCH", f"/v1/populations/{added}", {"max_members": 0}, status=400)
     api.call("DELETE", f"/v1/populations/{added}")
     for path in FILES["producer.yaml"]["paths"]:
-        if "trials" in path:
+        if "trials" in path or "suspect" in path:
             continue
         filled = re.sub("{.*}", str(best if "individuals" in path else 1), path)
         api.call("GET", filled, status=404 if path.endswith("/view") else None)
@@ -130,6 +135,9 @@ def test_the_producer_is_as_described(lab, patches):
     api.call("GET", "/v1/recommendation")
     api.call("GET", "/v1/trials")
     api.call("DELETE", "/v1/trials/1")
+    search_frames(lab, "finder")
+    api.client = lab.start("show", "finder").dashboard()
+    until(lambda: api.call("GET", "/v1/individuals/1/suspect-labels")["suspects"] is not None)
     lab.run("search", lab.study_file("double_pole"), "--evaluations=1", "--out=poles")
     api.client = lab.start("show", "poles").dashboard()
     api.call("GET", "/v1/individuals/1/view?name=replay")
@@ -144,6 +152,7 @@ def test_the_producer_is_as_described(lab, patches):
 
 
 def test_the_lab_is_as_described(lab, patches):
+    search_frames(lab, "lab/finder")
     client = lab.start("serve", "lab", "--port=0", "--data-root", patches.parent).dashboard()
     api = Described(client, "lab.yaml")
     study = {"problem": {"name": "ball_detector", "max_macs": 5000}, "data": patches.name}
@@ -157,6 +166,8 @@ def test_the_lab_is_as_described(lab, patches):
     archive = lab.folder / shutil.make_archive(lab.folder / "patches", "gztar", patches)
     upload = api.call("POST", "/v1/uploads?file=patches.tar.gz", archive.read_bytes())
     api.call("POST", "/v1/audits", {"data": upload["data"]})
+    api.call("POST", "/v1/studies/finder/proposals", {"data": upload["data"], "count": 2})
+    api.call("POST", "/v1/studies/a/proposals", {"data": upload["data"]}, status=400)
     api.call("POST", "/v1/fitting/problems", {"data": upload["data"]})
     api.call("POST", "/v1/fitting/algorithms", {"problem": "double_pole"})
     for path in ("/v1/studies", "/v1/studies/a/folder.zip", "/v1/problems", "/v1/data", "/healthz"):
