@@ -50,7 +50,7 @@ constexpr auto command_helps = std::to_array<CommandHelp>({
     {finding, "train", "Train one network, with no search",
      "brood train study frames --minutes 5 --out finder.onnx",
      "--from --epochs --minutes --workers --all-data --out --json "},
-    {finding, "render", "Write the demo's rendered frames or patches to a folder",
+    {finding, "render", "Write rendered frames or patches to a folder",
      "brood render frames --problem frame_detector"},
     {using_it, "export", "Write a study's model as C, ONNX, TFLite or Keras",
      "brood export study finder.c"},
@@ -167,7 +167,7 @@ std::string settings_named_by(const CLI::App& command, const std::string& flag,
   }
   for (const Setting& setting : kind->settings) {
     text += wrapped("  " + setting.name,
-                    fmt::format("{} It is {}, and the default is {}.", setting.help,
+                    fmt::format("{} It takes {}, and the default is {}.", setting.help,
                                 setting.expectation(), to_text(setting.fallback)),
                     help_column);
   }

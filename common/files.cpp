@@ -41,6 +41,7 @@ bool is_inside(const fs::path& path, const fs::path& folder) {
 }
 
 void confine_reading(const std::vector<fs::path>& places) {
+  readable_places().emplace_back("/proc/sys/kernel/random/boot_id");  // A lock names its machine.
   for (const fs::path& place : places) readable_places().push_back(resolved(place));
 }
 

@@ -1,5 +1,6 @@
 #include "producer/lab/proposals.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
 #include <cstring>
 
 #include "common/crypto.hpp"
@@ -30,7 +31,7 @@ std::function<std::string()> stream_proposals(const StudyFolder& study,
     const std::string_view log = error.what();
     const std::size_t cause = log.rfind("brood: ");
     if (cause == std::string_view::npos) throw;
-    throw Misuse("{}", log.substr(cause + std::strlen("brood: ")));
+    throw Misuse("{}", boost::trim_copy(std::string(log.substr(cause + std::strlen("brood: ")))));
   }
   auto pieces = stream_unpacked_files(out);
   fs::remove_all(out);

@@ -69,7 +69,7 @@ std::string served_flag(const StudyEntry& entry) {
 void run_served(const ServedStudy& served) {
   const Json flag = Json::parse(served.flag);
   if (auto readable = flag.at("readable").get<std::vector<fs::path>>(); !readable.empty()) {
-    readable.insert(readable.end(), {served.folder, "/proc/sys"});  // A lock names its machine.
+    readable.push_back(served.folder);
     confine_reading(readable);
   }
   terminate_when_input_closes();

@@ -160,13 +160,4 @@ Json schema_of(const Declaration& declaration) {
   return schema;
 }
 
-std::string help_for(const Declaration& declaration) {
-  std::string help;
-  for (const Setting& setting : declaration) {
-    help += fmt::format("    {} = {} ({})\n        {}\n", setting.name, to_text(setting.fallback),
-                        setting.expectation(), setting.help);
-  }
-  return help;
-}
-
 }  // namespace brood

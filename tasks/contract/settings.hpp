@@ -61,7 +61,6 @@ Json checked(const Setting& setting, const Json& value);
 std::string flag_of(std::string setting);
 
 Json schema_of(const Declaration& declaration);
-std::string help_for(const Declaration& declaration);
 
 /// Finds the problem or algorithm of that name, or throws a `Misuse` that lists them.
 template <class Kind>

@@ -8,7 +8,7 @@ namespace brood::frames {
 namespace {
 
 constexpr double same_object = 0.5;  // An overlap.
-constexpr double least_suspicion = 0.25;
+constexpr double least_suspicion = 0.35;
 constexpr std::size_t most_drawn = 50;
 constexpr std::size_t most_on_page = 240;
 
@@ -17,10 +17,12 @@ const char* name_of_fault(SuspectLabels::Fault fault) {
   return names.at(static_cast<std::size_t>(fault));
 }
 
-/// As a label that has slipped is to its object: within one and a half of its sides.
-bool is_beside(const Box& first, const Box& second) {
-  return std::abs(first.x - second.x) < 0.75 * (first.width + second.width) &&
-         std::abs(first.y - second.y) < 0.75 * (first.height + second.height);
+/// The two are of a similar size, and within one and a half of their sides of each other.
+bool may_have_slipped(const Box& label, const Box& found) {
+  const double areas = label.width * label.height / (found.width * found.height);
+  return areas > 1.0 / 3 && areas < 3 &&
+         std::abs(label.x - found.x) < 0.75 * (label.width + found.width) &&
+         std::abs(label.y - found.y) < 0.75 * (label.height + found.height);
 }
 
 /// As a second find on one object is.
@@ -79,23 +81,29 @@ void SuspectLabels::add_frame(std::size_t frame, const std::vector<Box>& found) 
     const double sureness = sureness_of(box);
     if (matches[i] || sureness < least_suspicion || is_excused(box, labels, same_object)) continue;
     bool is_explained = false;
+    Suspect strongest;
+    std::size_t blamed = 0;
     for (std::size_t label = 0; label < labels.boxes.size(); ++label) {
       const Box& other = labels.boxes[label];
       const bool is_same_class = other.label == box.label;
-      const double fit = overlap(box, other);
-      const bool is_rival =
-          is_same_class ? is_beside(box, other) && support[label] < sureness : fit >= same_object;
+      const bool is_rival = is_same_class
+                                ? may_have_slipped(other, box) && support[label] < sureness
+                                : overlap(box, other) >= same_object;
       is_explained |= is_rival || (is_same_class && is_part_of(box, other));
-      // A box that nearly fits is a matter of taste.
-      const double misfit = is_same_class ? std::min(1.0, (0.6 - fit) / 0.25) : 1;
-      if (const double suspicion = (sureness - support[label]) * misfit;
-          is_rival && suspicion > against[label].suspicion)
-        against[label] = {frame, is_same_class ? Fault::misplaced : Fault::wrong_class, suspicion,
-                          other, box};
+      // A box that nearly fits is a matter of taste, above all around a small object.
+      const double misfit = is_same_class ? 1 - 1.6 * overlap(box, other) : 1;
+      const double suspicion = (sureness - support[label]) * misfit;
+      if (!is_rival || suspicion <= strongest.suspicion) continue;
+      strongest = {frame, is_same_class ? Fault::misplaced : Fault::wrong_class, suspicion, other,
+                   box};
+      blamed = label;
     }
-    if (!is_explained)
+    if (!is_explained) {
       suspects_.push_back(
           {.frame = frame, .fault = Fault::missing, .suspicion = sureness, .found = box});
+    } else if (strongest.labelled && strongest.suspicion > against[blamed].suspicion) {
+      against[blamed] = strongest;
+    }
   }
   suspects_.insert(suspects_.end(), against.begin(), against.end());
 }

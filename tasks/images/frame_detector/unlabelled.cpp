@@ -54,8 +54,7 @@ void add_unlabelled_frames(Data& data, const fs::path& path, const fs::path& sha
   const auto labelled = labelled_digests(data, shards);
 
   // A video gives its frames only in order, and shards are written from several threads.
-  const TemporaryFolder scratch;
-  const fs::path pixels_file = scratch.path() / "pixels";
+  const fs::path pixels_file = shards / "unlabelled-pixels";
   NewFile pixels(pixels_file);
   std::vector<datasets::Frame> frames;
   sample.visit("reading unlabelled frames", [&](datasets::SampledFrame one) {
@@ -70,6 +69,7 @@ void add_unlabelled_frames(Data& data, const fs::path& path, const fs::path& sha
     throw Error("{} has no readable frame that the labelled data lacks", path.string());
   pixels.commit();
   const auto mapped = map_file(pixels_file);
+  fs::remove(pixels_file);
   const auto* const bytes = reinterpret_cast<const std::uint8_t*>(mapped->data());
   for (std::size_t i = 0; i < set.size(); ++i)
     set.examples[i].pixels = {bytes + i * frame_bytes, frame_bytes};
