@@ -41,7 +41,7 @@ def labels_of(name: str, image: Path) -> Path:
 
 
 def subset(name: str, title: str, images: Iterable[Path], with_labels: bool = True) -> Path:
-    whole, folder = frames_of(name, flags.out), flags.out / f"{name}-{title}-data"
+    whole, folder = frames_of(name, flags.out), Path(flags.out, f"{name}-{title}-data")
     shutil.rmtree(folder, ignore_errors=True)
     for image in images:
         for file in [image, labels_of(name, image)] if with_labels else [image]:

@@ -167,7 +167,9 @@ test("suspect labels come in their order, once all frames are checked", async ()
   ];
   let checked = 0;
   await page.route("**/suspect-labels", (route) =>
-    route.fulfill({ json: { checked: ++checked, total: 3, suspects: checked < 3 ? null : suspects } }),
+    route.fulfill({
+      json: { checked: ++checked, total: 3, suspects: checked < 3 ? null : suspects },
+    }),
   );
   await openReview(reviewOfBoxes);
   await page.getByRole("button", { name: "Check the labels" }).click();
