@@ -1,9 +1,6 @@
 add_executable(brood-load load.cpp)
 target_link_libraries(brood-load PRIVATE brood_common)
 
-add_executable(brood-simulate simulate.cpp)
-target_link_libraries(brood-simulate PRIVATE brood_evaluations brood_producer)
-
 if(BROOD_TORCH)
   add_executable(brood-inference inference.cpp)
   target_link_libraries(brood-inference PRIVATE brood_nn_torch)

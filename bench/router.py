@@ -6,7 +6,6 @@ import json
 import os
 import resource
 import socket
-import sqlite3
 import subprocess
 import time
 from collections.abc import Callable
@@ -83,16 +82,6 @@ def measure_idle(workers: int) -> None:
         print_row(f"{workers:,}", f"{megabytes(router.program.pid):.0f}", f"{share:.1%}")
 
 
-def measure_whole_loop() -> None:
-    with new_lab() as lab:
-        lab.start("search", lab.study_file(), "--evaluations=1300000", "--out=s", "--json").result()
-        with contextlib.closing(sqlite3.connect(lab.folder / "s/study.db")) as database:
-            times = dict(database.execute("SELECT evaluation, seconds FROM individuals"))
-    print_head(["bitvector evaluations", "a second"])
-    for first, last in [(1, 300_000), (1_000_000, 1_300_000)]:
-        print_row(f"{first:,} to {last:,}", f"{(last - first) / (times[last] - times[first]):,.0f}")
-
-
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--ditef", type=absolute, help="the path of DiTEF's router program")
 parser.add_argument("--seconds", type=float, default=4)
@@ -103,4 +92,3 @@ compare_queues(flags.ditef, flags.seconds, flags.rounds)
 print_head(["waiting workers", "router's MB", "CPU"])
 measure_idle(0)
 measure_idle(10_000)
-measure_whole_loop()

@@ -1,6 +1,7 @@
 #include "datasets/boxes/found_boxes.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "datasets/boxes/classes.hpp"
@@ -65,10 +66,12 @@ class FoundBoxesByFrame {
 
   void add(std::optional<std::size_t> frame, FoundBox box, bool is_in_pixels,
            const std::string& place) {
-    if (!(box.score >= 0 && box.score <= 1))
+    if (std::isnan(box.score) || box.score < 0 || box.score > 1)
       throw Error("{}: the score {} is not from 0 to 1", place, box.score);
     Area& area = box.area;
-    if (!(area.width >= 0 && area.height >= 0))
+    if (!std::isfinite(area.left + area.top + area.width + area.height))
+      throw Error("{}: the box has no finite place and size", place);
+    if (area.width < 0 || area.height < 0)
       throw Error("{}: the width or the height is below 0", place);
     has_any_ = true;
     if (!frame) return;

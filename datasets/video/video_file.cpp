@@ -17,14 +17,15 @@ namespace {
 
 constexpr std::string_view time_mark = "frame at ";
 
-/// Only containers are allowed. A playlist under a video's name would make FFmpeg read other files.
+/// No playlist is among them. One under a video's name would make FFmpeg read other files.
+constexpr const char* containers =
+    "asf,avi,flv,h264,hevc,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,ogg,yuv4mpegpipe";
+
 Command reading(const std::string& program, const fs::path& file) {
   Command command = ffmpeg_command(program);
-  command.insert(command.end(), {"-protocol_whitelist", "file", "-format_whitelist",
-                                 "asf,avi,flv,h264,hevc,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,"
-                                 "mpegts,mpegvideo,ogg,yuv4mpegpipe",
-                                 "-max_pixels", std::to_string(max_image_side * max_image_side),
-                                 "-i", ffmpeg_path(file)});
+  command.insert(command.end(),
+                 {"-protocol_whitelist", "file", "-format_whitelist", containers, "-max_pixels",
+                  std::to_string(max_image_side * max_image_side), "-i", ffmpeg_path(file)});
   return command;
 }
 

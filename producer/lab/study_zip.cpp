@@ -76,8 +76,9 @@ std::function<std::string()> stream_unpacked_files(const fs::path& folder) {
   OpenFiles files;
   for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
     if (!fs::is_regular_file(file) || file.extension() == ".zip") continue;
-    if (!(files[file.lexically_relative(folder)] = open_to_read(file)))
-      throw Error("cannot read {}: {}", file.string(), last_system_error());
+    Descriptor opened = open_to_read(file);
+    if (!opened) throw Error("cannot read {}: {}", file.string(), last_system_error());
+    files[file.lexically_relative(folder)] = std::move(opened);
   }
   return std::bind_front(&Zip::next_piece, std::make_shared<Zip>(std::move(files)));
 }

@@ -73,7 +73,7 @@ fs::path PendingFolder::staging() {
 void PendingFolder::begin_study() {
   if (fs::exists(folder_.starting())) remove_study_files();
   for (const fs::path& file : {folder_.fingerprint(), folder_.shards(), folder_.earlier_test_data(),
-                               folder_.weights(), folder_.pools()}) {
+                               folder_.earlier_model(), folder_.weights(), folder_.pools()}) {
     if (fs::exists(file)) throw Misuse("{} is in the way; pass another --out", file.string());
   }
   std::vector<fs::path> unfinished = study_files();
@@ -92,8 +92,9 @@ void PendingFolder::keep() {
 }
 
 std::vector<fs::path> PendingFolder::study_files() const {
-  std::vector files{folder_.training_data(), folder_.test_data(), folder_.earlier_test_data(),
-                    folder_.fingerprint(),   folder_.shards(),    folder_.weights()};
+  std::vector files{folder_.training_data(), folder_.test_data(),   folder_.earlier_test_data(),
+                    folder_.earlier_model(), folder_.fingerprint(), folder_.shards(),
+                    folder_.weights()};
   for (const char* suffix : {"", "-wal", "-shm", "-journal", "-lock"})
     files.emplace_back(folder_.database().string() + suffix);
   return files;

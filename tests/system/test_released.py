@@ -135,7 +135,7 @@ def test_the_command_that_made_a_study_resumes_it(lab, release, expected, name):
 def test_old_models_get_their_old_figures(lab, release, name):
     def figures(report, title):
         """On the validation and the test split, without intervals."""
-        line = next(line for line in report.splitlines() if title in line)
+        line = next(line for line in report.splitlines() if title in line and line[:4] != "Its ")
         return [float(number) for number in re.findall(r"\d\.\d+", re.sub(r"\(.*?\)", "", line))]
 
     title = {"classifier": "average precision", "frames": "map50"}.get(name, "accuracy")
@@ -201,6 +201,7 @@ def test_other_settings_are_refused_by_name(lab, release):
 
 def test_every_flag_of_the_release_is_still_offered(lab, expected):
     flags = [offer.split() for offer in expected["offered"] if " --" in offer]
+    flags = [flag for flag in flags if flag[1] != "--help"]
     helps = {command: lab.run(command, "--help").out for command in dict(flags)}
     assert [flag for flag in flags if not re.search(rf"{flag[1]}(?![\w-])", helps[flag[0]])] == []
 

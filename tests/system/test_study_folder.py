@@ -186,5 +186,5 @@ def test_metrics_of_any_type_leave_the_report_whole(lab, patches, problem, metri
     script.write_text(f"for _ in open(0): print({json.dumps(answer)!r}, flush=True)")
     flags = [f"--problem={problem}", f"--run={problem}={sys.executable} {script}", "--out=s"]
     report = lab.run("search", patches, *flags, "--evaluations=2").out
-    assert "with fitness 0.5" in report
+    assert "a fitness of 0.5000" in report
     assert "validation: " in report

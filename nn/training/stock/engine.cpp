@@ -65,7 +65,10 @@ Tensor convolve(Tensor x, const Layer& layer, const Tensor& weights) {
   if (extra_row + extra_column > 0) x = at::constant_pad_nd(x, {0, extra_column, 0, extra_row});
   const Tensor kernel =
       weights.view({layer.out.channels, layer.kernel, layer.kernel, -1}).permute({0, 3, 1, 2});
-  return at::conv2d(x, kernel, {}, layer.stride, at::IntArrayRef{top, left}, 1,
+  // With AVX2, oneDNN's gradient of a strided 1x1 convolution writes beyond its buffer.
+  const int skip = layer.kernel == 1 ? layer.stride : 1;
+  if (skip > 1) x = x.slice(2, 0, {}, skip).slice(3, 0, {}, skip);
+  return at::conv2d(x, kernel, {}, layer.stride / skip, at::IntArrayRef{top, left}, 1,
                     layer.kind == Layer::Kind::depthwise ? layer.in.channels : 1);
 }
 

@@ -84,14 +84,15 @@ void write_mistakes(const Scores& scores, const fs::path& folder) {
       return start.starts_with("rank,file,fault,");
     };
     require_may_replace(list, is_own, "list", "name another folder");
-    write_file(list, suspects);
   }
   PictureNames pictures(folder);
   scores.draw_mistakes([&](const std::string& what, const std::string& name, const Image& picture) {
     write_picture(pictures.next(what, name), picture);
   });
   log::info("wrote {} pictures of mistakes to {}", pictures.count(), folder.string());
-  if (!suspects.empty()) log::info("{} ranks the labels that are most likely wrong", list.string());
+  if (suspects.empty()) return;
+  write_file(list, suspects);
+  log::info("{} ranks the labels that are most likely wrong", list.string());
 }
 
 }  // namespace
