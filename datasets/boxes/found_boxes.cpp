@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "common/log.hpp"
 #include "datasets/boxes/classes.hpp"
 #include "datasets/boxes/formats/json.hpp"
 #include "datasets/boxes/formats/yolo_config.hpp"
@@ -38,6 +39,8 @@ class FoundBoxesByFrame {
   }
 
   bool has_ids() const { return !by_id_.empty(); }
+
+  bool knows(const std::string& name) const { return !index_.fitting(name, "boxes").empty(); }
 
   std::optional<std::size_t> frame_named(const std::string& name) const {
     std::vector<std::string> fitting = index_.fitting(name, "boxes");
@@ -108,11 +111,13 @@ std::string name_of_class(int number, const ClassNames& classes) {
 
 void read_found_table(const fs::path& file, FoundBoxesByFrame& found) {
   const Table table(file, {"file", "class", "score", "x", "y", "width", "height"},
-                    "brood predict prints such a file");
+                    "; brood predict prints such a file");
+  std::set<std::string> strangers;
   for (const Table::Row& row : table) {
     std::string name(row.text(1));
     // `predict` puts a quote before a name that a spreadsheet would take for a formula.
     if (name.starts_with('\'') && name.find_first_of("=+-@") == 1) name.erase(0, 1);
+    if (const std::string image(row.text(0)); !found.knows(image)) strangers.insert(image);
     const double width = row.number(5);
     const double height = row.number(6);
     found.add(found.frame_named(std::string(row.text(0))),
@@ -120,6 +125,10 @@ void read_found_table(const fs::path& file, FoundBoxesByFrame& found) {
                row.number(2),
                {row.number(3) - width / 2, row.number(4) - height / 2, width, height}},
               true, row.place());
+  }
+  if (!strangers.empty()) {
+    log::warn("{} has boxes on frames that the data lacks: {}", file.string(),
+              first_few({strangers.begin(), strangers.end()}, 3));
   }
 }
 
