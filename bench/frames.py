@@ -127,7 +127,8 @@ def draw_plots(name: str) -> None:
             print_row(f"{place:.3g}", f"{value:.3f}")
         plot.plot(list(points), list(points.values()), "o-")
         plot.set(xlabel=title, xscale="log")
-        plot.set_xticks(list(points), [f"{place:.2g}" for place in points])
+        ticks = [one for one in points if not any(one < other < 1.3 * one for other in points)]
+        plot.set_xticks(ticks, [f"{place:.2g}" for place in ticks])
         plot.minorticks_off()
         plot.grid(alpha=0.3)
     plots[0].set_ylabel(f"test mAP50 on {name}")

@@ -25,6 +25,12 @@ bool may_have_slipped(const Box& label, const Box& found) {
          std::abs(label.y - found.y) < 0.75 * (label.height + found.height);
 }
 
+/// Most false finds are small.
+double trust_in(const Box& found) {
+  constexpr double large_side = 0.12;  // Of the frame.
+  return std::pow(std::min(1.0, std::sqrt(found.width * found.height) / large_side), 0.2);
+}
+
 /// As a second find on one object is.
 bool is_part_of(const Box& first, const Box& second) {
   return std::max(share_within(first, second), share_within(second, first)) > 0.5;
@@ -90,17 +96,22 @@ void SuspectLabels::add_frame(std::size_t frame, const std::vector<Box>& found) 
                                 ? may_have_slipped(other, box) && support[label] < sureness
                                 : overlap(box, other) >= same_object;
       is_explained |= is_rival || (is_same_class && is_part_of(box, other));
-      // A box that nearly fits is a matter of taste, above all around a small object.
-      const double misfit = is_same_class ? 1 - 1.6 * overlap(box, other) : 1;
-      const double suspicion = (sureness - support[label]) * misfit;
+      // Here the label is unconfirmed too, so this weighs more than a lone find. A box that nearly
+      // fits is a matter of taste, though.
+      const double weight = is_same_class ? 1.3 * (1 - 1.6 * overlap(box, other)) : 1.6;
+      // A model that was trained on a wrong label has partly learned it.
+      const double defence = support[label] < sureness ? support[label] / 2 : support[label];
+      const double suspicion = trust_in(box) * weight * (sureness - defence);
       if (!is_rival || suspicion <= strongest.suspicion) continue;
       strongest = {frame, is_same_class ? Fault::misplaced : Fault::wrong_class, suspicion, other,
                    box};
       blamed = label;
     }
     if (!is_explained) {
-      suspects_.push_back(
-          {.frame = frame, .fault = Fault::missing, .suspicion = sureness, .found = box});
+      suspects_.push_back({.frame = frame,
+                           .fault = Fault::missing,
+                           .suspicion = trust_in(box) * sureness,
+                           .found = box});
     } else if (strongest.labelled && strongest.suspicion > against[blamed].suspicion) {
       against[blamed] = strongest;
     }

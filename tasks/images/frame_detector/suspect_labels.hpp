@@ -19,7 +19,7 @@ class SuspectLabels {
   struct Suspect {
     std::size_t frame = 0;
     Fault fault = Fault::missing;
-    /// About 1 where the model is as sure as of its good finds of that class.
+    /// About 1 for a missing label, if the model is as sure as of its good finds of that class.
     double suspicion = 0;
     std::optional<Box> labelled = {};
     std::optional<Box> found = {};
