@@ -135,7 +135,9 @@ def test_the_command_that_made_a_study_resumes_it(lab, release, expected, name):
 def test_old_models_get_their_old_figures(lab, release, name):
     def figures(report, title):
         """On the validation and the test split, without intervals."""
-        line = next(line for line in report.splitlines() if title in line and line[:4] != "Its ")
+        overview = ("Its ", "  validation:", "  test:")
+        rows = [line for line in report.splitlines() if not line.startswith(overview)]
+        line = next(line for line in rows if title in line)
         return [float(number) for number in re.findall(r"\d\.\d+", re.sub(r"\(.*?\)", "", line))]
 
     title = {"classifier": "average precision", "frames": "map50"}.get(name, "accuracy")
