@@ -137,7 +137,7 @@ def test_old_models_get_their_old_figures(lab, release, name):
         """On the validation and the test split, without intervals."""
         overview = ("Its ", "  validation:", "  test:")
         rows = [line for line in report.splitlines() if not line.startswith(overview)]
-        line = next(line for line in rows if title in line)
+        line = next(line for line in rows if title in line and re.search(r"\d\.\d", line))
         return [float(number) for number in re.findall(r"\d\.\d+", re.sub(r"\(.*?\)", "", line))]
 
     title = {"classifier": "average precision", "frames": "map50"}.get(name, "accuracy")
