@@ -10,4 +10,27 @@ void apply_update(const Update& update, std::span<const float> gradients, std::s
                           first_moment.data(), second_moment.data());
 }
 
+OptimizerState::OptimizerState(Optimizer optimizer, double weight_decay,
+                               std::vector<WeightGroup> groups)
+    : updates_(optimizer, weight_decay), groups_(std::move(groups)) {
+  std::size_t count = 0;
+  for (const WeightGroup& group : groups_) count += group.count;
+  first_moment_.resize(count);
+  second_moment_.resize(count);
+}
+
+void OptimizerState::step(std::span<float> weights, std::span<const float> gradients, double rate) {
+  const Update usual = updates_.next(rate);
+  for (std::size_t first = 0; const auto [count, share_of_rate, decays] : groups_) {
+    Update update = usual;
+    update.gradient_rate *= share_of_rate;
+    update.momentum_rate *= share_of_rate;
+    if (!decays) update.kept = 1;
+    apply_update(update, gradients.subspan(first, count), weights.subspan(first, count),
+                 std::span(first_moment_).subspan(first, count),
+                 std::span(second_moment_).subspan(first, count));
+    first += count;
+  }
+}
+
 }  // namespace brood::nn

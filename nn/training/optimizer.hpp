@@ -73,17 +73,22 @@ class Updates {
 void apply_update(const Update& update, std::span<const float> gradients, std::span<float> weights,
                   std::span<float> first_moment, std::span<float> second_moment);
 
+/// Neighbouring weights that an optimiser treats alike.
+struct WeightGroup {
+  std::size_t count = 0;
+  float share_of_rate = 1;
+  bool decays = true;
+};
+
 /// All that one training's optimiser remembers between its steps.
 class OptimizerState {
  public:
+  /// The groups follow each other, and cover all weights.
+  OptimizerState(Optimizer optimizer, double weight_decay, std::vector<WeightGroup> groups);
   OptimizerState(Optimizer optimizer, double weight_decay, std::size_t weight_count)
-      : updates_(optimizer, weight_decay),
-        first_moment_(weight_count),
-        second_moment_(weight_count) {}
+      : OptimizerState(optimizer, weight_decay, std::vector{WeightGroup{.count = weight_count}}) {}
 
-  void step(std::span<float> weights, std::span<const float> gradients, double rate) {
-    apply_update(updates_.next(rate), gradients, weights, first_moment_, second_moment_);
-  }
+  void step(std::span<float> weights, std::span<const float> gradients, double rate);
 
   void resume(std::int64_t steps, double weight_decay) { updates_.resume(steps, weight_decay); }
   /// For a checkpoint to read and to set.
@@ -91,6 +96,7 @@ class OptimizerState {
 
  private:
   Updates updates_;
+  std::vector<WeightGroup> groups_;
   std::vector<float> first_moment_;
   std::vector<float> second_moment_;
 };

@@ -19,27 +19,42 @@ struct Layout {
   std::vector<Convolution> joins;
 };
 
+/// Halves the resolution with a kernel of 5, which widens the view at next to no cost.
+Convolution halving(int filters) {
+  Convolution layer = separable(filters, 2);
+  layer.kernel = 5;
+  return layer;
+}
+
 /// Cells of 4 pixels, for small objects.
 Layout fine_layout() {
-  return {215,
-          {full(8, 2), separable(16, 2), separable(32, 2), separable(32), separable(48, 2),
-           separable(48), separable(64, 2), separable(64), separable(64)},
-          {separable(32), separable(32), separable(16)}};
+  return {290,
+          {full(8, 2), separable(16, 2), separable(16), halving(36), separable(36), halving(56),
+           separable(56), halving(76), separable(76), separable(76)},
+          {separable(36), separable(36), separable(24)}};
+}
+
+/// The same cells with narrower layers and a sharper input, for tiny objects.
+Layout sharp_layout() {
+  return {195,
+          {full(8, 2), separable(16, 2), halving(28), separable(28), halving(44), separable(44),
+           halving(60), separable(60)},
+          {separable(28), separable(28), separable(16)}};
 }
 
 /// Cells of 8 pixels.
 Layout coarse_layout() {
-  return {180,
-          {full(8, 2), separable(16, 2), separable(16), separable(32, 2), separable(32),
-           separable(48, 2), separable(48), separable(64, 2), separable(64), separable(64)},
+  return {190,
+          {full(8, 2), separable(16, 2), separable(16), halving(32), separable(32), halving(48),
+           separable(48), halving(64), separable(64), separable(64)},
           {separable(32), separable(32)}};
 }
 
 /// Cells of 8 pixels, which see only some 100 pixels around them. That affords a sharper input.
 Layout shallow_layout() {
-  return {135,
-          {full(8, 2), separable(16, 2), separable(24, 2), separable(24), separable(24),
-           separable(40, 2), separable(40)},
+  return {140,
+          {full(8, 2), separable(16, 2), halving(24), separable(24), separable(24), halving(40),
+           separable(40)},
           {separable(24)}};
 }
 
@@ -62,8 +77,8 @@ void fit_crops(FrameGenes& genes, Shape input, const Traits& traits) {
   const int least_side =
       std::clamp(std::min(input.width, input.height) / 2 / step + 1, 1, 4) * step;
   const auto crop_side = [&](double large_box, int side) {
-    const double wanted = std::min(1.25 * large_box, 1.0) * side;
-    return std::clamp(step * static_cast<int>(std::lround(wanted / step)), least_side,
+    const double wanted = std::min(1.05 * large_box, 1.0) * side;
+    return std::clamp(step * static_cast<int>(std::ceil(wanted / step)), least_side,
                       max_crop_side);
   };
   set_crop(genes, crop_side(traits.large_width, input.width),
@@ -74,12 +89,12 @@ ImageGenome hand_made(Layout layout, const Conditions& conditions, double augmen
   const Shape input = input_for(layout, conditions);
   FrameGenes genes{.input_width = input.width,
                    .joins = std::move(layout.joins),
-                   .zoom = std::clamp(std::pow(conditions.traits.size_spread, 0.3), 1.1, 1.6)};
+                   .zoom = std::clamp(std::pow(conditions.traits.size_spread, 0.36), 1.1, 1.8)};
   fit_crops(genes, input, conditions.traits);
   ImageGenome genome{.problem = problem_name,
                      .convolutions = std::move(layout.backbone),
                      .frames = std::move(genes),
-                     .learning_rate = 0.03,
+                     .learning_rate = 0.015,
                      .epochs = first_training_epochs,
                      .recipe = images::Recipe{.augmentation = augmentation,
                                               .weight_decay = 0.12,
@@ -103,7 +118,7 @@ std::vector<ImageGenome> hand_made_genomes(const Conditions& conditions) {
   const bool has_small_boxes = small_pixels(coarse_layout()) < 12;
 
   std::vector<Layout> layouts{coarse_layout()};
-  if (has_small_boxes) layouts.insert(layouts.begin(), fine_layout());
+  if (has_small_boxes) layouts = {fine_layout(), sharp_layout()};
   if (!has_large_boxes) layouts.push_back(shallow_layout());
   if (layouts.size() == 1 && !conditions.input)
     layouts.emplace_back(coarse_layout()).macs_per_pixel *= 2;
@@ -137,12 +152,12 @@ void adapt(ImageGenome& genome, const Conditions& conditions) {
 }
 
 /// A batch keeps about the same pixels, so that a training has as many steps with any crops. Fewer
-/// than 16 crops would show a step too few objects for the usual learning rate.
+/// than 8 crops would show a step too few objects for the usual learning rate.
 void set_crop(FrameGenes& genes, int width, int height) {
-  constexpr int batch_pixels = 32 * 96 * 96;
+  constexpr int batch_pixels = 16 * 96 * 96;
   genes.crop = width;
   genes.crop_height = height == width ? std::nullopt : std::optional(height);
-  genes.batch = std::clamp(batch_pixels / (width * height), 16, 32);
+  genes.batch = std::clamp(batch_pixels / (width * height), 8, 32);
 }
 
 }  // namespace brood::frames

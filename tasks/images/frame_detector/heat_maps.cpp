@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-
 #include <ranges>
+
 #include "nn/training/focal_loss.hpp"
+#include "tasks/images/frame_detector/box_loss.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
 
 namespace brood::frames {
@@ -18,9 +19,11 @@ float centre_x_of(const CellBox& box) { return (box.left + box.right) / 2; }
 float centre_y_of(const CellBox& box) { return (box.top + box.bottom) / 2; }
 
 /// Of a peak's heat along a side of its box, as a standard deviation.
-float spread_along(float side) { return std::max(0.4F, 0.13F * side); }
+float spread_along(float side) { return std::max(0.4F, 0.16F * side); }
 /// Cells within so many spreads of a peak learn its box.
-constexpr float box_reach = 1.8F;
+constexpr float box_reach = 2.4F;
+/// Of the boxes' loss, against that of the scores.
+constexpr float box_weight = 3.4F;
 
 /// A cell gives one box. Where a much smaller box has the cells at this one's centre, this one's
 /// peak moves up, to cells of its own.
@@ -134,26 +137,26 @@ float HeatMaps::replace_with_gradient(nn::FeatureMaps outputs) const {
   return loss;
 }
 
-/// The absolute errors of the centre and of the size's logarithm. Both are relative to the size, as
-/// the overlap of two boxes is.
 float HeatMaps::box_loss(const Crop& crop, std::span<float> outputs, float share) const {
   const std::vector<float> values(outputs.begin(), outputs.end());
   std::ranges::fill(outputs, 0);
   float total = 0;
+  const int cells = rows_ * columns_;
+  std::vector<bool> is_taken(cells);
   for (const auto& [cell, weight, box] : std::views::reverse(crop.boxes)) {
-    if (outputs[cell] != 0) continue;  // The cell learns another box.
-    const auto learn = [&](int channel, float target, float scale) {
-      const int index = channel * rows_ * columns_ + cell;
-      const float slope = share * weight * scale;
-      total += slope * std::abs(values[index] - target);
-      outputs[index] = std::copysign(slope, values[index] - target);
-    };
+    if (is_taken[cell]) continue;  // The cell learns another box.
+    is_taken[cell] = true;
     const int row = cell / columns_;
-    learn(0, centre_x_of(box) - 0.5F - static_cast<float>(cell % columns_),
-          2 / std::max(width_of(box), 1.0F));
-    learn(1, centre_y_of(box) - 0.5F - static_cast<float>(row), 2 / std::max(height_of(box), 1.0F));
-    learn(2, std::log(width_of(box)), 1);
-    learn(3, std::log(height_of(box)), 1);
+    const auto [loss, gradient] = overlap_loss(
+        {values[cell], values[cells + cell], values[2 * cells + cell], values[3 * cells + cell]},
+        {.x = centre_x_of(box) - 0.5F - static_cast<float>(cell % columns_),
+         .y = centre_y_of(box) - 0.5F - static_cast<float>(row),
+         .width = width_of(box),
+         .height = height_of(box)});
+    const float factor = box_weight * share * weight;
+    total += factor * loss;
+    for (int channel = 0; channel < box_channels; ++channel)
+      outputs[channel * cells + cell] = factor * gradient.at(channel);
   }
   return total;
 }

@@ -9,7 +9,7 @@ namespace brood::frames {
 namespace {
 
 /// The other crops are around a box.
-constexpr double share_of_crops_anywhere = 0.15;
+constexpr double share_of_crops_anywhere = 0.2;
 
 /// An epoch has about the pixels of 1,024 crops of 128x128, whatever the size of the data.
 std::size_t crops_per_epoch(Shape crop) {
@@ -95,7 +95,7 @@ class CropObjective : public images::Objective {
     const double zoom = random.log_uniform(1 / genes_.zoom, genes_.zoom);
     const double stretch = std::exp(either_way(0.1 * strength_, random));
     nn::Distortion distortion{
-        .rotation = either_way(0.1 * strength_, random),
+        .rotation = either_way(0.05 * strength_, random),
         .flip_x = genes_.mirror && random.chance(0.5),
         .zoom_x = static_cast<float>(zoom * stretch * input_.width / frame.width),
         .zoom_y = static_cast<float>(zoom / stretch * input_.height / frame.height)};
@@ -114,6 +114,7 @@ class CropObjective : public images::Objective {
         shift(unshifted.y, distortion.zoom_y * static_cast<float>(frame.height), crop_.height);
 
     images::distort_light(distortion, strength_, random);
+    distortion.blur /= 2;  // Scaling has blurred the crop already, and its objects may be tiny.
     images::distort_colour(distortion, genes_.recolouring, random);
     return distortion;
   }

@@ -8,6 +8,7 @@
 #include "nn/inheritance.hpp"
 #include "nn/int8/rounded_weights.hpp"
 #include "nn/training/batch.hpp"
+#include "nn/training/layer_recipe.hpp"
 #include "nn/training/muon.hpp"
 #include "tasks/images/data/training_record.hpp"
 #include "tasks/images/fused_model.hpp"
@@ -51,12 +52,15 @@ class Trainer : public Predictor {
         sampler_(plan_.classes, plan_.epoch_size, recipe_.balance, recipe_.mining),
         gradients_(model_.network.weight_count()),
         summed_gradients_(gradients_.size()),
-        optimizer_(genome.optimizer, recipe_.weight_decay, gradients_.size()) {
+        optimizer_(genome.optimizer, recipe_.weight_decay,
+                   genome.recipe ? nn::weight_groups_of(model_.network)
+                                 : std::vector{nn::WeightGroup{.count = gradients_.size()}}) {
     const nn::Network trained = genome.network(plan_.sampling.sample, head.outputs());
     model_.description.update(plan_.description);
     if (recipe_.muon) muon_.emplace(trained);
     engine_ = training.engine(trained, training.batch_size);
     model_.parameters = trained.initial_parameters(random_);
+    if (genome.recipe) nn::start_near_identity(trained, model_.parameters, random_);
     if (genome.recipe && !genome.final_batch_norm) start_from_biases(trained);
     if (training.start) inherited_ = nn::inherit(model_, *training.start);
   }

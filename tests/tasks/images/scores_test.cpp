@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "tasks/images/frame_detector/box_loss.hpp"
 #include "tasks/images/frame_detector/heat_maps.hpp"
 #include "tasks/images/frame_detector/scores.hpp"
 #include "tasks/images/image_classifier/scores.hpp"
@@ -174,6 +175,15 @@ TEST(Boxes, OnlyPeaksThatNoSurerBoxCoversAreFound) {
   EXPECT_FLOAT_EQ(found[1].x, 0.8F);
 }
 
+TEST(BoxLoss, IsOneLessTheOverlapAndStillDrawsBoxesTogetherThatLieApart) {
+  const frames::Box label{.x = 1, .y = 0, .width = 2, .height = 1};
+  EXPECT_NEAR(frames::overlap_loss({1, 0, std::log(2.0F), 0}, label).loss, 0, 1e-6);
+  EXPECT_NEAR(frames::overlap_loss({1, 0, 0, 0}, label).loss, 0.5, 1e-6);
+  const frames::BoxLoss apart = frames::overlap_loss({5.5F, 0, 0, 0}, label);
+  EXPECT_NEAR(apart.loss, 1.5, 1e-6);
+  EXPECT_GT(apart.gradient[0], 0);
+}
+
 TEST(HeatMaps, TheGradientIsTheSlopeOfTheLoss) {
   frames::HeatMaps maps(5, 6, {2, 1});
   maps.set(0, {{0, 1.2F, 0.7F, 1.9F, 1.5F}, {1, 2, -1, 7, 5}, {1, -4, 4.5F, 0.5F, 9}});
@@ -190,7 +200,7 @@ TEST(HeatMaps, TheGradientIsTheSlopeOfTheLoss) {
   };
   int steep = 0;
   for (std::size_t index = 0; index < values.size(); ++index) {
-    // An absolute error has a kink, so the slopes on both sides bound the gradient.
+    // The loss has kinks where edges meet, so the slopes on both sides bound the gradient.
     const float before = (loss_with(index, 0) - loss_with(index, -0.01F)) / 0.01F;
     const float after = (loss_with(index, 0.01F) - loss_with(index, 0)) / 0.01F;
     loss_with(index, 0);
