@@ -78,8 +78,7 @@ void fit_crops(FrameGenes& genes, Shape input, const Traits& traits) {
       std::clamp(std::min(input.width, input.height) / 2 / step + 1, 1, 4) * step;
   const auto crop_side = [&](double large_box, int side) {
     const double wanted = std::min(1.05 * large_box, 1.0) * side;
-    return std::clamp(step * static_cast<int>(std::ceil(wanted / step)), least_side,
-                      max_crop_side);
+    return std::clamp(step * static_cast<int>(std::ceil(wanted / step)), least_side, max_crop_side);
   };
   set_crop(genes, crop_side(traits.large_width, input.width),
            crop_side(traits.large_height, input.height));
@@ -144,6 +143,7 @@ void adapt(ImageGenome& genome, const Conditions& conditions) {
   if (conditions.input) {
     genes.input_width = conditions.input->width;
     genes.input_height = conditions.input->height;
+    genes.gray = false;  // The input then has the channels of the stored frames.
   }
   genes.mirror = conditions.mirror.value_or(genes.mirror && !traits.mirroring_changes_classes);
   if (traits.colour_changes_classes) genes.recolouring = 0;

@@ -57,7 +57,8 @@ void mutate_detector(ImageGenome& genome, const Conditions& conditions, Random& 
        {0.4, deepen},
        {conditions.input ? 0 : 1.5, [&] { nudge_input(genes, conditions.frame, random); }},
        {is_mirroring_open ? 0.3 : 0, [&] { genes.mirror = !genes.mirror; }},
-       {conditions.frame.channels == 1 ? 0 : 0.2, [&] { genes.gray = !genes.gray; }},
+       {conditions.input || conditions.frame.channels == 1 ? 0 : 0.2,
+        [&] { genes.gray = !genes.gray; }},
        {1.5, [&] { nudge_crops(genes, random); }},
        {1.5, [&] { images::nudge_training(genome, random); }}},
       random);

@@ -151,6 +151,7 @@ TEST(HeatMaps, TwoBoxesWithOneCentreEachLearnTheirOwnBoxAtTheirPeak) {
   maps.set(0, {{0, 1.5F, 1.5F, 7.5F, 7.5F}, {1, 3.5F, 3.5F, 5.5F, 5.5F}});
   // Widths of four cells lie between the two boxes' own.
   std::vector<float> values(6UL * 81, std::log(4.0F));
+  std::fill_n(values.begin(), 2 * 81, 0);  // Each box is centred on its cell.
   const nn::FeatureMaps outputs{values.data(), {.height = 9, .width = 9, .channels = 6}, 1};
   maps.replace_with_gradient(outputs);
   const auto width_gradient_at_peak = [&](int label) {
