@@ -7,12 +7,12 @@ namespace {
 void start_depthwise(const Layer& layer, std::span<float> weights, Random& random) {
   constexpr float passed_on = 0.7F;
   constexpr double noise = 0.15;
+  const int first = layer.padding_before(layer.stride);  // As for any side that the stride divides.
+  const auto is_own_pixel = [&](int place) {
+    return place >= first && place < first + layer.stride;
+  };
   for (int index = 0; float& weight : weights) {
     const int tap = index++ % layer.taps();
-    const auto is_own_pixel = [&](int place) {
-      const int first = std::max(0, layer.kernel - layer.stride) / 2;
-      return place >= first && place < first + layer.stride;
-    };
     weight = static_cast<float>(random.uniform(-noise, noise));
     if (is_own_pixel(tap / layer.kernel) && is_own_pixel(tap % layer.kernel))
       weight += passed_on / static_cast<float>(layer.stride);
