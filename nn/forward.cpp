@@ -40,7 +40,7 @@ Rows run_layer(const Model& model, LayerId id, const std::vector<Rows>& earlier)
   const Rows& in = earlier[layer.sources.empty() ? id : layer.sources.front()];
   switch (layer.kind) {
     case Layer::Kind::image:
-      return in * input_scale;
+      return band_of(layer, in) * input_scale;
     case Layer::Kind::convolution:
     case Layer::Kind::depthwise:
     case Layer::Kind::dense:
@@ -82,7 +82,7 @@ std::size_t count_samples(const Network& network,
     throw Error("the model takes {} inputs, but was given {}", ports.size(), inputs.size());
   const std::size_t samples = inputs.at(0).size() / network.input().size();
   for (std::size_t i = 0; i < ports.size(); ++i) {
-    const std::size_t size = network.shape_of(ports[i].layer).size();
+    const std::size_t size = network.layers()[ports[i].layer].in.size();
     if (inputs[i].size() != samples * size) {
       throw Error("the model takes {} values of `{}` for each of {} samples, but was given {}",
                   size, ports[i].name, samples, inputs[i].size());
@@ -103,7 +103,7 @@ std::vector<Values> run_model(const Model& model,
   for (std::size_t first = 0; first < samples; first += batch) {
     const std::size_t count = std::min(batch, samples - first);
     for (auto given = inputs.begin(); const Port& port : network.inputs()) {
-      const Shape shape = network.shape_of(port.layer);
+      const Shape shape = network.layers()[port.layer].in;
       values[port.layer].resize(static_cast<Index>(count) * shape.pixels(), shape.channels);
       std::ranges::copy(given++->subspan(first * shape.size(), count * shape.size()),
                         values[port.layer].data());

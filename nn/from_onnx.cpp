@@ -89,7 +89,7 @@ class ChainReader {
         network().add_output("cells", network().last());
         return;
       }
-      if (!takes_detectors || !read_join(node, last)) {
+      if (!takes_detectors || !read_detector_node(node, last)) {
         if (node.inputs.empty() || node.inputs.front() != last) throw Error("it is no chain");
         read(node);
       }
@@ -118,11 +118,13 @@ class ChainReader {
     return found->second;
   }
 
-  /// Reads the nodes by which two layers are added, the first of which may be enlarged. False for
-  /// others.
-  bool read_join(const ReadNode& node, std::string_view last) {
+  /// Reads the nodes that only a detector has: the band of its image, and those by which two layers
+  /// are added, the first of which may be enlarged. False for others.
+  bool read_detector_node(const ReadNode& node, std::string_view last) {
     if (node.inputs.empty() || axes_ != Axes::channels_first) return false;
-    if (node.operation == "Resize" || node.operation == "Slice") {
+    if (node.operation == "Slice" && network().last() == 0) {
+      read_band(node);
+    } else if (node.operation == "Resize" || node.operation == "Slice") {
       // The enlarged size shows only at the sum.
       if (node.operation == "Resize") coarse_ = layer_named(node.inputs.front());
       end_finish();
@@ -142,6 +144,18 @@ class ChainReader {
       return false;
     }
     return true;
+  }
+
+  void read_band(const ReadNode& node) {
+    node.expect(4);
+    const auto index = [&](std::size_t input) {
+      const Sizes values = tensor(node, input).integers(TensorField::integers);
+      if (values.size() != 1 || values[0] < 0 || values[0] > max_side) throw node.unexpected();
+      return static_cast<int>(values[0]);
+    };
+    if (index(3) != 2) throw node.unexpected();
+    const Shape image = std::exchange(network(), {}).input();
+    network().image(image, {.top = index(1), .height = index(2) - index(1)});
   }
 
   void read(const ReadNode& node) {

@@ -102,6 +102,16 @@ Rows rows_for(const Layer& layer, const Rows& in) {
   return Rows::Zero(in.rows() / layer.in.pixels() * layer.out.pixels(), layer.out.channels);
 }
 
+Rows band_of(const Layer& image, const Rows& in) {
+  Rows out = rows_for(image, in);
+  const Index pixels = image.out.pixels();
+  for (Index sample = 0; sample < out.rows() / pixels; ++sample) {
+    out.middleRows(sample * pixels, pixels) =
+        in.middleRows(Position{sample, image.top, 0}.row_in(image.in), pixels);
+  }
+  return out;
+}
+
 Rows run_linear(const Layer& layer, const float* weights, const Rows& in) {
   if (layer.kind == Layer::Kind::depthwise) return run_depthwise(layer, weights, in);
   if (layer.kind == Layer::Kind::dense) return run_dense(layer, weights, in);
@@ -163,13 +173,17 @@ Rows run_softmax(Rows rows) {
 Rows run_boxes(const Layer& layer, Shape image, const Rows& in) {
   const float cell_width = static_cast<float>(layer.stride) / static_cast<float>(image.width);
   const float cell_height = static_cast<float>(layer.stride) / static_cast<float>(image.height);
-  Rows out = in.logistic();
+  const Rows scores = in.logistic();
+  Rows out = rows_for(layer, in);
   for (Index i = 0; i < in.rows(); ++i) {
-    const Position cell = Position::of_row(i, layer.in);
-    out(i, 0) = (static_cast<float>(cell.x) + 0.5F + in(i, 0)) * cell_width;
-    out(i, 1) = (static_cast<float>(cell.y) + 0.5F + in(i, 1)) * cell_height;
-    out(i, 2) = std::exp(in(i, 2)) * cell_width;
-    out(i, 3) = std::exp(in(i, 3)) * cell_height;
+    Position cell = Position::of_row(i, layer.in);
+    cell.y += layer.top;
+    auto box = out.row(cell.row_in(layer.out));
+    box = scores.row(i);
+    box[0] = (static_cast<float>(cell.x) + 0.5F + in(i, 0)) * cell_width;
+    box[1] = (static_cast<float>(cell.y) + 0.5F + in(i, 1)) * cell_height;
+    box[2] = std::exp(in(i, 2)) * cell_width;
+    box[3] = std::exp(in(i, 3)) * cell_height;
   }
   return out;
 }

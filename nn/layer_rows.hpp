@@ -15,6 +15,8 @@ using RowView = Eigen::Map<const Eigen::Array<float, 1, Eigen::Dynamic>>;
 /// Zeros in the shape of what `layer` gives for `in`.
 Rows rows_for(const Layer& layer, const Rows& in);
 
+/// The rows of whole images that an `image` layer passes on.
+Rows band_of(const Layer& image, const Rows& in);
 /// A convolution, a depthwise one or a dense layer, with weights as `Layer::first_weight` has them.
 Rows run_linear(const Layer& layer, const float* weights, const Rows& in);
 Rows activated(Rows x, Activation activation);

@@ -26,6 +26,9 @@ void check(const Model& model) {
   if (std::ranges::count(network.layers(), Layer::Kind::state, &Layer::kind) !=
       std::ranges::count(network.outputs(), next_state_name, &Port::name))
     throw Error("the model needs both a state and an output `{}`, or neither", next_state_name);
+  if (network.layers().front().has_band() &&
+      (network.outputs().size() > 1 || network.inputs().size() > 1))
+    throw Error("the model reads a band of its image, so it can have no further input or output");
   const auto& [weights, statistics] = model.parameters;
   if (weights.size() != network.weight_count() || statistics.size() != network.statistic_count()) {
     throw Error("the model has {} weights and {} statistics, but its layers take {} and {}",

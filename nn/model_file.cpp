@@ -10,7 +10,8 @@
 namespace brood::nn {
 namespace {
 
-constexpr BundleKind model_kind{.name = "model", .format = 1};
+/// Format 2 adds an image's `band`.
+constexpr BundleKind model_kind{.name = "model", .format = 2};
 constexpr std::size_t checksum_length = 64;
 
 // Each in the order of its enumeration.
@@ -47,6 +48,10 @@ Json stored_layer(const Layer& layer) {
   Json stored{{"kind", Layer::name_of(layer.kind)},
               {"sources", layer.sources},
               {"shape", {layer.out.height, layer.out.width, layer.out.channels}}};
+  if (layer.kind == Layer::Kind::image && layer.has_band()) {
+    stored["shape"][0] = layer.in.height;
+    stored["band"] = {layer.top, layer.out.height};
+  }
   if (layer.kernel != 1) stored["kernel"] = layer.kernel;
   if (layer.stride != 1) stored["stride"] = layer.stride;
   if (layer.kind == Layer::Kind::finish) {
@@ -67,6 +72,11 @@ Finish finish_from(const Json& stored) {
           .dropout = stored.at("dropout")};
 }
 
+Band band_from(const Json& stored, Shape image) {
+  if (!stored.contains("band")) return {.height = image.height};
+  return {.top = stored_count(stored["band"].at(0)), .height = stored_count(stored["band"].at(1))};
+}
+
 std::vector<Element> elements_from(const Json& stored) {
   std::vector<Element> elements;
   for (const Json& pair : stored.at("elements"))
@@ -85,7 +95,7 @@ LayerId add_stored_layer(Network& network, const Json& stored) {
   const int stride = stored_count(stored.value("stride", Json(1U)));
   switch (stored_kind(stored.at("kind"))) {
     case Layer::Kind::image:
-      return network.image(shape);
+      return network.image(shape, band_from(stored, shape));
     case Layer::Kind::convolution:
       return network.convolve(source(0), shape.channels, kernel, stride);
     case Layer::Kind::depthwise:

@@ -25,6 +25,10 @@ void require_image(const Layer& layer, std::string_view reader) {
   if (layer.flat) throw Misuse("{} needs an image, and not a flat layer", reader);
 }
 
+Layer flat_input(Layer::Kind kind, int count) {
+  return {.kind = kind, .in = {.channels = count}, .out = {.channels = count}, .flat = true};
+}
+
 }  // namespace
 
 std::string_view Layer::name_of(Kind kind) {
@@ -137,9 +141,17 @@ int Layer::padding(int side) const {
   return std::max(0, (side - 1) / stride * stride + kernel - side);
 }
 
-LayerId Network::image(Shape shape) {
+LayerId Network::image(Shape shape, Band band) {
   if (!layers_.empty()) throw Misuse("an image must be a network's first layer");
-  return append_input("image", {.kind = Layer::Kind::image, .out = shape});
+  check_shape(shape);
+  if (band.top < 0 || band.height < 1 || band.top > shape.height - band.height) {
+    throw Misuse("an image of {} rows has no band of {} from row {}", shape.height, band.height,
+                 band.top);
+  }
+  return append_input("image", {.kind = Layer::Kind::image,
+                                .in = shape,
+                                .out = {band.height, shape.width, shape.channels},
+                                .top = band.top});
 }
 
 LayerId Network::convolve(LayerId source, int filters, int kernel, int stride) {
@@ -193,18 +205,21 @@ LayerId Network::boxes(LayerId source, int stride) {
   require_image(layer, "decoding boxes");
   if (layer.in.channels <= 4 || stride < 1)
     throw Misuse("boxes need a stride, four channels, and another for each class");
+  const int skipped_rows = input().height - band().height;
+  if (band().top % stride != 0 || skipped_rows % stride != 0)
+    throw Misuse("cells of {} pixels do not fill the rows above and below the band", stride);
   layer.stride = stride;
+  layer.top = band().top / stride;
+  layer.out.height += skipped_rows / stride;
   return append(std::move(layer));
 }
 
 LayerId Network::values(std::string name, int count) {
-  return append_input(std::move(name),
-                      {.kind = Layer::Kind::values, .out = {.channels = count}, .flat = true});
+  return append_input(std::move(name), flat_input(Layer::Kind::values, count));
 }
 
 LayerId Network::state(int count) {
-  return append_input("state",
-                      {.kind = Layer::Kind::state, .out = {.channels = count}, .flat = true});
+  return append_input("state", flat_input(Layer::Kind::state, count));
 }
 
 LayerId Network::scale(LayerId source) { return append(following(source, Layer::Kind::scale)); }
@@ -347,7 +362,6 @@ LayerId Network::append(Layer layer) {
 
 LayerId Network::append_input(std::string name, Layer layer) {
   check_new_name(name);
-  layer.in = layer.out;
   inputs_.push_back({.name = std::move(name), .layer = append(std::move(layer))});
   return last();
 }

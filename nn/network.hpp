@@ -45,11 +45,19 @@ struct Element {
   int channel;
 };
 
+/// Neighbouring rows of an image, in pixels.
+struct Band {
+  int top = 0;
+  int height = 0;
+};
+
 struct Layer {
   /// Code that treats kinds differently does so in a switch without a default, so that the compiler
   /// names each place that a new kind needs.
   enum class Kind {
-    image,  // An input of raw 0..255 pixels, which it multiplies by `input_scale`.
+    /// An input of raw 0..255 pixels, which it multiplies by `input_scale`. It takes `in`, and may
+    /// pass on only a band of those rows.
+    image,
     convolution,
     depthwise,
     dense,  // Flattens its input, channels last.
@@ -59,7 +67,8 @@ struct Layer {
     softmax,
     /// Each pixel is a cell whose channels are x, y, width, height and a logit for each class.
     /// Gives [cell][channel], with `(column + 0.5 + x) * stride / image width` for x, `exp(width) *
-    /// stride / image width` for the width, y and height alike, and sigmoids.
+    /// stride / image width` for the width, y and height alike, and sigmoids. The cells
+    /// cover the whole image: those outside its band are all zeros.
     boxes,
 
     // The rest make forecasters and controllers, which the training engines do not take.
@@ -89,6 +98,9 @@ struct Layer {
   int padding_after(int side) const { return padding(side) - padding_before(side); }
   int padding(int side) const;
 
+  /// For an image and for boxes: whether the network leaves out some of the rows.
+  bool has_band() const { return in.height != out.height; }
+
   Kind kind;
   std::vector<LayerId> sources = {};  // Earlier layers. An input has none.
   Shape in = {};                      // That of the first source.
@@ -97,6 +109,7 @@ struct Layer {
   bool flat = false;
   int kernel = 1;
   int stride = 1;
+  int top = 0;  // The rows of an image, or of boxes' cells, above the band.
   Finish finish = {};
   std::vector<Element> elements = {};
   /// Where its weights start: [output][tap][input] for a convolution or a dense layer,
@@ -121,7 +134,8 @@ struct Port {
 /// throws `Misuse` if they do not fit.
 class Network {
  public:
-  LayerId image(Shape shape);
+  LayerId image(Shape shape) { return image(shape, {.height = shape.height}); }
+  LayerId image(Shape shape, Band band);
   LayerId convolve(LayerId source, int filters, int kernel, int stride);
   LayerId convolve_depthwise(LayerId source, int kernel, int stride);
   LayerId dense(LayerId source, int units);
@@ -130,7 +144,7 @@ class Network {
   /// To the height and width of `like`, which are twice the source's or one less.
   LayerId upsample(LayerId source, Shape like);
   LayerId softmax(LayerId source);
-  /// `stride` is a cell's side in the image's pixels.
+  /// `stride` is a cell's side in the image's pixels. Whole cells must lie above and below a band.
   LayerId boxes(LayerId source, int stride);
 
   LayerId values(std::string name, int count);
@@ -161,9 +175,12 @@ class Network {
   Shape shape_of(LayerId layer) const { return layers_.at(layer).out; }
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
-  /// The shapes of the first and the last layer.
-  Shape input() const { return layers_.front().out; }
+  /// What the first layer takes, and what the last one gives.
+  Shape input() const { return layers_.front().in; }
   Shape output() const { return layers_.back().out; }
+
+  /// The rows of an image that the network reads.
+  Band band() const { return {layers_.front().top, layers_.front().out.height}; }
 
   std::size_t weight_count() const { return weight_count_; }
   std::size_t statistic_count() const { return statistic_count_; }

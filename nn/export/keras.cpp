@@ -146,6 +146,7 @@ std::optional<std::string> keras_obstacle(const Network& network) {
   if (network.layers().front().kind != Layer::Kind::image) return "it takes no image";
   if (std::ranges::count(network.layers(), Layer::Kind::boxes, &Layer::kind) > 0)
     return "it decodes boxes";
+  if (network.layers().front().has_band()) return "it reads only a band of its image";
   for (LayerId id = 1; id <= network.last(); ++id) {
     const Layer& layer = network.layers()[id];
     if (layer.sources != std::vector{id - 1}) return "its layers branch and join";

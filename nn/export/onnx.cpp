@@ -110,13 +110,15 @@ class OnnxLayers {
       return graph_.cast(graph_.node("Sub", {input, graph_.doubles(model_.doubles->input_origins)}),
                          ElementType::real);
     }
-    const auto [height, width, channels] = layer.out;
-    Tensor input = graph_.input(port->name,
-                                channels_first_ ? Sizes{channels, height, width} : sizes_of(layer));
-    if (layer.flat) return input;
-    if (!model_.int8) input = graph_.node("Mul", {input, graph_.scalar(input_scale)});
-    if (channels_first_) return input;
-    return graph_.node("Transpose", {input}, {Attribute::integers("perm", {0, 3, 1, 2})});
+    if (layer.flat) return graph_.input(port->name, sizes_of(layer));
+    const auto [height, width, channels] = layer.in;
+    Tensor image = graph_.input(port->name, channels_first_ ? Sizes{channels, height, width}
+                                                            : Sizes{height, width, channels});
+    if (!model_.int8) image = graph_.node("Mul", {image, graph_.scalar(input_scale)});
+    if (!channels_first_)
+      image = graph_.node("Transpose", {image}, {Attribute::integers("perm", {0, 3, 1, 2})});
+    if (!layer.has_band()) return image;
+    return graph_.slice(image, {2}, {layer.top}, {layer.top + layer.out.height});
   }
 
   Tensor as_doubles(const Tensor& distances, const Doubles& doubles) {
@@ -190,7 +192,7 @@ class OnnxLayers {
     // OpenCV 4.6 does not broadcast along the last axis, so both constants have all cells.
     std::vector<float> middles;
     std::vector<float> sides;
-    for (int y = 0; y < layer.in.height; ++y) {
+    for (int y = layer.top; y < layer.top + layer.in.height; ++y) {
       for (int x = 0; x < layer.in.width; ++x) {
         middles.insert(middles.end(), {static_cast<float>(x) + 0.5F, static_cast<float>(y) + 0.5F});
         sides.insert(sides.end(), {stride / static_cast<float>(network_.input().width),
@@ -201,11 +203,15 @@ class OnnxLayers {
     const Tensor centres = graph_.node(
         "Add", {graph_.slice(rows, {2}, {0}, {2}), graph_.constant(middles, {1, cells, 2})});
     const Tensor sizes = graph_.node("Exp", {graph_.slice(rows, {2}, {2}, {4})});
-    return graph_.node(
+    Tensor boxes = graph_.node(
         "Concat",
         {graph_.node("Mul", {centres, cell_size}), graph_.node("Mul", {sizes, cell_size}),
          graph_.node("Sigmoid", {graph_.slice(rows, {2}, {4}, {channels})})},
         {Attribute::integer("axis", 2)});
+    if (!layer.has_band()) return boxes;
+    const int above = layer.top * layer.in.width;
+    const int below = layer.out.pixels() - cells - above;
+    return graph_.node("Pad", {boxes, graph_.indices({0, above, 0, 0, below, 0})});
   }
 
   Tensor add_gather(const Layer& layer) {

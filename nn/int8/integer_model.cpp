@@ -34,7 +34,7 @@ Rows run_integer_step(const IntegerModel& model, StepId id, const std::vector<Ro
 Rows decoded(const Steps& steps, Rows values) {
   if (!steps.decoding) return values;
   const Layer& layer = *steps.decoding;
-  if (layer.kind == Layer::Kind::boxes) return run_boxes(layer, steps[0].layer.out, values);
+  if (layer.kind == Layer::Kind::boxes) return run_boxes(layer, steps[0].layer.in, values);
   if (layer.kind == Layer::Kind::softmax) return run_softmax(std::move(values));
   return activated(std::move(values), layer.finish.activation);
 }
@@ -46,7 +46,7 @@ std::vector<float> IntegerModel::run(std::span<const float> pixels) const {
   std::vector<Rows> values(steps.all.size());
   const StepId last = steps.outputs.front();
   for (const RowsView& batch : batches_of(pixels, steps)) {
-    values[0] = batch.max(0).min(top_level).rint();
+    values[0] = band_of(steps[0].layer, batch).max(0).min(top_level).rint();
     for (StepId id = 1; id < steps.size(); ++id) values[id] = run_integer_step(*this, id, values);
     Rows real = std::move(values[last]);
     for (Eigen::Index channel = 0; const auto [scale, zero] : output_grids) {

@@ -32,7 +32,8 @@ std::vector<Spread> spreads_of(const Steps& steps, const std::vector<Block>& blo
   for (const RowsView& batch : batches_of(inputs, steps)) {
     const float share = static_cast<float>(batch.size()) / static_cast<float>(inputs.size());
     for (StepId id = 0; id < steps.size(); ++id) {
-      Rows& rows = values[id] = id == 0 ? Rows(batch) : run_step(steps[id], blocks[id], values);
+      Rows& rows = values[id] =
+          id == 0 ? band_of(steps[0].layer, batch) : run_step(steps[id], blocks[id], values);
       if (steps[id].clip != Activation::linear) rows = rows.max(0);
       if (steps[id].clip == Activation::hard_sigmoid) rows = rows.min(1);
       auto& [low, high, mean] = spreads[id];

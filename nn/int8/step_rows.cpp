@@ -10,7 +10,7 @@ std::vector<RowsView> batches_of(std::span<const float> pixels, const Steps& ste
   constexpr std::size_t cached_values = 1 << 18;
   std::size_t values = 0;
   for (const Step& step : steps.all) values += step.layer.out.size();
-  const Shape image = steps[0].layer.out;
+  const Shape image = steps[0].layer.in;
   const std::size_t most = std::max<std::size_t>(1, cached_values / values) * image.size();
   std::vector<RowsView> batches;
   for (std::size_t first = 0; first < pixels.size(); first += most) {

@@ -25,6 +25,22 @@ TEST(Forward, DecodesABoxAsFractionsOfTheImage) {
               testing::Pointwise(testing::FloatEq(), Values{15.0F / 16, 0.5, 0.5, 0.5, 0.5}));
 }
 
+TEST(Forward, ReadsOnlyABandAndGivesZerosForTheOtherCells) {
+  Model model;
+  Network& network = model.network;
+  const LayerId image = network.image({16, 4, 1}, {.top = 8, .height = 4});
+  network.add_output("boxes", network.boxes(network.convolve(image, 5, 1, 4), 4));
+  append_weights(model, Values{1, 0, 0, 0, 0});
+  std::vector<std::uint8_t> pixels(network.input().size());
+  pixels.at(8UL * 4) = 255;
+  Values expected(4UL * 5);
+  std::ranges::copy(Values{1.5, 10.0F / 16, 1, 0.25, 0.5}, &expected.at(2UL * 5));
+  EXPECT_THAT(forward(model, pixels), testing::Pointwise(testing::FloatEq(), expected));
+  EXPECT_EQ(network.macs(), 5);
+  EXPECT_ERROR(network.boxes(network.last() - 1, 8), Misuse, "do not fill the rows");
+  EXPECT_ERROR(Network().image({16, 4, 1}, {.top = 8, .height = 9}), Misuse, "has no band");
+}
+
 TEST(Forward, GivesEachOfManyImagesWhatItGivesItAlone) {
   Network network;
   const LayerId features = network.convolve(network.image({60, 50, 3}), 9, 3, 1);

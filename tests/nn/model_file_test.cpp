@@ -30,8 +30,8 @@ Model small_classifier() {
 }
 
 TEST(ModelFile, KeepsEveryKindOfModelExactly) {
-  for (std::uint64_t seed = 0; seed < 45; ++seed) {
-    const Model model = random_model(seed);
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    const Model model = seed < 45 ? random_model(seed) : random_image_model(seed);
     const Model read = unpack(pack(model));
     EXPECT_EQ(pack(read), pack(model)) << seed;
     EXPECT_EQ(read.description, model.description);
@@ -85,7 +85,8 @@ TEST(ModelFile, SaysWhatIsWrongWithIt) {
   const auto read = [&](const char* pointer, Json value) {
     unpack(with_header_value(file, pointer, std::move(value)));
   };
-  EXPECT_ERROR(read("/format", 2), Error, "Upgrade brood");
+  EXPECT_ERROR(read("/format", 3), Error, "Upgrade brood");
+  EXPECT_ERROR(read("/layers/0/band", {2'000'000'000, 1}), Error, "has no band");
   EXPECT_ERROR(read("/layers/1/sources/0", 1), Error, "no layer 1 to read");
   EXPECT_ERROR(read("/layers/1/kind", "lstm"), Error, "`lstm` is unknown");
   EXPECT_ERROR(read("/layers/1/stride", 0), Error, "from 1 to 256");

@@ -80,7 +80,8 @@ inline Model random_branches(Random& random) {
   return with_random_parameters(std::move(network), random);
 }
 
-/// A whole frame detector, with a residual block and two levels below its cells.
+/// A whole frame detector, with a residual block and two levels below its cells. Half of them read
+/// only a band.
 inline Model random_detector(Random& random) {
   Network network;
   const auto block = [&](LayerId source, int filters, int stride, Activation activation) {
@@ -89,7 +90,13 @@ inline Model random_detector(Random& random) {
                           {Affine::batch_norm, activation});
   };
   const int width = random.between(3, 20);
-  const LayerId image = network.image({random.between(12, 40), random.between(9, 30), 3});
+  Band band{.height = random.between(12, 40)};
+  Shape input{band.height, random.between(9, 30), 3};
+  if (random.chance(0.5)) {
+    band.top = 2 * random.between(0, 4);
+    input.height += band.top + 2 * random.between(0, 2);
+  }
+  const LayerId image = network.image(input, band);
   const LayerId stem =
       network.finish(network.convolve(image, width, 3, 2), {Affine::batch_norm, Activation::relu});
   const LayerId fine = network.finish(network.add(block(stem, width, 1, Activation::linear), stem),
@@ -157,7 +164,7 @@ inline std::vector<Values> random_inputs(const Network& network, std::size_t sam
   std::vector<Values> inputs;
   for (const Port& port : network.inputs()) {
     const Layer& layer = network.layers()[port.layer];
-    for (float& value : inputs.emplace_back(samples * layer.out.size())) {
+    for (float& value : inputs.emplace_back(samples * layer.in.size())) {
       value = static_cast<float>(layer.flat ? random.uniform(-1, 1) : random.between(0, 255));
     }
   }

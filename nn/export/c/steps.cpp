@@ -105,16 +105,18 @@ class StepPrinter {
     printed_.code += "}\n";
   }
 
-  std::string cell_size(const Layer& boxes) const {
+  /// The rows of cells above the band, and a cell's sides.
+  std::string grid_of(const Layer& boxes) const {
     const Shape image = model_.network.input();
-    return fmt::format("{0}.0f / {1}, {0}.0f / {2}", boxes.stride, image.width, image.height);
+    return fmt::format("{0}, {1}.0f / {2}, {1}.0f / {3}", boxes.top, boxes.stride, image.width,
+                       image.height);
   }
 
   /// The statements for `DECODE_ROW`.
   std::string decoding_by(const Layer& layer) const {
     const int channels = layer.out.channels;
     if (layer.kind == Kind::boxes)
-      return fmt::format("DECODE_CELL({}, {})", channels, cell_size(layer));
+      return fmt::format("DECODE_CELL({}, {})", channels, grid_of(layer));
     if (layer.kind == Kind::softmax)
       return fmt::format("COPY_CELL({0}); softmax(cell, {0})", channels);
     return fmt::format("for (int c = 0; c < {}; ++c) cell[c] = {}(REAL(from[c], c))", channels,
@@ -123,25 +125,33 @@ class StepPrinter {
 
   void print_image_output(StepId id) {
     const Shape shape = steps_[id].layer.out;
-    if (steps_.decoding && steps_.decodes_boxes()) {
-      line("if (work->search != NULL) list_peaks(work->search, t{}, y, {});", id,
-           cell_size(*steps_.decoding));
+    const std::size_t first = std::exchange(outputs_written_, outputs_written_ + shape.size());
+    const int row_size = shape.width * shape.channels;
+    const auto decode_row = [&](std::size_t first_output, const std::string& decoding) {
+      line("DECODE_ROW(t{}, y, work->outputs + {} + y * {}, {}, {})", id, first_output, row_size,
+           shape.channels, decoding);
+    };
+    if (!steps_.decoding) return decode_row(first, fmt::format("COPY_CELL({})", shape.channels));
+    const Layer& decoding = *steps_.decoding;
+    if (steps_.decodes_boxes()) {
+      line("if (work->search != NULL) {{");
+      line("  list_peaks(work->search, t{}, y, {});", id, grid_of(decoding));
+      line("  return;");
+      line("}}");
     }
-    line("{}DECODE_ROW(t{}, y, work->outputs + {} + y * {}, {}, {})",
-         steps_.decodes_boxes() ? "else " : "", id, outputs_written_, shape.width * shape.channels,
-         shape.channels,
-         steps_.decoding ? decoding_by(*steps_.decoding)
-                         : fmt::format("COPY_CELL({})", shape.channels));
-    outputs_written_ += shape.size();
+    if (decoding.has_band())
+      line("if (y == 0) memset(work->outputs, 0, sizeof(float) * {});", decoding.out.size());
+    decode_row(static_cast<std::size_t>(decoding.top) * row_size, decoding_by(decoding));
   }
 
-  void print_image_input(Shape shape) {
+  void print_image_input(const Layer& image) {
     if (steps_.decodes_boxes()) {
       line("struct box_search* const search = work->search;");
-      line("if (search != NULL) scale_row(search->frame, y, row_of(t0, y), &search->columns);");
+      line("if (search != NULL) scale_row(search->frame, y + {}, row_of(t0, y), &search->columns);",
+           image.top);
     }
-    line("{0}copy_pixels(work->pixels + y * {1}, row_of(t0, y), {1});",
-         steps_.decodes_boxes() ? "else " : "", shape.width * shape.channels);
+    line("{0}copy_pixels(work->pixels + (y + {1}) * {2}, row_of(t0, y), {2});",
+         steps_.decodes_boxes() ? "else " : "", image.top, image.in.width * image.in.channels);
   }
 
   void print_flat_input(StepId id) {
@@ -180,7 +190,7 @@ class StepPrinter {
     };
     switch (layer.kind) {
       case Kind::image:
-        return print_image_input(layer.out);
+        return print_image_input(layer);
       case Kind::values:
         return print_flat_input(id);
       case Kind::state:

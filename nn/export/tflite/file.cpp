@@ -48,11 +48,8 @@ class Translator {
   TensorId add_step(StepId id) {
     const Step& step = steps_[id];
     const Layer& layer = step.layer;
-    Tensor result = result_of(id);
-    if (layer.kind == Layer::Kind::image) {
-      result.name = model_.network.inputs().front().name;
-      return graph.input(result);
-    }
+    const Tensor result = result_of(id);
+    if (layer.kind == Layer::Kind::image) return add_image(layer, result);
     if (layer.is_linear()) return add_linear(id);
     const TensorId in = tensors_[step.sources.front()];
     if (layer.kind == Layer::Kind::add)
@@ -67,6 +64,29 @@ class Translator {
     if (int8_ == nullptr) return activated(in, layer.finish.activation);
     // TFLite's own functions of int8 need grids of their choosing.
     return graph.apply(quantize, {activated(unary(dequantize, in), layer.finish.activation)},
+                       result);
+  }
+
+  TensorId add_image(const Layer& layer, const Tensor& band) {
+    Tensor whole = band;
+    whole.shape[1] = layer.in.height;
+    whole.name = model_.network.inputs().front().name;
+    const TensorId image = graph.input(whole);
+    return layer.has_band() ? sliced(image, 1, layer.top, layer.top + layer.out.height) : image;
+  }
+
+  /// Keeps the indices from `first` up to `end` along one axis.
+  TensorId sliced(TensorId in, int axis, int first, int end) {
+    Tensor result = graph[in];
+    result.name.clear();
+    Dimensions starts(result.shape.size());
+    Dimensions ends = result.shape;
+    starts[axis] = first;
+    ends[axis] = end;
+    result.shape[axis] = end - first;
+    return graph.apply(strided_slice,
+                       {in, graph.indices(starts), graph.indices(ends),
+                        graph.indices(Dimensions(starts.size(), 1))},
                        result);
   }
 
@@ -158,30 +178,31 @@ class Translator {
 
   TensorId boxes(TensorId cells, const Layer& layer) {
     const auto [rows, columns, channels] = layer.in;
-    const auto part = [&](int first, int end) {
-      return graph.apply(strided_slice,
-                         {cells, graph.indices({0, 0, 0, first}),
-                          graph.indices({1, rows, columns, end}), graph.indices({1, 1, 1, 1})},
-                         {.shape = {1, rows, columns, end - first}});
-    };
+    const auto part = [&](int first, int end) { return sliced(cells, 3, first, end); };
     // A constant for the columns and one for the rows take less flash than one for the cells.
-    const auto middles = [](std::size_t count, std::size_t axis) {
+    const auto middles = [](int first, std::size_t count, std::size_t axis) {
       std::vector<float> pairs(2 * count);
-      for (std::size_t i = 0; i < count; ++i) pairs[2 * i + axis] = static_cast<float>(i) + 0.5F;
+      for (std::size_t i = 0; i < count; ++i)
+        pairs[2 * i + axis] = static_cast<float>(first + i) + 0.5F;
       return pairs;
     };
-    TensorId centres = with_constant(add, part(0, 2), middles(columns, 0), {1, 1, columns, 2});
-    centres = with_constant(add, centres, middles(rows, 1), {1, rows, 1, 2});
+    TensorId centres = with_constant(add, part(0, 2), middles(0, columns, 0), {1, 1, columns, 2});
+    centres = with_constant(add, centres, middles(layer.top, rows, 1), {1, rows, 1, 2});
     const Shape image = model_.network.input();
     const auto stride = static_cast<float>(layer.stride);
     const std::vector cell_size{stride / static_cast<float>(image.width),
                                 stride / static_cast<float>(image.height)};
-    const TensorId all = graph.apply(concatenation,
-                                     {with_constant(multiply, centres, cell_size),
-                                      with_constant(multiply, unary(exp, part(2, 4)), cell_size),
-                                      unary(logistic, part(4, channels))},
-                                     {.shape = graph[cells].shape}, {3});
-    return reshaped(all, {1, rows * columns, channels});
+    TensorId all = graph.apply(concatenation,
+                               {with_constant(multiply, centres, cell_size),
+                                with_constant(multiply, unary(exp, part(2, 4)), cell_size),
+                                unary(logistic, part(4, channels))},
+                               {.shape = graph[cells].shape}, {3});
+    if (layer.has_band()) {
+      const int below = layer.out.height - rows - layer.top;
+      all = graph.apply(pad, {all, graph.indices({0, 0, layer.top, below, 0, 0, 0, 0}, {4, 2})},
+                        {.shape = {1, layer.out.height, columns, channels}});
+    }
+    return reshaped(all, {1, layer.out.pixels(), channels});
   }
 
   const Model& model_;

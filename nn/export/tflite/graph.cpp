@@ -67,9 +67,10 @@ struct OperationFacts {
 OperationFacts facts_of(Operation operation) {
   using enum Operation;
   static const std::map<Operation, OperationFacts> facts{
-      {convolution, {1, 3}}, {depthwise, {2, 3}},   {average_pool, {5, 2}},   {max_pool, {5, 2}},
-      {softmax, {9}},        {concatenation, {10}}, {add, {11, 2}},           {multiply, {21}},
-      {strided_slice, {32}}, {dequantize, {0, 2}},  {resize_nearest, {74, 2}}};
+      {convolution, {1, 3}}, {depthwise, {2, 3}},  {average_pool, {5, 2}},
+      {max_pool, {5, 2}},    {softmax, {9}},       {concatenation, {10}},
+      {add, {11, 2}},        {multiply, {21}},     {strided_slice, {32, 2}},
+      {pad, {22}},           {dequantize, {0, 2}}, {resize_nearest, {74, 2}}};
   const auto found = facts.find(operation);
   return found == facts.end() ? OperationFacts() : found->second;
 }
@@ -99,8 +100,9 @@ Graph::TensorId Graph::constant(Tensor tensor, std::span<const float> values) {
   return append(std::move(tensor));
 }
 
-Graph::TensorId Graph::indices(const Dimensions& values) {
-  return append({.shape = {static_cast<std::int32_t>(values.size())},
+Graph::TensorId Graph::indices(const Dimensions& values, Dimensions shape) {
+  if (shape.empty()) shape = {static_cast<std::int32_t>(values.size())};
+  return append({.shape = std::move(shape),
                  .type = Type::int32,
                  .bytes = {reinterpret_cast<const char*>(values.data()),
                            values.size() * sizeof(std::int32_t)}});

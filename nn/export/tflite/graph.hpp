@@ -24,6 +24,7 @@ enum class Operation {
   reshape = 22,
   softmax = 25,
   tanh = 28,
+  pad = 34,
   strided_slice = 45,
   exp = 47,
   minimum = 57,
@@ -56,7 +57,8 @@ class Graph {
   TensorId input(Tensor tensor);
   /// `values` are converted to the tensor's type.
   TensorId constant(Tensor tensor, std::span<const float> values);
-  TensorId indices(const Dimensions& values);
+  /// Without a shape they are one row.
+  TensorId indices(const Dimensions& values, Dimensions shape = {});
   TensorId apply(Operation operation, std::vector<TensorId> inputs, Tensor result,
                  Options options = {});
   void output(TensorId tensor, std::string name);

@@ -36,6 +36,21 @@ TEST(Onnx, RuntimeGivesWhatTheForwardPassDoesForEveryKindOfLayer) {
   EXPECT_EQ(kinds.size(), Layer::all_kinds().size());
 }
 
+TEST(Onnx, RuntimeGivesTheCellsOfTheForwardPassWithOrWithoutABand) {
+  Random random(1);
+  std::set<bool> has_band;
+  for (int round = 0; round < 10; ++round) {
+    const Model model = random_detector(random);
+    has_band.insert(model.network.layers().front().has_band());
+    const auto inputs = random_inputs(model.network, 3, random);
+    EXPECT_LT(mean_relative_error(OnnxSession(to_onnx(model), "the model").run(inputs, 3).at(0),
+                                  forward(model, inputs).at(0)),
+              1e-4)
+        << round;
+  }
+  EXPECT_EQ(has_band.size(), 2);
+}
+
 TEST(Onnx, RuntimeGivesTheLevelsOfTheForwardPassInInt8) {
   Random random(1);
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
