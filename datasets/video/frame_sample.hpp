@@ -22,9 +22,8 @@ class FrameSample {
   /// Has up to `most` frames, and one of each video at least. 16-bit images are read in `range`.
   FrameSample(const std::vector<fs::path>& paths, std::size_t most, ValueRange range);
 
-  /// The frames that the files hold, and those of the sample. Damaged files give fewer.
+  /// The frames that the files hold. Damaged files give fewer.
   std::int64_t all_frames() const { return all_frames_; }
-  std::size_t size() const { return size_; }
   /// Differs if a file's name, size or first bytes do.
   static std::string digest_of(const fs::path& path);
 

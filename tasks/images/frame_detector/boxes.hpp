@@ -1,6 +1,7 @@
 // Labelled and found boxes, and how a network's cells become the latter.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct Box {
             .height = height * frame_height};
   }
 
+  /// The root of its share of the frame.
+  double size() const { return std::sqrt(double{width} * height); }
+
   int label = 0;
   float x = 0;
   float y = 0;
@@ -25,6 +29,9 @@ struct Box {
   float height = 0;
   float score = 1;
 };
+
+/// From this size on, a box counts as large.
+constexpr double large_box_size = 0.12;
 
 /// Their intersection over their union.
 double overlap(const Box& first, const Box& second);

@@ -5,6 +5,7 @@
 #include "common/csv_output.hpp"
 #include "common/log.hpp"
 #include "datasets/boxes/proposals.hpp"
+#include "datasets/images/look.hpp"
 #include "datasets/video/frame_sample.hpp"
 #include "tasks/images/frame_detector/head.hpp"
 #include "tasks/images/scoring/commands.hpp"
@@ -51,8 +52,15 @@ std::vector<Box> called_among(std::vector<Box> found, const std::vector<double>&
   return found;
 }
 
-}  // namespace
+/// A frame that may be chosen.
+struct FrameToLabel {
+  Look look;         // With the boxes that the model finds.
+  double doubt = 0;  // From 0 to 1.
+};
 
+/// The sorted indices of up to `count` frames that are doubtful, and unlike each other and the
+/// `known`. A tenth are frames in which the model finds nothing, as those hide the objects that it
+/// misses.
 std::vector<std::size_t> choose_frames(const std::vector<FrameToLabel>& frames,
                                        const std::vector<Look>& known, std::size_t count) {
   // For each frame, the distance to the nearest one that has labels or will get them.
@@ -82,6 +90,8 @@ std::vector<std::size_t> choose_frames(const std::vector<FrameToLabel>& frames,
   std::ranges::sort(chosen);
   return chosen;
 }
+
+}  // namespace
 
 void propose_labels(const RunnableModel& model, const LabelRequest& request, std::ostream& out) {
   images::head_of(make_head, model, {});  // Refuses a damaged model.

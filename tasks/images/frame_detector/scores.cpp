@@ -23,11 +23,12 @@ constexpr double fallback_threshold = 0.3;
 
 struct SizeRange {
   const char* name;
-  double low;  // Of the root of a box's share of the frame.
+  double low;  // Of a box's size.
   double high;
 };
-constexpr std::array<SizeRange, 3> size_ranges{
-    {{"small, under 4%", 0, 0.04}, {"medium", 0.04, 0.12}, {"large, from 12%", 0.12, 2}}};
+constexpr std::array<SizeRange, 3> size_ranges{{{"small, under 4%", 0, 0.04},
+                                                {"medium", 0.04, large_box_size},
+                                                {"large, from 12%", large_box_size, 2}}};
 
 struct ScoredFrame {
   /// Whether that find counts as right or as false, and not as neither.
@@ -252,7 +253,7 @@ class BoxScores : public images::Scores {
       const std::vector<bool> hits = hits_in(frame);
       for (std::size_t i = 0; i < hits.size(); ++i) {
         const Box& box = frame.labels.boxes[i];
-        const double size = std::sqrt(box.width * box.height);
+        const double size = box.size();
         if (std::cmp_not_equal(box.label, label) || size < range.low || size >= range.high)
           continue;
         ++all;

@@ -27,8 +27,7 @@ bool may_have_slipped(const Box& label, const Box& found) {
 
 /// Most false finds are small.
 double trust_in(const Box& found) {
-  constexpr double large_side = 0.12;  // Of the frame.
-  return std::pow(std::min(1.0, std::sqrt(found.width * found.height) / large_side), 0.2);
+  return std::pow(std::min(1.0, found.size() / large_box_size), 0.2);
 }
 
 /// As a second find on one object is.

@@ -31,7 +31,6 @@ class SuspectLabels {
                 const std::vector<std::string>& classes);
 
   /// The likeliest first, as in all forms below.
-  const std::vector<Suspect>& all() const { return suspects_; }
   Json to_json() const;
   std::string to_csv() const;
   /// The first few, each with its rank before its name.
