@@ -76,7 +76,7 @@ void StudyFlags::declare(CLI::App& command) {
       ->check(within(0, 1e15));
   command.add_option("--seed", flags.seed, "The default is a random one")->check(within(0, 0x1p64));
   add_setting_flags(command, flags.setting_flags,
-                    {"max_macs", "max_latency", "timed_on", "max_widening", "input",
+                    {"max_macs", "max_latency", "timed_on", "max_widening", "input", "whole_frame",
                      "max_episode_steps", "simulator_timeout"});
   add_device_flags(command, flags.setting_flags);
   add_data_flags(command, flags.setting_flags);

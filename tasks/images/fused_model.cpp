@@ -10,12 +10,14 @@ RunnableModel on_fused_engine(const nn::Model& trained) {
   const nn::Network undecoded = trained.network.without_last_layer();
   const auto model = std::make_shared<nn::Model>(trained);
   const std::shared_ptr<nn::Engine> engine = nn::make_exact_fused_engine(undecoded, 1);
-  const Shape shape = undecoded.input();
+  const Shape shape = undecoded.shape_of(0);  // Of the band.
+  const std::size_t skipped = Shape{undecoded.band().top, shape.width, shape.channels}.size();
   const auto batch = std::make_shared<nn::Batch>(
       nn::Sampling{.image = shape, .sample = shape, .resampling = nn::Resampling::nearest}, 1);
   RunnableModel fused = runnable(model);
   fused.run = [=](const RunnableModel::Tensors& inputs, std::int64_t /*images*/) {
-    const std::vector<std::uint8_t> pixels(inputs.at(0).begin(), inputs.at(0).end());
+    const auto band = std::span(inputs.at(0)).subspan(skipped, shape.size());
+    const std::vector<std::uint8_t> pixels(band.begin(), band.end());
     batch->clear();
     batch->add(pixels, {});
     batch->finish(0);

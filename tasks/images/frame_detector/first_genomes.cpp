@@ -63,7 +63,8 @@ Shape input_for(const Layout& layout, const Conditions& conditions) {
   if (conditions.input) return *conditions.input;
   constexpr double macs_for_colour = 36;  // In the first layer.
   const Shape frame = conditions.frame;
-  const double pixels = static_cast<double>(conditions.max_macs) /
+  const images::FrameBand band = conditions.traits.band;
+  const double pixels = static_cast<double>(conditions.max_macs) / (band.bottom - band.top) /
                         (layout.macs_per_pixel - (frame.channels == 1 ? macs_for_colour : 0));
   const double scale =
       std::min(1.0, std::sqrt(std::min(pixels, conditions.most_pixels) / frame.pixels()));
@@ -88,7 +89,7 @@ ImageGenome hand_made(Layout layout, const Conditions& conditions, double augmen
   const Shape input = input_for(layout, conditions);
   FrameGenes genes{.input_width = input.width,
                    .joins = std::move(layout.joins),
-                   .zoom = std::clamp(std::pow(conditions.traits.size_spread, 0.36), 1.1, 1.8)};
+                   .zoom = conditions.traits.zoom()};
   fit_crops(genes, input, conditions.traits);
   ImageGenome genome{.problem = problem_name,
                      .convolutions = std::move(layout.backbone),
@@ -145,6 +146,7 @@ void adapt(ImageGenome& genome, const Conditions& conditions) {
     genes.input_height = conditions.input->height;
     genes.gray = false;  // The input then has the channels of the stored frames.
   }
+  genes.band = traits.band;
   genes.mirror = conditions.mirror.value_or(genes.mirror && !traits.mirroring_changes_classes);
   if (traits.colour_changes_classes) genes.recolouring = 0;
   if (traits.zoom_changes_classes) genes.zoom = 1;

@@ -22,7 +22,8 @@ struct Conditions {
 /// The likeliest comes first. Their widths are still to be scaled to the limit.
 std::vector<images::ImageGenome> hand_made_genomes(const Conditions& conditions);
 
-/// Gives the genome the input that the user asks for, and no distortion that would change a class.
+/// Gives the genome the input that the user asks for, the data's band, and no distortion that would
+/// change a class.
 void adapt(images::ImageGenome& genome, const Conditions& conditions);
 
 /// Also sets the batch to suit the crops.

@@ -61,7 +61,7 @@ class CropObjective : public images::Objective {
     if (random.chance(share_of_crops_anywhere)) {
       frame = random.below(frames_.size());
       around = {.x = static_cast<float>(random.uniform()),
-                .y = static_cast<float>(random.uniform())};
+                .y = static_cast<float>(random.uniform(genes_.band.top, genes_.band.bottom))};
     }
     const nn::Distortion distortion = draw_crop(around, random);
     std::vector<CellBox> boxes;

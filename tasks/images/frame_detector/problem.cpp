@@ -19,12 +19,13 @@ namespace {
 
 Conditions conditions_of(const Json& settings, const Json& summary) {
   const Json& mirroring = settings.at("mirroring");
-  const Conditions conditions{
+  Conditions conditions{
       .frame = datasets::shape_from(summary.at("shape")),
       .max_macs = settings.at("max_macs"),
       .traits = summary.value("traits", Traits()),
       .mirror = mirroring == "auto" ? std::nullopt : std::optional(mirroring == "always"),
       .input = fixed_input(settings)};
+  if (settings.value("whole_frame", false)) conditions.traits.band = {};
   return within_ram(conditions, settings, summary);
 }
 
@@ -90,6 +91,9 @@ ProblemKind problem_kind() {
             Setting::text(
                 "input", "", 0, 20,
                 "The size of the model's input, such as 320x240. Without one, the search chooses."),
+            Setting::flag("whole_frame", false,
+                          "Whether the model also reads the rows in which the data has next to no "
+                          "box, such as those of a ceiling."),
             Setting::choice("colour", {"keep", "gray"}, "With gray, the model takes gray frames.")},
        .make = make_frame_detector,
        .load_data = load_frames,

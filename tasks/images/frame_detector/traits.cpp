@@ -7,8 +7,8 @@
 
 #include "nn/training/batch.hpp"
 #include "tasks/images/augmentation.hpp"
+#include "tasks/images/frame_detector/band.hpp"
 #include "tasks/images/frame_detector/boxes.hpp"
-#include "tasks/images/genome/genome.hpp"
 
 namespace brood::frames {
 namespace {
@@ -50,11 +50,9 @@ std::vector<double> quantiles_of(const BoxesByClass& classes, double share, cons
   return quantiles;
 }
 
-double size_of(const Box& box) { return std::sqrt(double{box.width} * box.height); }
-
 double median_spread(const BoxesByClass& classes) {
-  std::vector<double> spreads = quantiles_of(classes, 0.9, size_of);
-  std::ranges::transform(spreads, quantiles_of(classes, 0.1, size_of), spreads.begin(),
+  std::vector<double> spreads = quantiles_of(classes, 0.9, &Box::size);
+  std::ranges::transform(spreads, quantiles_of(classes, 0.1, &Box::size), spreads.begin(),
                          std::divides());
   std::ranges::sort(spreads);
   return spreads[spreads.size() / 2];
@@ -89,7 +87,7 @@ Eigen::MatrixXf thumbnails_of(const ImageSet& frames, std::span<const BoxInFrame
     nn::Distortion distortion;
     distort(distortion);
     float* value = thumbnails.col(column++).data();
-    *value++ = size_weight * std::log(distortion.zoom_x * std::sqrt(box.width * box.height));
+    *value++ = size_weight * std::log(distortion.zoom_x * static_cast<float>(box.size()));
     distortion.zoom_x = distortion.zoom_y =
         thumbnail_side / (1.3F * std::max(box.width * width, box.height * height));
     const nn::Position centre =
@@ -178,23 +176,26 @@ class NearestBoxes {
 
 Traits Traits::of(const ImageSet& train, const ImageSet& validation) {
   const BoxesByClass boxes = boxes_by_class(train);
+  Traits traits{.large_width = std::ranges::max(quantiles_of(boxes, 0.9, &Box::width)),
+                .large_height = std::ranges::max(quantiles_of(boxes, 0.9, &Box::height)),
+                .small_size = std::ranges::min(quantiles_of(boxes, 0.25, &Box::size)),
+                .size_spread = median_spread(boxes),
+                .band = band_of_boxes(train, validation)};
   Random random(1);
   const NearestBoxes nearest(train, validation, random);
   const images::FrameGenes usual;
-  return {.large_width = std::ranges::max(quantiles_of(boxes, 0.9, &Box::width)),
-          .large_height = std::ranges::max(quantiles_of(boxes, 0.9, &Box::height)),
-          .small_size = std::ranges::min(quantiles_of(boxes, 0.25, size_of)),
-          .size_spread = median_spread(boxes),
-          .mirroring_changes_classes = nearest.are_misled_by(
-              [&](nn::Distortion& distortion) { distortion.flip_x = random.chance(0.5); }),
-          .colour_changes_classes = nearest.are_misled_by([&](nn::Distortion& distortion) {
-            images::distort_colour(distortion, usual.recolouring, random);
-          }),
-          .zoom_changes_classes = nearest.are_misled_by([&](nn::Distortion& distortion) {
-            distortion.zoom_x = static_cast<float>(random.log_uniform(1 / usual.zoom, usual.zoom));
-          }),
-          .light_changes_classes = nearest.are_misled_by(
-              [&](nn::Distortion& distortion) { images::distort_light(distortion, 1, random); })};
+  const double zoom = std::max(usual.zoom, traits.zoom());  // Breeding may raise a low one.
+  traits.mirroring_changes_classes = nearest.are_misled_by(
+      [&](nn::Distortion& distortion) { distortion.flip_x = random.chance(0.5); });
+  traits.colour_changes_classes = nearest.are_misled_by([&](nn::Distortion& distortion) {
+    images::distort_colour(distortion, usual.recolouring, random);
+  });
+  traits.zoom_changes_classes = nearest.are_misled_by([&](nn::Distortion& distortion) {
+    distortion.zoom_x = static_cast<float>(random.log_uniform(1 / zoom, zoom));
+  });
+  traits.light_changes_classes = nearest.are_misled_by(
+      [&](nn::Distortion& distortion) { images::distort_light(distortion, 1, random); });
+  return traits;
 }
 
 std::vector<std::string> Traits::remarks() const {
@@ -207,6 +208,12 @@ std::vector<std::string> Traits::remarks() const {
     if (changes_classes)
       all.push_back(fmt::format(
           "The classes differ by {}, so a search starts without distorting that.", what));
+  }
+  if (!band.is_whole()) {
+    all.push_back(fmt::format(
+        "Nearly all boxes lie between {:.0f}% and {:.0f}% of the frames' height, from the top. A "
+        "model finds nothing outside that band, unless the search has --whole-frame.",
+        100 * band.top, 100 * band.bottom));
   }
   return all;
 }

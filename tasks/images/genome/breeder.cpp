@@ -137,8 +137,7 @@ bool Breeder::fits(const ImageGenome& genome, double macs) const {
 }
 
 double Breeder::macs_of(const ImageGenome& genome) const {
-  const Shape input = genome.input_for(breeding_.image);
-  return static_cast<double>(genome.network(input, breeding_.outputs).macs());
+  return static_cast<double>(genome.decoding_network(breeding_.image, breeding_.outputs).macs());
 }
 
 double Breeder::macs_at_birth() const {

@@ -30,6 +30,13 @@ std::string details_of(const Dense& layer) {
                      layer.batch_norm ? ", batch norm" : "", dropout_details(layer.dropout));
 }
 
+std::string details_of_image(const nn::Layer& image) {
+  const char* const colours = image.in.channels == 1 ? "gray" : "colour";
+  if (!image.has_band()) return colours;
+  return fmt::format("{}, rows {} to {} of {}", colours, image.top,
+                     image.top + image.out.height - 1, image.in.height);
+}
+
 int deepest_stride(const ImageGenome& genome) {
   int stride = 1;
   for (const Convolution& layer : genome.convolutions)
@@ -49,7 +56,7 @@ bool pools_odd_side(const ImageGenome& genome, int side) {
 /// Builds a genome's network, and a table of its layers if one is wanted.
 class NetworkBuilder {
  public:
-  NetworkBuilder(const ImageGenome& genome, Shape input, const Outputs& outputs,
+  NetworkBuilder(const ImageGenome& genome, Shape input, nn::Band band, const Outputs& outputs,
                  Json* table = nullptr)
       : table_(table) {
     if (const auto obstacle = genome.obstacle(input))
@@ -57,8 +64,8 @@ class NetworkBuilder {
                    *obstacle);
     if (genome.frames.has_value() != (outputs.decoding == Decoding::boxes))
       throw Misuse("a genome needs the key frames for whole frames, and must lack it otherwise");
-    network.image(input);
-    note("input", [&] { return input.channels == 1 ? "gray" : "colour"; });
+    network.image(input, band);
+    note("input", [&] { return details_of_image(network.layers().front()); });
     std::vector<nn::LayerId> before_halving;
     for (const Convolution& layer : genome.convolutions) {
       if (layer.reduction() > 1) before_halving.push_back(network.last());
@@ -197,12 +204,24 @@ Shape ImageGenome::input_for(Shape image) const {
           .channels = channels};
 }
 
+nn::Band ImageGenome::band_in(Shape input) const {
+  if (!frames) return {.height = input.height};
+  const auto pools = [](const Convolution& layer) { return layer.pooling != nn::Pooling::none; };
+  // A pooling must not meet an odd number of rows. A genome may also have an obstacle still.
+  const int step = std::ranges::any_of(convolutions, pools) ? deepest_stride(*this)
+                                                            : std::max(output_stride(), 1);
+  const double steps = 1.0 * input.height / step;
+  const int top = step * static_cast<int>(frames->band.top * steps);
+  const int bottom = step * static_cast<int>(std::ceil(frames->band.bottom * steps));
+  return {.top = top, .height = std::min(bottom, input.height) - top};
+}
+
 Shape ImageGenome::crop_for(Shape input) const {
   const FrameGenes genes = frames.value_or(FrameGenes());
-  // A crop lacks what the input lacks of a whole cell, so that both are padded alike.
+  // A crop lacks what the band lacks of a whole cell, so that both are padded alike.
   const int stride = deepest_stride(*this);
   const auto lack = [&](int side) { return (stride - side % stride) % stride; };
-  return {.height = genes.crop_height.value_or(genes.crop) - lack(input.height),
+  return {.height = genes.crop_height.value_or(genes.crop) - lack(band_in(input).height),
           .width = genes.crop - lack(input.width),
           .channels = input.channels};
 }
@@ -211,12 +230,13 @@ int ImageGenome::output_stride() const {
   return deepest_stride(*this) >> (frames ? frames->joins.size() : 0);
 }
 
-nn::Network ImageGenome::network(Shape input, const Outputs& outputs) const {
-  return NetworkBuilder(*this, input, outputs).network;
+nn::Network ImageGenome::network(Shape sample, const Outputs& outputs) const {
+  return NetworkBuilder(*this, sample, {.height = sample.height}, outputs).network;
 }
 
 nn::Network ImageGenome::decoding_network(Shape image, const Outputs& outputs) const {
-  nn::Network built = network(input_for(image), outputs);
+  const Shape input = input_for(image);
+  nn::Network built = NetworkBuilder(*this, input, band_in(input), outputs).network;
   if (outputs.decoding == Decoding::sigmoid)
     built.finish(built.last(), {.activation = nn::Activation::sigmoid});
   if (outputs.decoding == Decoding::softmax) built.softmax(built.last());
@@ -227,7 +247,8 @@ nn::Network ImageGenome::decoding_network(Shape image, const Outputs& outputs) c
 
 Json ImageGenome::layers(Shape image, const Outputs& outputs) const {
   Json table = Json::array();
-  const NetworkBuilder builder(*this, input_for(image), outputs, &table);
+  const Shape input = input_for(image);
+  const NetworkBuilder builder(*this, input, band_in(input), outputs, &table);
   return table;
 }
 

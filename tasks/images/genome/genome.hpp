@@ -58,12 +58,23 @@ struct Recipe {
   bool operator==(const Recipe&) const = default;
 };
 
+/// The rows of a frame that a network reads, between two fractions of the frame's height.
+struct FrameBand {
+  bool is_whole() const { return top == 0 && bottom == 1; }
+  bool operator==(const FrameBand&) const = default;
+
+  double top = 0;
+  double bottom = 1;
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(FrameBand, top, bottom)
+};
+
 /// Makes a network fully convolutional, for whole frames.
 struct FrameGenes {
   int input_width = 320;
   /// With a height, the input has exactly that size. Otherwise it follows the frames' shape.
   std::optional<int> input_height = {};
   bool gray = false;
+  FrameBand band = {};
   /// Each doubles the resolution, adds the last convolution of that resolution, and then convolves.
   std::vector<Convolution> joins = {};
   int crop = 128;  // The width of a training sample, and its height unless that is given.
@@ -102,12 +113,14 @@ struct ImageGenome {
   std::optional<std::string_view> obstacle(Shape image) const;
   /// What the model takes, for data of this shape.
   Shape input_for(Shape image) const;
+  /// The rows of that input which the network reads: its `band`, widened to whole cells.
+  nn::Band band_in(Shape input) const;
   /// The training samples of a network for whole frames that takes this input.
   Shape crop_for(Shape input) const;
   /// How many of the input's pixels lie between two cells of the output.
   int output_stride() const;
-  /// As it is trained, on inputs of this shape. Throws `Misuse` if there is an obstacle.
-  nn::Network network(Shape input, const Outputs& outputs) const;
+  /// As it is trained, on samples of this shape. Throws `Misuse` if there is an obstacle.
+  nn::Network network(Shape sample, const Outputs& outputs) const;
   /// As it is exported, with the decoding.
   nn::Network decoding_network(Shape image, const Outputs& outputs) const;
   /// As `TrainedProblem::layers` has them.

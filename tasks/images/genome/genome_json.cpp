@@ -115,6 +115,11 @@ FrameGenes read_frame_genes(const Genes& genes) {
                     .zoom = genes.real("zoom", 1, 3),
                     .recolouring = genes.real("recolouring", 0, 1)};
   if (genes.has("input_height")) frames.input_height = genes.integer("input_height", 32, 2048);
+  if (genes.has("band")) {
+    const Genes band = genes.object("band");
+    frames.band.top = band.real("top", 0, 0.99);
+    frames.band.bottom = band.real("bottom", frames.band.top + 0.01, 1);
+  }
   if (genes.has("crop_height"))
     frames.crop_height = genes.multiple("crop_height", max_frame_stride, 2048);
   if (genes.has("mirror")) frames.mirror = genes.flag("mirror");
@@ -190,6 +195,7 @@ Json ImageGenome::to_json() const {
                       {"zoom", frames->zoom},
                       {"recolouring", frames->recolouring}};
     if (frames->input_height) json["frames"]["input_height"] = *frames->input_height;
+    if (!frames->band.is_whole()) json["frames"]["band"] = frames->band;
     if (frames->crop_height) json["frames"]["crop_height"] = *frames->crop_height;
     if (!frames->mirror) json["frames"]["mirror"] = false;
     if (frames->batch) json["frames"]["batch"] = *frames->batch;

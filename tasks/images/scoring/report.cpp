@@ -26,14 +26,25 @@ std::string describe_range(ValueRange range) {
       range.high);
 }
 
-std::string describe_interface(const Head& head, Shape input, ValueRange range,
-                               const Json& metrics) {
-  std::string preparation = describe_range(range);
+/// Further lines on the input. Empty for a network that reads all of it.
+std::string describe_band(const nn::Network& network) {
+  if (!network.layers().front().has_band()) return "";
+  const auto [top, height] = network.band();
+  return fmt::format(
+      "\n        it reads only the rows {} to {}, as its data has next to no box in the others",
+      top, top + height - 1);
+}
+
+std::string describe_interface(const Head& head, const Finalist& finalist, const ImageSet& images) {
+  const Shape input = finalist.model ? finalist.model->network.input() : images.shape;
+  const Json& metrics = finalist.metrics;
+  std::string preparation = describe_range(images.range);
   if (head.takes_any_size()) {
     preparation += fmt::format(
         "\n        scale the whole frame to {}x{} with averaging; it needs no normalising",
         input.width, input.height);
   }
+  if (finalist.model) preparation += describe_band(finalist.model->network);
   std::string text = fmt::format(
       "input:  [batch, {}, {}, {}] floats, raw 0..255 {}, row by row{}\n"
       "output: {}\ncost:   {} MACs",
@@ -251,8 +262,7 @@ std::string ImageReporter::report(const Finalist& finalist, const Aims& aims) co
   const auto all = scored(finalist);
   NamedScores splits{{"validation", all->on_validation.get()}};
   if (all->on_test) splits.emplace_back("test", all->on_test.get());
-  const Shape input = finalist.model ? finalist.model->network.input() : all->validation.shape;
-  return describe_interface(*all->head, input, all->validation.range, finalist.metrics) + '\n' +
+  return describe_interface(*all->head, finalist, all->validation) + '\n' +
          scores_report(splits, aims) + caution_on_thresholds(thresholds_of(*all->on_validation));
 }
 
@@ -261,7 +271,7 @@ std::string legend_of(const ImageKind& kind, const Json& settings, const nn::Mod
   const Shape input = model.network.input();
   return fmt::format("input:  one image of {}x{} pixels in {}, so the batch is 1{}\noutput: {}\n",
                      input.width, input.height, input.channels == 1 ? "gray" : "RGB",
-                     describe_range(range_in(model.description)),
+                     describe_range(range_in(model.description)) + describe_band(model.network),
                      kind.head(kind.describe(settings, classes))->describe_output(input));
 }
 
