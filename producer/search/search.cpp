@@ -261,7 +261,7 @@ std::vector<OriginStory> Search::origins(const Problem& problem) {
   const auto* networks = problem.as<ConvolutionalProblem>();
   if (networks == nullptr) return all;
   all.push_back({Origin::confirming, "A finalist: a longer training"});
-  all.push_back({Origin::narrowed, "A narrower child"});
+  all.push_back({Origin::narrowed, "A cheaper child"});
   if (!networks->first_genomes().empty())
     all.push_back({Origin::hand_made, "One of the first, hand-made genomes"});
   return all;

@@ -17,7 +17,7 @@ double growth_between_validations(const Remaining& remaining) {
 /// Cheaper models for the Pareto front are cut from a leader when so much of its narrowing is done.
 constexpr double progress_for_cheaper_models = 0.75;
 /// Of the slots' time in the narrowing, for each of them.
-constexpr double share_for_a_cheaper_model = 0.03;
+constexpr double share_for_a_cheaper_model = 0.025;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
@@ -238,12 +238,11 @@ std::optional<Candidate> Training::ask_child(const Remaining& remaining) {
   state_.due_children.pop_back();
   const auto genome =
       share < 1 ? problem_->shrink(state_.own_genome, share) : std::optional(state_.own_genome);
-  // As a multiple of the leader's first training. A cheaper network trains faster.
+  // As a multiple of the leader's first training.
   const double length =
       std::min({share_for_a_cheaper_model * narrowing.length / real(first().own_samples), 4.0,
-                remaining.seconds / 2 / std::max(first().seconds, 0.01)}) /
-      std::sqrt(share);
-  if (!genome || length < 0.25) return std::nullopt;
+                remaining.seconds / 2 / std::max(first().seconds, 0.01)});
+  if (!genome || length < 0.125) return std::nullopt;
   return Candidate{.genome = problem_->prolong(*genome, length).value_or(*genome),
                    .origin = Origin::narrowed,
                    .population = first().candidate.population,

@@ -58,7 +58,7 @@ class Training {
   /// it after a merge or while none is out. True if the network has changed.
   bool change_widths(const Remaining& remaining);
 
-  /// A narrower network that goes on from the weights so far, if one is due.
+  /// A cheaper network that goes on from the weights so far, if one is due.
   std::optional<Candidate> ask_child(const Remaining& remaining);
   /// A candidate that holds the weights so far, if it is time to validate them.
   std::optional<Candidate> ask_validation(const Remaining& remaining, Time now);

@@ -21,7 +21,7 @@ class Trainings {
   bool advance(const Remaining& remaining, Time now);
 
   // For a free slot, in this order:
-  /// A validation of a leader, or a narrower child of one.
+  /// A validation of a leader, or a cheaper child of one.
   std::optional<Candidate> ask_of_leaders(const Remaining& remaining, Time now);
   /// `has_untried` says whether hand-made or inherited genomes still wait for their first training.
   std::optional<Candidate> ask_finalist(const Remaining& remaining, bool has_untried);

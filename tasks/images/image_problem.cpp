@@ -162,9 +162,12 @@ Json ImageProblem::timing_payload(const Genome& genome) const {
           {"decoding", name_in(decoding_names, breeding.outputs.decoding)}};
 }
 
+/// A smaller input comes before narrower layers, as all trained weights then stay of use.
 std::optional<Genome> ImageProblem::shrink(const Genome& genome, double factor) const {
   const ImageGenome now = ImageGenome::from(genome);
-  const ImageGenome smaller = breeder_.resized(now, factor * breeder_.macs_of(now));
+  ImageGenome smaller = now;
+  breeder_.breeding().shrink_input(smaller, factor);
+  smaller = breeder_.resized(smaller, factor * breeder_.macs_of(now));
   if (breeder_.macs_of(smaller) >= breeder_.macs_of(now)) return std::nullopt;
   return std::make_optional(smaller.to_json());
 }

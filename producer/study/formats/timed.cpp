@@ -30,7 +30,7 @@ class TimedFormat : public TaskFormat {
         problem_of(batch).shrink(candidate.genome.tree(), 0.8 * limit_.milliseconds / *latency);
     if (!smaller) {
       return failed(
-          fmt::format("even at its narrowest it takes {:.3g} ms, over the limit of {} ms, so it "
+          fmt::format("even at its smallest it takes {:.3g} ms, over the limit of {} ms, so it "
                       "was not trained",
                       *latency, limit_.milliseconds));
     }

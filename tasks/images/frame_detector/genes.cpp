@@ -17,6 +17,18 @@ void nudge_input(FrameGenes& genes, Shape frame, Random& random) {
   genes.input_width = std::max(least_input_width, std::min({width, frame.width, 2048}));
 }
 
+/// The crops shrink with the objects that they must hold.
+void shrink_input(FrameGenes& genes, double share_of_pixels) {
+  constexpr int step = images::max_frame_stride;
+  const double scale = std::sqrt(share_of_pixels);
+  genes.input_width = std::max(least_input_width, static_cast<int>(scale * genes.input_width));
+  const auto scaled = [&](int side) {
+    return std::clamp(step * static_cast<int>(std::lround(scale * side / step)),
+                      std::min(side, 2 * step), side);
+  };
+  set_crop(genes, scaled(genes.crop), scaled(genes.crop_height.value_or(genes.crop)));
+}
+
 void nudge_crops(FrameGenes& genes, Random& random) {
   constexpr int step = images::max_frame_stride;
   images::apply_one(
@@ -93,6 +105,11 @@ images::Breeding breeding_for(const Conditions& conditions, const images::Output
                 adapt(genome, conditions);
               },
           .adapt = [conditions](ImageGenome& genome) { adapt(genome, conditions); },
+          .shrink_input =
+              [](ImageGenome& genome, double share) {
+                if (genome.frames && !genome.frames->input_height)
+                  shrink_input(*genome.frames, share);
+              },
           .allows =
               [conditions](const ImageGenome& genome) {
                 return genome.output_stride() >= 4 && has_wanted_input(genome, conditions);

@@ -21,6 +21,8 @@ struct Breeding {
   std::function<void(ImageGenome&)> make_smallest = {};
   /// Changes what the data and the settings dictate in a genome that was bred for others.
   std::function<void(ImageGenome&)> adapt = [](ImageGenome&) {};
+  /// Gives a genome's input about that share of its pixels, if the size of the input is free.
+  std::function<void(ImageGenome&, double)> shrink_input = [](ImageGenome&, double) {};
   /// Any further rule.
   std::function<bool(const ImageGenome&)> allows = [](const ImageGenome&) { return true; };
   /// Whether the widths of births and mutants are scaled to suit `max_macs`.

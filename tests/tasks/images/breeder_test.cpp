@@ -95,6 +95,22 @@ TEST(Breeder, AWidenedGenomeMayBeOverEveryLimit) {
   EXPECT_FALSE(problem.admit(wide));
 }
 
+TEST(Breeder, ACheaperDetectorHasASmallerInputUnlessThatIsFixed) {
+  for (const auto& [input, rows] : {std::pair{"", 0.5}, {"320x240", 1.0}}) {
+    const auto owner = image_problem("frame_detector", {{"input", input}}, {480, 640, 3});
+    const ConvolutionalProblem& problem = *owner->as<ConvolutionalProblem>();
+    const auto rows_of = [&](const Genome& genome) {
+      return layers_of(problem, genome)[0]["shape"][0].get<double>();
+    };
+    const Genome genome = problem.first_genomes().front();
+    const Genome cheaper = problem.shrink(genome, 0.25).value_or(genome);
+    EXPECT_LE(macs_in(problem, cheaper), 0.25 * macs_in(problem, genome));
+    EXPECT_GT(macs_in(problem, cheaper), 0.22 * macs_in(problem, genome));
+    EXPECT_NEAR(rows_of(cheaper) / rows_of(genome), rows, 0.08);
+    EXPECT_TRUE(problem.admit(cheaper));
+  }
+}
+
 TEST(Breeder, AnInputThatCellsCannotCoverIsRefused) {
   EXPECT_ERROR(image_problem("frame_detector", {{"input", "321x240"}}), Misuse, "multiples of 8");
   EXPECT_ERROR(image_problem("frame_detector", {{"input", "320"}}), Misuse, "like 320x240");
