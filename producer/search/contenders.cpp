@@ -37,11 +37,18 @@ Contender Contender::of(IndividualId id, const Candidate& candidate, const Outco
       .seconds = outcome.seconds};
 }
 
+/// Most bred genomes are worse than the given one, but one of several is often luckier. The margin
+/// is about the noise between two trainings, which is largest where the quality is a half.
+double Contender::standing() const {
+  const bool is_bred_finalist = candidate.origin == Origin::confirming && !candidate.start;
+  const double margin = 0.1 * std::max(0.0, point.quality * (1 - point.quality));
+  return point.fitness - (is_bred_finalist ? margin : 0);
+}
+
 /// The best given genome stays, as bred ones must beat it among the finalists.
 void Contenders::add(Contender contender) {
   const auto place =
-      std::ranges::upper_bound(ranked_, contender.point.fitness, std::greater(),
-                               [](const Contender& one) { return one.point.fitness; });
+      std::ranges::upper_bound(ranked_, contender.standing(), std::greater(), &Contender::standing);
   ranked_.insert(place, std::move(contender));
   if (std::ssize(ranked_) <= most) return;
   const Contender* best_given = std::to_address(std::ranges::find_if(ranked_, is_given));

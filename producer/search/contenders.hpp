@@ -19,6 +19,9 @@ struct Contender {
     return candidate.origin == Origin::confirming || candidate.origin == Origin::longer;
   }
 
+  /// What it is ranked by: its fitness, less a margin if it is a bred finalist.
+  double standing() const;
+
   Candidate candidate;
   LearningCurve::Point point;
   std::string model;             // The hash of its weights.
@@ -32,7 +35,7 @@ class Contenders {
   static constexpr int most = 4;
 
   void add(Contender contender);
-  /// The fittest first.
+  /// By their standing, the best first.
   const std::vector<Contender>& all() const { return ranked_; }
   /// Null if there is none.
   const Contender* fittest(bool must_be_confirmed) const;

@@ -23,7 +23,7 @@ bool is_displaced(const Training& leader, const Contender& rival, const Remainin
   // A narrowing leader has no fitness yet. Only a finalist that comes back late is its equal.
   if (leader.is_narrowing()) {
     return rival.candidate.origin == Origin::confirming && leader.curve().points.size() <= 2 &&
-           rival.point.fitness > leader.first().point.fitness;
+           rival.standing() > leader.first().standing();
   }
   return remaining.share_of_time >= least_time_for_new_leader &&
          rival.point.fitness > leader.curve().fitness_to_beat();

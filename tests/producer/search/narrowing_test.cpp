@@ -17,7 +17,7 @@ class NarrowingTest : public testing::Test {
   /// Its first training of 1000 samples took 6 seconds.
   Contender contender(IndividualId id, double fitness, Origin origin = Origin::hand_made) const {
     return {.candidate = {.genome = problem().first_genomes().front(), .origin = origin},
-            .point = {.id = id, .samples = 1000, .fitness = fitness},
+            .point = {.id = id, .samples = 1000, .fitness = fitness, .quality = fitness},
             .model = "its weights",
             .own_samples = 1000,
             .seconds = 6};
@@ -71,6 +71,17 @@ TEST_F(NarrowingTest, ABredFinalistStartsAfreshBesideTheBestHandMadeGenome) {
   EXPECT_EQ(given.start, "its weights");
   EXPECT_EQ(bred.genome.tree()["training_epochs"], 64);
   EXPECT_EQ(given.genome.tree()["training_epochs"], 48);
+}
+
+TEST_F(NarrowingTest, ABredFinalistLeadsOnlyIfItWinsByMoreThanTheNoise) {
+  Contenders contenders;
+  Contender given = contender(1, 0.67, Origin::confirming);
+  given.candidate.start = "its first weights";
+  contenders.add(contender(2, 0.68, Origin::confirming));
+  contenders.add(given);
+  EXPECT_EQ(contenders.fittest(true)->point.id, 1);
+  contenders.add(contender(3, 0.70, Origin::confirming));
+  EXPECT_EQ(contenders.fittest(true)->point.id, 3);
 }
 
 }  // namespace
