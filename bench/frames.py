@@ -150,9 +150,7 @@ if "scale" in flags.tables:
             "eight slots, with as much processor time each": lambda name: search(
                 name, "slots", "--workers=8", minutes=4 * flags.minutes
             ),
-            "ten thirds of the time": lambda name: search(
-                name, "longer", minutes=flags.minutes * 10 / 3
-            ),
+            "ten thirds of the time": lambda name: search(name, minutes=flags.minutes * 10 / 3),
         }
     )
 if "plots" in flags.tables:
